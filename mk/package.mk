@@ -12,7 +12,7 @@ COMPLETIONDIR ?= $(DATADIR)/bash-completion/completions
 
 RELEASE := plumbline-$(VERSION)
 TARBALL := $(BUILD)/$(RELEASE).tar.gz
-SHIPPED := .ci .clang-format .clang-tidy .flake8 .gitignore .npmrc LICENSE Makefile NOTICE README.md VERSION \
+SHIPPED := .ci .clang-format .clang-tidy .flake8 .gitignore .npmrc CHANGELOG.md LICENSE Makefile NOTICE README.md VERSION \
 	daemon docs eslint.config.js examples mk package-lock.json package.json packaging probes \
 	pytest.ini schema scripts systemd tests tsconfig.json web
 
@@ -31,7 +31,7 @@ install: all $(BUILD)/plumbline.1 ## install under PREFIX (/usr/local) and DESTD
 	install -D -m 644 systemd/plumbline.service.in $(DESTDIR)$(UNITDIR)/plumbline.service
 	sed -i 's|@BINDIR@|$(BINDIR)|g' $(DESTDIR)$(UNITDIR)/plumbline.service
 	install -D -m 644 $(UPLOT)/LICENSE $(DESTDIR)$(DOCDIR)/uPlot.LICENSE
-	install -m 644 README.md LICENSE NOTICE $(DESTDIR)$(DOCDIR)
+	install -m 644 README.md CHANGELOG.md LICENSE NOTICE $(DESTDIR)$(DOCDIR)
 	find docs examples -type f -exec install -D -m 644 {} $(DESTDIR)$(DOCDIR)/{} \;
 
 uninstall: ## remove what install put there; the configuration and the state stay
