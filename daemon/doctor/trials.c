@@ -1,14 +1,14 @@
 /* Ordering the test jobs, and waiting for them. */
-#include "api/doctor.h"
 #include "base/clock.h"
 #include "base/memory.h"
 #include "cycle/wait.h"
+#include "doctor/parts.h"
 #include "launch/trial.h"
 #include "store/jobs.h"
 #include <inttypes.h>
 
 struct trials {
-    struct call *call;
+    const struct doctor *doctor;
     struct job_order *orders;
     int64_t *ids;
     size_t count;
@@ -38,30 +38,30 @@ static void add_tasks(const struct config *config, struct job_order *order, stru
 static struct job_order order_for(const struct doctor *doctor, const char *group,
                                   const struct strings *asked)
 {
-    struct call *call = doctor->call;
     struct job_order order = { .purpose = PURPOSE_DOCTOR, .group = group };
-    order.reservation = arg_text(call, "reservation");
+    order.reservation = doctor->request->reservation;
     order.expected_us = 10 * SECOND_US;
     struct strings usable = { 0 };
     for (size_t i = 0; i < doctor->listed.count; i++) {
         const char *name = doctor->listed.items[i];
         const struct node *node = cluster_node_named(&doctor->cluster, name);
         bool fits = node && same(node->group, group) && may_use(node, asked);
-        strings_add(fits ? &usable : &order.exclude, call->arena, name);
+        strings_add(fits ? &usable : &order.exclude, doctor->arena, name);
     }
     order.node_count = (int)MIN(usable.count, 2);
     if (usable.count <= 2)
         order.nodes = usable;
-    add_tasks(call->config, &order, call->arena);
+    add_tasks(doctor->config, &order, doctor->arena);
     return order;
 }
 
 static int add_jobs(struct trials *trials, struct pl_error *err)
 {
-    struct call *call = trials->call;
-    trials->ids = arena_new(call->arena, int64_t, trials->count);
+    const struct doctor *doctor = trials->doctor;
+    trials->ids = arena_new(doctor->arena, int64_t, trials->count);
     for (size_t i = 0; i < trials->count; i++)
-        if (store_job_add(call->store, &trials->orders[i], call->now_us, &trials->ids[i], err) < 0)
+        if (store_job_add(doctor->store, &trials->orders[i], doctor->request->now_us,
+                          &trials->ids[i], err) < 0)
             return -1;
     return 0;
 }
@@ -73,7 +73,7 @@ static int look(void *context, struct text *progress, struct pl_error *err)
     int over = 1;
     for (size_t i = 0; i < trials->count && over > 0; i++) {
         struct job job;
-        over = store_job(trials->call->store, trials->ids[i], arena, &job, err) < 0
+        over = store_job(trials->doctor->store, trials->ids[i], arena, &job, err) < 0
                    ? -1
                    : job_is_final(&job);
         if (over == 0)
@@ -87,7 +87,7 @@ static int look(void *context, struct text *progress, struct pl_error *err)
 static int give_up(void *context, const char *why, struct pl_error *err)
 {
     const struct trials *trials = context;
-    struct store *store = trials->call->store;
+    struct store *store = trials->doctor->store;
     if (store_begin(store, err) < 0)
         return -1;
     int result = 0;
@@ -98,32 +98,31 @@ static int give_up(void *context, const char *why, struct pl_error *err)
 
 int doctor_run_trials(struct doctor *doctor, struct pl_error *err)
 {
-    struct call *call = doctor->call;
-    struct trials trials = { .call = call };
-    struct strings asked = arg_list(call, "nodes"), groups = { 0 };
+    struct trials trials = { .doctor = doctor };
+    struct strings asked = doctor->request->nodes, groups = { 0 };
     for (size_t i = 0; i < doctor->cluster.count; i++) {
         const struct node *node = &doctor->cluster.nodes[i];
         if (!may_use(node, &asked) || strings_contain(&groups, node->group))
             continue;
-        strings_add(&groups, call->arena, node->group);
-        *arena_push(call->arena, trials.orders, trials.count) =
+        strings_add(&groups, doctor->arena, node->group);
+        *arena_push(doctor->arena, trials.orders, trials.count) =
             order_for(doctor, node->group, &asked);
     }
     if (trials.count == 0) {
-        doctor_note(doctor, VERDICT_FAILED, "test job", "See `plumbline nodes`.", "%s",
+        doctor_note(doctor, GRADE_FAILED, "test job", "See `plumbline nodes`.", "%s",
                     asked.count ? "the scheduler lists none of those nodes"
                                 : "no node is in service");
         return 0;
     }
 
-    struct waiter waiter = { &trials, look, give_up, arg_number(call, "timeout", 15 * MINUTE_US) };
-    if (store_begin(call->store, err) < 0 ||
-        store_end(call->store, add_jobs(&trials, err), err) < 0 ||
-        cycle_wait(call->store, call->config, &waiter, err) < 0)
+    struct waiter waiter = { &trials, look, give_up, doctor->request->timeout_us };
+    if (store_begin(doctor->store, err) < 0 ||
+        store_end(doctor->store, add_jobs(&trials, err), err) < 0 ||
+        cycle_wait(doctor->store, doctor->config, &waiter, err) < 0)
         return -1;
     for (size_t i = 0; i < trials.count; i++) {
         struct job job;
-        if (store_job(call->store, trials.ids[i], call->arena, &job, err) < 0 ||
+        if (store_job(doctor->store, trials.ids[i], doctor->arena, &job, err) < 0 ||
             doctor_read_trial(doctor, &job, err) < 0)
             return -1;
     }

@@ -1,7 +1,7 @@
 /* What a test job shows about the spool and about each stack. */
-#include "api/doctor.h"
 #include "base/hostlist.h"
 #include "base/units.h"
+#include "doctor/parts.h"
 #include "ingest/ingest.h"
 #include "launch/trial.h"
 #include "store/runs.h"
@@ -80,8 +80,8 @@ static const struct run *good_run(const struct stack_trial *tried, enum trial tr
             continue;
         if (run->outcome == OUTCOME_OK)
             return run;
-        doctor_note(tried->doctor, VERDICT_FAILED, tried->subject,
-                    arena_printf(tried->doctor->call->arena,
+        doctor_note(tried->doctor, GRADE_FAILED, tried->subject,
+                    arena_printf(tried->doctor->arena,
                                  "%s `plumbline jobs %" PRId64 "` shows the output.", advice,
                                  tried->job->id),
                     "on %s: %s", run->nodes,
@@ -93,12 +93,12 @@ static const struct run *good_run(const struct stack_trial *tried, enum trial tr
 static void read_memlock(const struct stack_trial *tried, const struct run *run)
 {
     int64_t kib;
-    const char *limit = trim(arena_strdup(tried->doctor->call->arena, run->out));
+    const char *limit = trim(arena_strdup(tried->doctor->arena, run->out));
     if (!parse_integer(limit, &kib) || kib >= ENOUGH_MEMLOCK_KIB)
-        doctor_note(tried->doctor, VERDICT_OK, tried->subject, NULL,
+        doctor_note(tried->doctor, GRADE_OK, tried->subject, NULL,
                     "jobs may lock enough memory (memlock)");
     else
-        doctor_note(tried->doctor, VERDICT_WARNING, tried->subject,
+        doctor_note(tried->doctor, GRADE_WARNING, tried->subject,
                     "This matters only with RDMA. Jobs inherit the limit from plumbline: set "
                     "LimitMEMLOCK=infinity in its unit, or `ulimit -l unlimited` in its shell.",
                     "jobs may lock only %s of memory (memlock)", bytes_label(kib * 1024).text);
@@ -113,8 +113,8 @@ static bool read_pair(const struct stack_trial *tried)
                  "this MPI speaks.");
     if (!run)
         return false;
-    struct ping ping = read_ping(*run, TRIAL_PAIR, tried->doctor->call->arena);
-    doctor_note(tried->doctor, VERDICT_OK, tried->subject, NULL,
+    struct ping ping = read_ping(*run, TRIAL_PAIR, tried->doctor->arena);
+    doctor_note(tried->doctor, GRADE_OK, tried->subject, NULL,
                 "%.60s starts one world of two ranks on %s (PMI works): 8 B latency %s us%s%s",
                 ping.library ? ping.library : "the MPI", run->nodes,
                 number_label(ping.latency_us).text, ping.path ? " over " : "",
@@ -140,22 +140,22 @@ static void read_shared_memory(const struct stack_trial *tried)
     const struct run *run_off = good_run(tried, TRIAL_SHARED_MEMORY, "shm-off", advice);
     if (!run_on || !run_off)
         return;
-    struct arena *arena = tried->doctor->call->arena;
+    struct arena *arena = tried->doctor->arena;
     struct ping on = read_ping(*run_on, TRIAL_SHARED_MEMORY, arena);
     struct ping off = read_ping(*run_off, TRIAL_SHARED_MEMORY, arena);
     const char *figures =
         arena_printf(arena, "8 B latency %s us on, %s us off", number_label(on.latency_us).text,
                      number_label(off.latency_us).text);
     if (same(on.path, "tcp"))
-        doctor_note(tried->doctor, VERDICT_FAILED, tried->subject,
+        doctor_note(tried->doctor, GRADE_FAILED, tried->subject,
                     "Look for a setting that turns it off in the stack's `setup` and in the MPI's "
                     "own configuration files.",
                     "shared memory is off even where it should be on: %s", figures);
     else if (leaves_shared_memory(&off, &on))
-        doctor_note(tried->doctor, VERDICT_OK, tried->subject, NULL,
+        doctor_note(tried->doctor, GRADE_OK, tried->subject, NULL,
                     "shared memory really switches: %s", figures);
     else
-        doctor_note(tried->doctor, VERDICT_FAILED, tried->subject, advice,
+        doctor_note(tried->doctor, GRADE_FAILED, tried->subject, advice,
                     "shared memory does not switch off: %s", figures);
 }
 
@@ -165,8 +165,8 @@ static void read_stack(const struct stack_trial *tried)
         good_run(tried, TRIAL_MEMLOCK, "", "Try the stack's `setup` lines in a job of your own.");
     if (!run)
         return;
-    if (!is_empty(config_stack(tried->doctor->call->config, tried->stack)->setup))
-        doctor_note(tried->doctor, VERDICT_OK, tried->subject, NULL, "its set-up lines work");
+    if (!is_empty(config_stack(tried->doctor->config, tried->stack)->setup))
+        doctor_note(tried->doctor, GRADE_OK, tried->subject, NULL, "its set-up lines work");
     read_memlock(tried, run);
     if (read_pair(tried))
         read_shared_memory(tried);
@@ -185,22 +185,21 @@ static const char *advice_for(const struct job *job)
 
 int doctor_read_trial(struct doctor *doctor, const struct job *job, struct pl_error *err)
 {
-    struct call *call = doctor->call;
     if (job->state == JOB_DONE)
-        doctor_note(doctor, VERDICT_OK, "test job", NULL,
+        doctor_note(doctor, GRADE_OK, "test job", NULL,
                     "job %" PRId64 " ran on %s (group %s), and wrote to the spool", job->id,
-                    hostlist_compress(&job->nodes, call->arena), job->order.group);
+                    hostlist_compress(&job->nodes, doctor->arena), job->order.group);
     else
-        doctor_note(doctor, VERDICT_FAILED, "test job", advice_for(job),
+        doctor_note(doctor, GRADE_FAILED, "test job", advice_for(job),
                     "job %" PRId64 " (group %s): %s", job->id, job->order.group,
                     job->cancelling ? job->cancelling : job->reason);
     struct runs runs;
-    if (store_runs_of_job(call->store, job->id, WITH_OUTPUT, call->arena, &runs, err) < 0)
+    if (store_runs_of_job(doctor->store, job->id, WITH_OUTPUT, doctor->arena, &runs, err) < 0)
         return -1;
-    for (size_t i = 0; i < call->config->stack_count; i++) {
-        const char *stack = call->config->stacks[i].name;
+    for (size_t i = 0; i < doctor->config->stack_count; i++) {
+        const char *stack = doctor->config->stacks[i].name;
         read_stack(&(struct stack_trial){ doctor, job, &runs, stack,
-                                          arena_printf(call->arena, "stack %s", stack) });
+                                          arena_printf(doctor->arena, "stack %s", stack) });
     }
     return 0;
 }

@@ -1,0 +1,8 @@
+/* diagnosis.h - the answer of `doctor`. */
+#pragma once
+#include "model/diagnosis.h"
+#include "render/table.h"
+#include <jansson.h>
+
+void json_put_diagnosis(json_t *answer, const struct diagnosis *diagnosis);
+void print_diagnosis(const json_t *answer, struct terminal *terminal);
