@@ -4,8 +4,6 @@
 #include "store/rollups.h"
 #include "store/sample_sql.h"
 
-const char *const import_state_names[3] = { "unfinished", "done", "undone" };
-
 static const char sql_unfinished[] = "SELECT id"
                                      " FROM imports"
                                      " WHERE state = 'unfinished' AND source = :source";

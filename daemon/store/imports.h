@@ -1,21 +1,10 @@
 /* imports.h - the record of imports, by which one can be undone. */
 #pragma once
+#include "model/import.h"
 #include "store/samples.h"
 
 /* Whoever imports, undoes or prunes holds this lock (see store_try_lock). */
 #define IMPORT_LOCK "import"
-
-/* Stored by name. */
-enum import_state { IMPORT_UNFINISHED, IMPORT_DONE, IMPORT_UNDONE };
-extern const char *const import_state_names[3];
-
-struct import_record {
-    int64_t id, time_us;
-    const char *who;
-    const char *source; /* the files, as they were named */
-    enum import_state state;
-    int64_t samples, facts; /* added */
-};
 
 /* Sets the record's id. An unfinished import of the same source is taken up again, so that one id
  * covers all that the two attempts stored. */

@@ -1,4 +1,4 @@
-#include "api/import_files.h"
+#include "import/intake.h"
 #include "base/clock.h"
 #include "base/hostlist.h"
 #include "base/identity.h"
@@ -6,7 +6,7 @@
 #include "base/map.h"
 #include "base/sorter.h"
 #include "ingest/formats.h"
-#include "render/json.h"
+#include "render/table.h"
 #include <errno.h>
 #include <fts.h>
 #include <inttypes.h>
@@ -15,28 +15,17 @@
 
 enum { MAX_PROBLEMS_SHOWN = 20, MAX_NOTES = 50, ROWS_BETWEEN_PROGRESS = 1 << 14 };
 
-struct format_count {
-    int64_t files, samples, facts, last_file;
-};
-
-struct note {
-    const char *file, *text; /* of its first appearance */
-    int64_t count;
-};
-
-/* What the options say of results that do not say it themselves. */
-struct defaults {
-    int64_t time_us;
-    bool is_age; /* --time 7d, which is another time whenever it is typed */
-    struct strings nodes;
-    const char *hostlist, *stack, *variant;
-    int ranks;
+struct format_tally {
+    struct format_count count;
+    int64_t last_file;
 };
 
 struct intake {
-    const struct call *call;
+    const struct config *config;
+    const struct import_options *options;
+    const char *hostlist; /* of the options' nodes */
+    struct arena *arena;
     struct stage *stage;
-    struct defaults defaults;
     struct input input;
     struct progress progress;
 
@@ -58,18 +47,19 @@ static void add_note(struct intake *intake, const char *text)
         intake->notes_left_out++;
         return;
     }
-    struct arena *arena = intake->call->arena;
-    struct note *note = map_slot_name(intake->notes, gist);
+    struct arena *arena = intake->arena;
+    struct import_note *note = map_slot_name(intake->notes, gist);
     if (note->count++ == 0)
-        *note = (struct note){ arena_strdup(arena, intake->path), arena_strdup(arena, text), 1 };
+        *note =
+            (struct import_note){ arena_strdup(arena, intake->path), arena_strdup(arena, text), 1 };
 }
 
 /* The first is kept for the closing message. */
 static void add_problem(struct intake *intake, const char *text)
 {
-    bool skipping = arg_flag(intake->call, "skip_bad");
+    bool skipping = intake->options->skip_bad;
     if (++intake->problems == 1)
-        intake->first_problem = arena_printf(intake->call->arena, "%s: %s", intake->path, text);
+        intake->first_problem = arena_printf(intake->arena, "%s: %s", intake->path, text);
     if (intake->problems > MAX_PROBLEMS_SHOWN || (intake->problems == 1 && !skipping))
         return;
     progress_end(&intake->progress);
@@ -92,9 +82,11 @@ static int count_row(struct intake *intake, int result, bool is_fact, struct pl_
         input_remark(&intake->input, REMARK_PROBLEM, "line %ld: %s", intake->input.line, err->text);
         return 0;
     }
-    struct format_count *count = map_slot_name(intake->formats, intake->input.format);
-    count->files += count->last_file != intake->file_number;
-    count->last_file = intake->file_number;
+    struct format_tally *tally = map_slot_name(intake->formats, intake->input.format);
+    struct format_count *count = &tally->count;
+    count->format = intake->input.format;
+    count->files += tally->last_file != intake->file_number;
+    tally->last_file = intake->file_number;
     ++*(is_fact ? &count->facts : &count->samples);
     if (++intake->rows % ROWS_BETWEEN_PROGRESS == 0 && intake->rows > 4 * ROWS_BETWEEN_PROGRESS)
         progress_show(&intake->progress, "Read %" PRId64 " rows; reading %s", intake->rows,
@@ -108,7 +100,7 @@ static int recall_by_age(struct intake *intake, const char *key, int64_t *time_u
                          struct pl_error *err)
 {
     struct text aged = { 0 };
-    text_printf(&aged, "%s aged %" PRId64 " %" PRId64, key, intake->call->now_us - *time_us,
+    text_printf(&aged, "%s aged %" PRId64 " %" PRId64, key, intake->options->now_us - *time_us,
                 intake->input.is_distinctive ? 0 : intake->modified_us);
     int recalled = stage_undated(intake->stage, aged.data, true, time_us, err);
     text_free(&aged);
@@ -117,12 +109,13 @@ static int recall_by_age(struct intake *intake, const char *key, int64_t *time_u
 
 static int give_time(struct intake *intake, struct reading *reading, struct pl_error *err)
 {
-    const struct defaults *defaults = &intake->defaults;
+    const struct import_options *defaults = intake->options;
     struct text key = { 0 };
-    text_printf(&key, "%s %s %s", reading->run, defaults->hostlist,
+    text_printf(&key, "%s %s %s", reading->run, intake->hostlist,
                 intake->input.is_distinctive ? "" : intake->path);
     reading->time_us = defaults->time_us ? defaults->time_us : intake->modified_us;
-    int recalled = defaults->is_age ? recall_by_age(intake, key.data, &reading->time_us, err) : 0;
+    int recalled =
+        defaults->time_is_age ? recall_by_age(intake, key.data, &reading->time_us, err) : 0;
     if (recalled == 0)
         recalled =
             stage_undated(intake->stage, key.data, !defaults->time_us, &reading->time_us, err);
@@ -142,21 +135,22 @@ static int give_time(struct intake *intake, struct reading *reading, struct pl_e
     return 0;
 }
 
-static void give_place(const struct defaults *defaults, struct reading *reading)
+static void give_place(const struct intake *intake, struct reading *reading)
 {
+    const struct import_options *defaults = intake->options;
     int ranks = reading->measure.ranks;
     if (defaults->nodes.count == 2 && (ranks == 0 || ranks == 2)) {
         reading->node = defaults->nodes.items[0];
         reading->peer = defaults->nodes.items[1];
     } else {
-        reading->nodes = defaults->hostlist;
+        reading->nodes = intake->hostlist;
     }
 }
 
 static int take_reading(void *context, const struct reading *found, struct pl_error *err)
 {
     struct intake *intake = context;
-    const struct defaults *defaults = &intake->defaults;
+    const struct import_options *defaults = intake->options;
     struct reading reading = *found;
     struct measure *measure = &reading.measure;
     if (!reading.time_us && give_time(intake, &reading, err) < 0)
@@ -174,7 +168,7 @@ static int take_reading(void *context, const struct reading *found, struct pl_er
     if (!measure->ranks)
         measure->ranks = defaults->ranks;
     if (is_empty(reading.node) && is_empty(reading.peer) && is_empty(reading.nodes))
-        give_place(defaults, &reading);
+        give_place(intake, &reading);
     int result = stage_reading(intake->stage, &reading, &intake->input.origin, err);
     return count_row(intake, result, false, err);
 }
@@ -211,12 +205,12 @@ static int read_stream(struct intake *intake, FILE *file, struct pl_error *err)
     if (S_ISCHR(status.st_mode) && file != stdin)
         return pl_missing(err, "it is a device");
     intake->is_pipe = !S_ISREG(status.st_mode);
-    intake->modified_us = intake->is_pipe ? intake->call->now_us : status.st_mtime * SECOND_US;
+    intake->modified_us = intake->is_pipe ? intake->options->now_us : status.st_mtime * SECOND_US;
     intake->dated = false;
     intake->file_number++;
 
     struct input *input = &intake->input;
-    input->file = intake->is_pipe ? copy_pipe(file, intake->call->config->state_dir, err) : file;
+    input->file = intake->is_pipe ? copy_pipe(file, intake->config->state_dir, err) : file;
     if (!input->file)
         return -1;
     int result = ingest_file(input, err);
@@ -253,7 +247,7 @@ static int compare_names(const FTSENT **a, const FTSENT **b)
 /* Hidden entries, such as .git, are passed over, and so are links to folders. */
 static int read_folder(struct intake *intake, const char *path, struct pl_error *err)
 {
-    char *roots[] = { arena_strdup(intake->call->arena, path), NULL };
+    char *roots[] = { arena_strdup(intake->arena, path), NULL };
     FTS *walk = fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, compare_names);
     if (!walk)
         return pl_fail_errno(err, "cannot read %s", path);
@@ -272,52 +266,23 @@ static int read_folder(struct intake *intake, const char *path, struct pl_error 
     return result;
 }
 
-static int read_options(const struct call *call, struct intake *intake, struct pl_error *err)
+static void fill_account(const struct intake *intake, struct import_account *account)
 {
-    if (csv_style_parse(arg_text(call, "dates"), arg_text(call, "decimal"), &intake->input.style,
-                        err) < 0)
-        return -1;
-    int64_t ranks = arg_number(call, "ranks", 0);
-    if (ranks < 0 || ranks > INT32_MAX)
-        return pl_refuse(err, "--ranks is a count of MPI ranks");
-    struct strings nodes = arg_list(call, "nodes");
-    intake->input.unnamed_check = arg_text(call, "check");
-    intake->defaults = (struct defaults){
-        .time_us = arg_number(call, "time", 0),
-        .is_age = time_is_age(json_get_text(call->typed_args, "time")),
-        .nodes = nodes,
-        .hostlist = hostlist_compress(&nodes, call->arena),
-        .stack = arg_text(call, "stack"),
-        .variant = arg_text(call, "variant"),
-        .ranks = (int)ranks,
-    };
-    return 0;
-}
-
-static void put_account(const struct intake *intake, json_t *answer)
-{
-    json_t *formats = json_put_array(answer, "formats"), *notes = json_put_array(answer, "notes");
     for (size_t i = 0; i < map_count(intake->formats); i++) {
-        const struct format_count *count = map_value_at(intake->formats, i);
-        json_push(formats,
-                  json_pack("{ss sI sI sI}", "format", map_key_at(intake->formats, i), "files",
-                            (json_int_t)count->files, "samples", (json_int_t)count->samples,
-                            "facts", (json_int_t)count->facts));
+        const struct format_tally *tally = map_value_at(intake->formats, i);
+        *arena_push(intake->arena, account->formats, account->format_count) = tally->count;
     }
     for (size_t i = 0; i < map_count(intake->notes); i++) {
-        const struct note *note = map_value_at(intake->notes, i);
-        json_push(notes, json_pack("{so so sI}", "file", json_text(note->file), "text",
-                                   json_text(note->text), "count", (json_int_t)note->count));
+        const struct import_note *note = map_value_at(intake->notes, i);
+        *arena_push(intake->arena, account->notes, account->note_count) = *note;
     }
-    if (intake->notes_left_out)
-        json_push(notes, json_pack("{sn ss sI}", "file", "text", "other notes", "count",
-                                   (json_int_t)intake->notes_left_out));
-    json_put(answer, "rows_skipped", json_integer(intake->problems));
+    account->notes_left_out = intake->notes_left_out;
+    account->rows_skipped = intake->problems;
 }
 
 static int conclude(const struct intake *intake, struct pl_error *err)
 {
-    bool skipping = arg_flag(intake->call, "skip_bad");
+    bool skipping = intake->options->skip_bad;
     if (intake->problems == 1 && !skipping)
         return pl_refuse(err, "%s; nothing was imported%s", intake->first_problem,
                          intake->rows ? " (--skip-bad imports the rest)" : "");
@@ -332,20 +297,27 @@ static int conclude(const struct intake *intake, struct pl_error *err)
     return 0;
 }
 
-int import_read_files(const struct call *call, struct stage *stage, json_t *answer,
-                      struct pl_error *err)
+int intake_read(struct stage *stage, const struct config *config,
+                const struct import_options *options, struct arena *arena,
+                struct import_account *account, struct pl_error *err)
 {
     struct intake intake = {
-        .call = call,
+        .config = config,
+        .options = options,
+        .hostlist = hostlist_compress(&options->nodes, arena),
+        .arena = arena,
         .stage = stage,
-        .formats = map_create(sizeof(struct format_count)),
-        .notes = map_create(sizeof(struct note)),
+        .formats = map_create(sizeof(struct format_tally)),
+        .notes = map_create(sizeof(struct import_note)),
     };
     struct sink sink = { .context = &intake, .reading = take_reading, .fact = take_fact };
-    intake.input = (struct input){ .sink = &sink, .remark = take_remark };
+    intake.input = (struct input){ .style = options->style,
+                                   .unnamed_check = options->check,
+                                   .sink = &sink,
+                                   .remark = take_remark };
 
-    struct strings paths = arg_list(call, "files");
-    int result = read_options(call, &intake, err);
+    struct strings paths = options->paths;
+    int result = 0;
     identity_use_own_files(true);
     for (size_t i = 0; result == 0 && i < paths.count; i++) {
         struct stat status;
@@ -357,7 +329,7 @@ int import_read_files(const struct call *call, struct stage *stage, json_t *answ
     progress_end(&intake.progress);
     if (result == 0)
         result = conclude(&intake, err);
-    put_account(&intake, answer);
+    fill_account(&intake, account);
     map_destroy(intake.formats);
     map_destroy(intake.notes);
     return result;

@@ -2,8 +2,8 @@
  * judge, so an import that is killed is completed by running it again. */
 #include "base/hostlist.h"
 #include "base/memory.h"
-#include "ingest/roller.h"
-#include "ingest/staged.h"
+#include "import/roller.h"
+#include "import/staged.h"
 #include "model/place.h"
 #include "store/facts.h"
 #include "store/measures.h"
@@ -304,6 +304,8 @@ int stage_store(struct stage *stage, struct import_record *record, bool dry_run,
         load_samples(&load, false, progress, context, err) < 0 ||
         store_rollups_refresh(store, stage->config, 0, err) < 0 || store_begin(store, err) < 0)
         return -1;
+    stage->summary.has_late_facts =
+        record->facts && !stage->summary.samples && map_count(stage->metrics);
     int64_t id = record->id;
     if (store_end(store, publish(&load, err), err) < 0)
         return -1;

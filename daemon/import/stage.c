@@ -3,7 +3,7 @@
 #include "base/hostlist.h"
 #include "base/memory.h"
 #include "base/units.h"
-#include "ingest/staged.h"
+#include "import/staged.h"
 #include "store/former_names.h"
 #include <math.h>
 #include <stdlib.h>
@@ -62,14 +62,15 @@ static int recall_metrics(struct stage *stage, struct pl_error *err)
 }
 
 struct stage *stage_create(struct store *store, const struct config *config,
-                           const struct stage_options *options, struct pl_error *err)
+                           const struct import_options *options, struct arena *arena,
+                           struct pl_error *err)
 {
     struct stage *stage = xcalloc(1, sizeof *stage);
     *stage = (struct stage){
         .store = store,
         .config = config,
-        .options = *options,
-        .arena = arena_create(),
+        .options = options,
+        .arena = arena,
         .measures = map_create(sizeof(struct staged_measure)),
         .places = map_create(sizeof(struct staged_place)),
         .metrics = map_create(sizeof(struct metric_past)),
@@ -96,11 +97,10 @@ void stage_destroy(struct stage *stage)
     map_destroy(stage->undated);
     map_destroy(stage->former_names);
     text_free(&stage->key);
-    arena_destroy(stage->arena);
     free(stage);
 }
 
-const struct stage_summary *stage_summary(const struct stage *stage)
+const struct import_summary *stage_summary(const struct stage *stage)
 {
     return &stage->summary;
 }
@@ -135,7 +135,7 @@ static int check_node_name(const char *name, struct pl_error *err)
 
 static int check_time(const struct stage *stage, int64_t time_us, struct pl_error *err)
 {
-    if (time_us > stage->options.now_us + MAX_AHEAD_US)
+    if (time_us > stage->options->now_us + MAX_AHEAD_US)
         return pl_refuse(err, "%s is in the future (a time without a zone is taken as UTC)",
                          time_iso(time_us).text);
     return time_us > 0 ? 0 : pl_refuse(err, "%s is too long ago", time_iso(time_us).text);
@@ -173,7 +173,7 @@ static int check_measure(struct stage *stage, const struct measure *measure, str
         return pl_fail(err, "one import may hold %d measures, and this has more", MAX_MEASURES);
 
     const struct strings *units = &past_of(stage, measure)->units;
-    if (units->count && !strings_contain(units, measure->unit) && !stage->options.new_units)
+    if (units->count && !strings_contain(units, measure->unit) && !stage->options->new_units)
         return pl_refuse(err,
                          "the unit \"%s\" does not fit %s of %s, which has been in \"%s\" so far "
                          "(--new-units keeps both, apart)",
@@ -279,7 +279,7 @@ static struct staged_measure *number_measure(struct stage *stage, const struct m
 
 static void count_sample(struct stage *stage, struct staged_measure *measure, int64_t time_us)
 {
-    struct stage_summary *summary = &stage->summary;
+    struct import_summary *summary = &stage->summary;
     int64_t retention_us = stage->config->retention_us;
     if (time_us < measure->first_us) {
         measure->first_us = time_us;
@@ -288,7 +288,7 @@ static void count_sample(struct stage *stage, struct staged_measure *measure, in
     measure->last_us = MAX(measure->last_us, time_us);
     summary->first_us = summary->samples ? MIN(summary->first_us, time_us) : time_us;
     summary->last_us = MAX(summary->last_us, time_us);
-    summary->past_retention += retention_us && time_us < stage->options.now_us - retention_us;
+    summary->past_retention += retention_us && time_us < stage->options->now_us - retention_us;
     summary->samples++;
 }
 

@@ -2,20 +2,17 @@
  * stops the import before anything is stored; it then goes in sorted, in short transactions.
  * Memory does not grow with the number of samples. */
 #pragma once
+#include "import/import.h"
 #include "ingest/origin.h"
 #include "model/fact.h"
 #include "store/imports.h"
 
 struct stage;
 
-struct stage_options {
-    int64_t now_us;
-    bool new_units; /* a metric may come in a unit that it has not had */
-};
-
-/* Borrows the store and the configuration. */
+/* Borrows its arguments. The summary's strings go in the arena. */
 struct stage *stage_create(struct store *store, const struct config *config,
-                           const struct stage_options *options, struct pl_error *err);
+                           const struct import_options *options, struct arena *arena,
+                           struct pl_error *err);
 void stage_destroy(struct stage *stage); /* accepts NULL */
 
 /* After PL_BAD_INPUT, which gives no line, the stage is as it was. A node that has been renamed
@@ -30,20 +27,7 @@ int stage_fact(struct stage *stage, const struct fact *fact, struct pl_error *er
 int stage_undated(struct stage *stage, const char *key, bool recall, int64_t *time_us,
                   struct pl_error *err);
 
-struct stage_summary {
-    int64_t samples, facts;
-    int64_t first_us, last_us; /* of the samples */
-    int64_t past_retention;    /* samples */
-    bool precedes_stored;      /* some are older than samples that their measure has */
-    struct strings undirected; /* metrics with no better direction, which are never judged */
-    int64_t of_renamed_nodes;  /* samples and facts */
-
-    /* Known once it is stored. */
-    int64_t equal_samples; /* to an earlier one of their sheet */
-    int64_t redirected_measures;
-};
-
-const struct stage_summary *stage_summary(const struct stage *stage);
+const struct import_summary *stage_summary(const struct stage *stage);
 
 typedef void stage_progress(void *context, int64_t samples_done);
 

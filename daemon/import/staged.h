@@ -2,7 +2,7 @@
 #pragma once
 #include "base/map.h"
 #include "base/sorter.h"
-#include "ingest/stage.h"
+#include "import/stage.h"
 
 /* Measures and places are numbered in the order met, until the store gives them ids. */
 struct staged_sample {
@@ -36,7 +36,7 @@ struct staged_place {
 struct stage {
     struct store *store;
     const struct config *config;
-    struct stage_options options;
+    const struct import_options *options;
     struct arena *arena;
     struct text key;
     struct map *measures;                /* of struct staged_measure */
@@ -46,7 +46,7 @@ struct stage {
     struct map *undated; /* of times */
     struct map *former_names;
     struct sorter *samples, *facts;
-    struct stage_summary summary;
+    struct import_summary summary;
 };
 
 int staged_sample_compare(const void *a, const void *b);

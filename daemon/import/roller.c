@@ -1,4 +1,4 @@
-#include "ingest/roller.h"
+#include "import/roller.h"
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/thread.h"
