@@ -1,7 +1,7 @@
 #include "api/api.h"
-#include "api/names.h"
 #include "base/memory.h"
 #include "base/units.h"
+#include "query/names.h"
 #include "render/json.h"
 #include <inttypes.h>
 #include <string.h>
@@ -183,7 +183,8 @@ int api_invoke(const struct command *command, struct call *call, const json_t *a
     if (result == 0 && command->open_stream)
         result = (reply->stream = command->open_stream(call, err)) ? 0 : -1;
     else if (result == 0)
-        result = command->run(call, reply->answer = json_object(), err);
+        result = (command->answer ? command->answer
+                                  : command->run)(call, reply->answer = json_object(), err);
     json_decref(call->args);
     call->args = NULL;
     return result;
@@ -200,6 +201,7 @@ void reply_free(struct reply *reply)
 json_t *api_ask(const struct call *call, const char *name, json_t *args, struct pl_error *err)
 {
     struct call inner = *call;
+    inner.terminal = NULL;
     struct reply reply;
     json_t *answer = api_invoke(api_find(name), &inner, args, &reply, err) < 0
                          ? NULL
@@ -237,6 +239,7 @@ struct strings arg_list(const struct call *call, const char *name)
 struct filter arg_filter(const struct call *call)
 {
     return (struct filter){
+        .measure = arg_number(call, "measure", 0),
         .check = arg_text(call, "check"),
         .metric = arg_text(call, "metric"),
         .stack = arg_text(call, "stack"),
@@ -247,4 +250,9 @@ struct filter arg_filter(const struct call *call)
         .since_us = arg_number(call, "since", 0),
         .until_us = arg_number(call, "until", 0),
     };
+}
+
+struct survey call_survey(const struct call *call)
+{
+    return survey_start(call->store, call->config, call->now_us, call->arena);
 }

@@ -5,6 +5,7 @@
 #pragma once
 #include "model/config.h"
 #include "model/sample.h"
+#include "query/survey.h"
 #include "render/table.h"
 #include "store/store.h"
 #include <jansson.h>
@@ -34,6 +35,16 @@ struct param {
     const char *help;
 };
 
+/* The parameters that choose measures, beside those of COMMAND_FILTERS. */
+#define CHECK_PARAM(flags)                                     \
+    {                                                          \
+        "check", PARAM_TEXT, flags, "CHECK", "only this check" \
+    }
+#define MEASURE_PARAM(flags)                                                   \
+    {                                                                          \
+        "measure", PARAM_INTEGER, flags, "ID", "only the measure with this id" \
+    }
+
 enum command_flag {
     COMMAND_GET = 1 << 0,       /* served as GET /api/v1/NAME */
     COMMAND_POST = 1 << 1,      /* served as POST, with the token */
@@ -52,8 +63,9 @@ struct call {
     const struct config *config;
     int64_t now_us;
     const char *who;
-    struct arena *arena; /* lasts until the answer has been shown */
-    json_t *args;        /* checked and converted by api_invoke; read them with arg_text and kin */
+    struct arena *arena;       /* lasts until the answer has been shown */
+    struct terminal *terminal; /* NULL if JSON is wanted */
+    json_t *args; /* checked and converted by api_invoke; read them with arg_text and kin */
     const json_t *typed_args; /* the same, as they were given */
     int exit_status;          /* a command sets 1 for a finding, or what --nagios calls for */
 };
@@ -72,10 +84,13 @@ struct command {
     const char *details;        /* more for --help, or NULL */
     const struct param *params; /* ended by a NULL name; or NULL */
     unsigned flags;
-    /* Fills in `answer`, which starts as an empty object. */
+    /* Asks or acts, and has render/ show the result: as text if the call has a terminal, and else
+     * in `json`, which starts as an empty object. */
+    int (*answer)(struct call *call, json_t *json, struct pl_error *err);
+    /* In place of `answer`: `run` fills in the JSON, and `print` makes text of that. */
     int (*run)(struct call *call, json_t *answer, struct pl_error *err);
     void (*print)(const json_t *answer, struct terminal *terminal);
-    /* In place of `run` and `print`. */
+    /* In place of `answer`. */
     struct stream *(*open_stream)(struct call *call, struct pl_error *err);
 };
 
@@ -111,5 +126,8 @@ bool arg_flag(const struct call *call, const char *name);
 int64_t arg_number(const struct call *call, const char *name, int64_t otherwise);
 /* Repeated text, or the names in a hostlist. */
 struct strings arg_list(const struct call *call, const char *name);
-/* With `check` too, if the command has that parameter. */
+/* With `check` and `measure` too, if the command has those parameters. */
 struct filter arg_filter(const struct call *call);
+
+/* What the questions in query/ need of a call. */
+struct survey call_survey(const struct call *call);

@@ -1,8 +1,10 @@
 /* changes: marks and changed facts, newest first. */
-#include "api/change_log.h"
+#include "render/changes.h"
+#include "api/api.h"
 #include "base/clock.h"
 #include "base/hostlist.h"
 #include "base/map.h"
+#include "query/change_log.h"
 #include "render/json.h"
 #include "store/marks.h"
 
@@ -33,10 +35,11 @@ static int run(struct call *call, json_t *answer, struct pl_error *err)
     if (limit < 1 || limit > MAX_LIMIT)
         return pl_refuse(err, "--limit must be from 1 to %d", MAX_LIMIT);
     struct filter filter = arg_filter(call);
+    struct survey survey = call_survey(call);
     struct marks marks;
     struct rollouts rollouts;
     if (store_marks(call->store, filter.since_us, filter.until_us, call->arena, &marks, err) < 0 ||
-        change_log_rollouts(call, &filter, &rollouts, err) < 0)
+        change_log_rollouts(&survey, &filter, &rollouts, err) < 0)
         return -1;
     if (filter.nodes.count > 0)
         keep_marks_on(&filter.nodes, &marks);

@@ -1,11 +1,12 @@
 /* compare: each measure's change between two periods, sets of nodes, stacks or variants. */
+#include "api/api.h"
 #include "api/compare_facts.h"
 #include "api/compare_launches.h"
 #include "api/compare_parts.h"
 #include "api/compare_print.h"
-#include "api/points.h"
 #include "base/memory.h"
 #include "base/units.h"
+#include "query/points.h"
 #include "render/json.h"
 #include "stats/comparison.h"
 
@@ -47,7 +48,7 @@ static int pair_measures(struct survey *survey, const struct sides *sides,
     for (size_t i = 0; i < a.count; i++)
         for (size_t j = 0; j < b.count; j++)
             if (sides_match(sides, a.items[i].measure, b.items[j].measure))
-                *arena_push(survey->call->arena, contests->items, contests->count) =
+                *arena_push(survey->arena, contests->items, contests->count) =
                     (struct contest){ .measure_a = a.items[i].measure,
                                       .measure_b = b.items[j].measure };
     return 0;
@@ -99,12 +100,13 @@ static enum comparison_verdict push_row(json_t *rows, struct contest *contest,
 
 static int run(struct call *call, json_t *answer, struct pl_error *err)
 {
-    struct survey survey = survey_start(call);
+    struct survey survey = call_survey(call);
     struct sides sides;
     struct contests contests = { 0 };
     struct comparison_rule rule = { 0 };
     if (parse_min_change(call, &rule.min_change, err) < 0 ||
-        sides_parse(&survey, &sides, err) < 0 || read_contests(&survey, &sides, &contests, err) < 0)
+        sides_parse(call, &survey, &sides, err) < 0 ||
+        read_contests(&survey, &sides, &contests, err) < 0)
         return -1;
 
     size_t two_sided = 0;

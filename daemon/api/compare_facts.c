@@ -1,9 +1,10 @@
 #include "api/compare_facts.h"
 
-#include "api/census.h"
-#include "api/change_log.h"
 #include "base/hostlist.h"
 #include "base/memory.h"
+#include "query/census.h"
+#include "query/change_log.h"
+#include "render/changes.h"
 #include "render/json.h"
 #include "store/facts.h"
 #include "store/nodes.h"
@@ -26,20 +27,20 @@ static void push_fact(json_t *facts, const char *name, const char *a, const char
     json_decref(row);
 }
 
-static int push_changes(const struct call *call, struct filter filter, int64_t time_a_us,
+static int push_changes(const struct survey *survey, struct filter filter, int64_t time_a_us,
                         int64_t time_b_us, json_t *facts, struct pl_error *err)
 {
     struct rollouts rollouts;
     filter.since_us = MIN(time_a_us, time_b_us) + 1;
     filter.until_us = MAX(time_a_us, time_b_us);
-    if (change_log_rollouts(call, &filter, &rollouts, err) < 0)
+    if (change_log_rollouts(survey, &filter, &rollouts, err) < 0)
         return -1;
     bool forward = time_a_us < time_b_us;
     for (size_t i = 0; i < MIN(rollouts.count, MAX_ROWS); i++) {
         const struct fact *fact = &rollouts.items[i].fact;
         push_fact(facts, fact->name, forward ? fact->previous : fact->value,
                   forward ? fact->value : fact->previous,
-                  hostlist_compress(&rollouts.items[i].nodes, call->arena));
+                  hostlist_compress(&rollouts.items[i].nodes, survey->arena));
     }
     return 0;
 }
@@ -85,15 +86,15 @@ static int count_fact(void *context, const struct fact *fact, struct pl_error *e
 }
 
 /* Counts what was true of each witness's launch: the facts of no node, and those of its own. */
-static int hear_witnesses(const struct call *call, const struct launches *launches,
+static int hear_witnesses(const struct survey *survey, const struct launches *launches,
                           struct hearing hearing, struct pl_error *err)
 {
     for (size_t i = 0; i < launches->witness_count; i++) {
         const struct witness *witness = &launches->witnesses[i];
         struct strings nodes;
-        if (store_subject_names(call->store, witness->subject, call->arena, &nodes, err) < 0 ||
-            store_facts_at(call->store, "", witness->time_us, count_fact, &hearing, err) < 0 ||
-            (nodes.count > 0 && store_facts_at(call->store, nodes.items[0], witness->time_us,
+        if (store_subject_names(survey->store, witness->subject, survey->arena, &nodes, err) < 0 ||
+            store_facts_at(survey->store, "", witness->time_us, count_fact, &hearing, err) < 0 ||
+            (nodes.count > 0 && store_facts_at(survey->store, nodes.items[0], witness->time_us,
                                                count_fact, &hearing, err) < 0))
             return -1;
     }
@@ -113,8 +114,8 @@ static bool repeats_launches(const struct contests *contests, size_t index)
 }
 
 /* Check by check, since the path that one takes says nothing of another's. */
-static int compare_software(const struct call *call, const struct contests *contests, json_t *facts,
-                            struct pl_error *err)
+static int compare_software(const struct survey *survey, const struct contests *contests,
+                            json_t *facts, struct pl_error *err)
 {
     int status = 0;
     for (size_t i = 0; i < contests->count && status == 0; i++) {
@@ -123,9 +124,9 @@ static int compare_software(const struct call *call, const struct contests *cont
             continue;
         struct hearing a = { contest->measure_a, census_create() };
         struct hearing b = { contest->measure_b, census_create() };
-        status = hear_witnesses(call, &contest->a, a, err);
+        status = hear_witnesses(survey, &contest->a, a, err);
         if (status == 0)
-            status = hear_witnesses(call, &contest->b, b, err);
+            status = hear_witnesses(survey, &contest->b, b, err);
         push_differences(a.census, b.census, facts);
         census_destroy(a.census);
         census_destroy(b.census);
@@ -158,14 +159,13 @@ static int64_t middle_us(const struct launches *launches)
 int compare_facts(struct survey *survey, const struct sides *sides, const struct contests *contests,
                   json_t *facts, struct pl_error *err)
 {
-    const struct call *call = survey->call;
     if (sides->kind == OPERAND_STACK || sides->kind == OPERAND_VARIANT)
-        return compare_software(call, contests, facts, err);
+        return compare_software(survey, contests, facts, err);
     const struct contest *fullest = fullest_of(contests);
     if (!fullest)
         return 0;
     int64_t time_a_us = middle_us(&fullest->a), time_b_us = middle_us(&fullest->b);
     return sides->kind == OPERAND_NODES
-               ? compare_nodes(call->store, sides, time_a_us, time_b_us, facts, err)
-               : push_changes(call, sides->a.filter, time_a_us, time_b_us, facts, err);
+               ? compare_nodes(survey->store, sides, time_a_us, time_b_us, facts, err)
+               : push_changes(survey, sides->a.filter, time_a_us, time_b_us, facts, err);
 }

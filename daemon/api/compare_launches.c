@@ -1,8 +1,8 @@
 #include "api/compare_launches.h"
 
-#include "api/points.h"
 #include "base/map.h"
 #include "base/memory.h"
+#include "query/points.h"
 #include "stats/robust.h"
 #include "stats/shift.h"
 
@@ -70,7 +70,7 @@ static int find_own(struct survey *survey, struct points *points, const struct n
         }
     }
     map_destroy(sets);
-    *own = launches_of(points->items, own_count, survey->call->arena);
+    *own = launches_of(points->items, own_count, survey->arena);
     return shared < 0 ? -1 : 0;
 }
 
@@ -129,7 +129,7 @@ static int add_contest(struct survey *survey, const struct sides *sides, struct 
                        struct points all_b, struct contest contest, struct contests *contests,
                        struct pl_error *err)
 {
-    struct arena *arena = survey->call->arena;
+    struct arena *arena = survey->arena;
     struct points a = points_of(all_a, &contest), b = points_of(all_b, &contest);
     contest.a = launches_of(a.items, a.count, arena);
     contest.b = launches_of(b.items, b.count, arena);

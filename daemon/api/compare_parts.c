@@ -1,9 +1,9 @@
 #include "api/compare_parts.h"
 
 #include "api/compare_print.h"
-#include "api/survey.h"
 #include "base/memory.h"
 #include "base/units.h"
+#include "query/survey.h"
 #include "render/json.h"
 
 #include <math.h>

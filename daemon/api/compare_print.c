@@ -1,8 +1,8 @@
 #include "api/compare_print.h"
 
-#include "api/survey.h"
 #include "base/memory.h"
 #include "base/units.h"
+#include "query/survey.h"
 #include "render/json.h"
 #include "stats/comparison.h"
 

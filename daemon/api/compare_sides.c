@@ -1,8 +1,8 @@
 #include "api/compare_sides.h"
 
-#include "api/names.h"
 #include "base/memory.h"
 #include "base/units.h"
+#include "query/names.h"
 #include "store/marks.h"
 
 #include <inttypes.h>
@@ -118,9 +118,9 @@ static int set_extent(struct survey *survey, struct side *side, struct pl_error 
     return survey_nodes(survey, &side->filter.nodes, &side->extent.nodes, err);
 }
 
-int sides_parse(struct survey *survey, struct sides *sides, struct pl_error *err)
+int sides_parse(const struct call *call, struct survey *survey, struct sides *sides,
+                struct pl_error *err)
 {
-    const struct call *call = survey->call;
     *sides = (struct sides){ .a = { .label = arg_text(call, "a"), .filter = arg_filter(call) },
                              .b = { .label = arg_text(call, "b"), .filter = arg_filter(call) } };
     if (parse_operands(call, sides, err) < 0 || set_extent(survey, &sides->a, err) < 0)

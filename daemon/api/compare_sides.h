@@ -1,6 +1,6 @@
 /* compare_sides.h - the two sides of a comparison, from its operands. */
 #pragma once
-#include "api/survey.h"
+#include "api/api.h"
 
 enum operand_kind { OPERAND_TIME, OPERAND_NODES, OPERAND_STACK, OPERAND_VARIANT, OPERAND_MARK };
 
@@ -16,7 +16,8 @@ struct sides {
 };
 
 /* Reads the call's operands `a` and `b` and its filter. */
-int sides_parse(struct survey *survey, struct sides *sides, struct pl_error *err);
+int sides_parse(const struct call *call, struct survey *survey, struct sides *sides,
+                struct pl_error *err);
 
 /* Whether the two measures are alike in all but what the operands set apart. */
 bool sides_match(const struct sides *sides, const struct measure *a, const struct measure *b);

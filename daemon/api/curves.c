@@ -1,13 +1,14 @@
 /* curves: each measure summarised over one period, to be drawn against size or node count. */
-#include "api/points.h"
+#include "api/api.h"
 #include "base/memory.h"
+#include "query/points.h"
 #include "render/json.h"
 
 enum { ENOUGH_SAMPLES = 30000 }; /* to put the median and its band within a pixel */
 
 static int run(struct call *call, json_t *answer, struct pl_error *err)
 {
-    struct survey survey = survey_start(call);
+    struct survey survey = call_survey(call);
     struct filter filter = arg_filter(call);
     struct extent asked = { .since_us = filter.since_us, .until_us = filter.until_us };
     struct topics topics;

@@ -1,6 +1,7 @@
 /* distribution: one measure's histogram, in which a second hump and rare wild runs show. */
-#include "api/points.h"
+#include "api/api.h"
 #include "base/memory.h"
+#include "query/points.h"
 #include "render/json.h"
 
 #include <math.h>
@@ -47,7 +48,7 @@ static void put_distribution(json_t *answer, const struct points *points)
 
 static int run(struct call *call, json_t *answer, struct pl_error *err)
 {
-    struct survey survey = survey_start(call);
+    struct survey survey = call_survey(call);
     struct filter filter = arg_filter(call);
     struct extent extent = { .since_us = filter.since_us, .until_us = filter.until_us };
     struct topics topics;

@@ -3,11 +3,11 @@
  * Rows come in order of time, then of their text, so the same data gives the same bytes in any
  * database. Samples are fetched and sorted a day at a time. */
 #include "api/api.h"
-#include "api/names.h"
 #include "base/hostlist.h"
 #include "base/map.h"
 #include "base/memory.h"
 #include "base/sorter.h"
+#include "query/names.h"
 #include "render/csv.h"
 #include "store/facts.h"
 #include "store/nodes.h"
@@ -212,12 +212,11 @@ static int choose_series(struct export *export, const struct call *call,
 {
     struct measures measures;
     if (store_measures(call->store, call->arena, &measures, err) < 0 ||
-        names_require_measure(call, &measures, err) < 0)
+        names_require_measure(call->config, call->arena, filter, &measures, err) < 0)
         return -1;
     for (size_t i = 0; i < measures.count; i++) {
         const struct measure *measure = &measures.items[i];
-        if (!filter_matches(filter, measure) ||
-            arg_number(call, "measure", measure->id) != measure->id)
+        if (!filter_matches(filter, measure))
             continue;
         struct series *series = arena_push(export->arena, export->series, export->series_count);
         *series = spell_series(measure, export->arena);
@@ -305,7 +304,7 @@ static void destroy(struct stream *stream)
 static struct stream *open_stream(struct call *call, struct pl_error *err)
 {
     struct filter filter = arg_filter(call);
-    if (names_require_node(call, &filter.nodes, err) < 0)
+    if (names_require_node(call->store, call->arena, &filter.nodes, err) < 0)
         return NULL;
     bool of_facts = arg_flag(call, "facts");
     struct export *export = xcalloc(1, sizeof *export);

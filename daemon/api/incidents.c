@@ -1,12 +1,13 @@
 /* incidents: the list, or one in full. */
 #include "api/incidents.h"
+#include "api/api.h"
 #include "api/bundle.h"
-#include "api/names.h"
 #include "base/clock.h"
 #include "base/hostlist.h"
 #include "base/map.h"
 #include "base/memory.h"
 #include "cycle/judge.h"
+#include "query/names.h"
 #include "render/evidence.h"
 #include "render/incident.h"
 #include "render/json.h"
@@ -133,7 +134,7 @@ static int answer_list(struct call *call, json_t *answer, struct pl_error *err)
     size_t count;
     const char *url;
     struct strings nodes = arg_list(call, "nodes");
-    if (names_require_node(call, &nodes, err) < 0 ||
+    if (names_require_node(call->store, call->arena, &nodes, err) < 0 ||
         store_incidents(call->store, states, call->arena, &incidents, &count, err) < 0 ||
         store_silences_apply(call->store, call->now_us, incidents, count, err) < 0 ||
         store_dashboard_url(call->store, call->config, call->arena, &url, err) < 0)

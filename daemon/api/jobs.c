@@ -1,9 +1,9 @@
 #include "store/jobs.h"
 #include "api/api.h"
-#include "api/names.h"
 #include "base/clock.h"
 #include "base/hostlist.h"
 #include "base/memory.h"
+#include "query/names.h"
 #include "render/json.h"
 #include "store/runs.h"
 #include <inttypes.h>
@@ -111,7 +111,7 @@ static int answer_list(struct call *call, json_t *answer, struct pl_error *err)
                          "cancelled, and never %s",
                          filter.state);
     struct jobs jobs;
-    if (names_require_node(call, &filter.nodes, err) < 0 ||
+    if (names_require_node(call->store, call->arena, &filter.nodes, err) < 0 ||
         store_jobs_find(call->store, &filter, call->arena, &jobs, err) < 0)
         return -1;
     json_t *list = json_put_array(answer, "jobs");

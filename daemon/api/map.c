@@ -1,10 +1,11 @@
 /* map: every node's distance from its peers, for one measure at one time. */
 #include "base/map.h"
-#include "api/headlines.h"
+#include "api/api.h"
 #include "api/peers.h"
 #include "base/clock.h"
 #include "base/hostlist.h"
 #include "base/memory.h"
+#include "query/headlines.h"
 #include "render/json.h"
 
 #include <math.h>
@@ -43,7 +44,7 @@ static void choose_lacking(const struct atlas *atlas, struct node_choice *lackin
 static int gather(struct atlas *atlas, struct pl_error *err)
 {
     struct survey *survey = &atlas->survey;
-    struct arena *arena = survey->call->arena;
+    struct arena *arena = survey->arena;
     struct days days;
     if (survey_days(survey, atlas->measure, &(struct extent){ .until_us = atlas->time_us }, &days,
                     err) < 0)
@@ -72,7 +73,7 @@ static void leave_out_suspect_partners(struct atlas *atlas)
 {
     const struct cluster *cluster = &atlas->survey.cluster;
     const bool *suspects =
-        peers_suspects(cluster, atlas->latest, atlas->measure, atlas->survey.call->arena);
+        peers_suspects(cluster, atlas->latest, atlas->measure, atlas->survey.arena);
     for (size_t i = 0; i < cluster->count; i++) {
         struct latest *latest = &atlas->latest[i], sound = { 0 };
         for (const struct point *point = latest->points; point < latest->points + latest->count;
@@ -146,10 +147,11 @@ static void put_standings(const struct atlas *atlas, const struct node_choice *s
 
 static int run(struct call *call, json_t *answer, struct pl_error *err)
 {
-    struct atlas atlas = { .survey = survey_start(call),
+    struct atlas atlas = { .survey = call_survey(call),
                            .time_us = arg_number(call, "time", call->now_us) };
     const struct cluster *cluster = &atlas.survey.cluster;
-    if (headline_or_chosen(&atlas.survey, &atlas.measure, err) < 0 ||
+    if (headline_or_chosen(&atlas.survey, arg_number(call, "measure", 0), &atlas.measure, err) <
+            0 ||
         survey_cluster(&atlas.survey, err) < 0)
         return -1;
     atlas.latest = arena_new(call->arena, struct latest, cluster->count);

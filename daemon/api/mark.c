@@ -1,8 +1,10 @@
 /* mark and mark delete: an admin's note of a change that no fact shows. */
-#include "api/change_log.h"
+#include "api/api.h"
 #include "api/incidents.h"
-#include "api/names.h"
 #include "base/clock.h"
+#include "base/hostlist.h"
+#include "query/names.h"
+#include "render/changes.h"
 #include "render/json.h"
 #include "store/marks.h"
 
@@ -28,10 +30,12 @@ static int run_add(struct call *call, json_t *answer, struct pl_error *err)
         return pl_refuse(err, "%s is in the future; mark a change once it is made",
                          time_iso(mark.time_us).text);
 
-    if (names_put_unknown_nodes(call, &mark.nodes, answer, err) < 0 ||
+    struct strings unknown;
+    if (names_unknown_nodes(call->store, call->arena, &mark.nodes, &unknown, err) < 0 ||
         store_begin(call->store, err) < 0 ||
         store_end(call->store, store_mark_add(call->store, &mark, err), err) < 0)
         return -1;
+    json_put(answer, "unknown_nodes", json_text(hostlist_compress(&unknown, call->arena)));
     json_put_mark(answer, &mark, call->arena);
     return incidents_reword(call, err);
 }

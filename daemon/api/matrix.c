@@ -1,10 +1,11 @@
 /* matrix: one measure between every two nodes or switches, where a bad node is a cross and a bad
  * switch a block. */
-#include "api/headlines.h"
+#include "api/api.h"
 #include "api/peers.h"
 #include "base/clock.h"
 #include "base/hostlist.h"
 #include "base/memory.h"
+#include "query/headlines.h"
 #include "render/json.h"
 #include "stats/robust.h"
 
@@ -48,7 +49,7 @@ static struct node_choice order_nodes(const struct matrix *matrix)
     struct node_choice shown = { 0 };
     for (size_t i = 0; i < cluster->count; i++)
         if (matrix->extent.nodes ? matrix->extent.nodes->has[i] : !cluster->nodes[i].retired)
-            *arena_push(matrix->survey.call->arena, shown.items, shown.count) = &cluster->nodes[i];
+            *arena_push(matrix->survey.arena, shown.items, shown.count) = &cluster->nodes[i];
     array_sort(shown.items, shown.count, sizeof(const struct node *), by_switch_and_name);
     return shown;
 }
@@ -78,7 +79,7 @@ static size_t end_of_line(const struct node_choice *shown, size_t first, enum gr
 static void put_lines(struct matrix *matrix, json_t *answer)
 {
     const struct cluster *cluster = &matrix->survey.cluster;
-    struct arena *arena = matrix->survey.call->arena;
+    struct arena *arena = matrix->survey.arena;
     struct node_choice shown = order_nodes(matrix);
     enum grain grain = choose_grain(&shown);
     matrix->line_of = arena_new(arena, int, cluster->count);
@@ -142,7 +143,7 @@ static size_t place_points(const struct matrix *matrix, const struct points *poi
                            struct entry *entries)
 {
     const struct cluster *cluster = &matrix->survey.cluster;
-    struct arena *arena = matrix->survey.call->arena;
+    struct arena *arena = matrix->survey.arena;
     struct latest *latest = arena_new(arena, struct latest, cluster->count);
     latest_add_all(latest, cluster, points);
     struct peers *sound =
@@ -200,10 +201,11 @@ static void push_cells(const struct matrix *matrix, const struct points *points,
 
 static int run(struct call *call, json_t *answer, struct pl_error *err)
 {
-    struct matrix matrix = { .survey = survey_start(call),
+    struct matrix matrix = { .survey = call_survey(call),
                              .extent.until_us = arg_number(call, "time", call->now_us) };
     struct strings names = arg_list(call, "nodes");
-    if (headline_or_chosen(&matrix.survey, &matrix.measure, err) < 0 ||
+    if (headline_or_chosen(&matrix.survey, arg_number(call, "measure", 0), &matrix.measure, err) <
+            0 ||
         survey_cluster(&matrix.survey, err) < 0 ||
         survey_nodes(&matrix.survey, &names, &matrix.extent.nodes, err) < 0)
         return -1;

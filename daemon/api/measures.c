@@ -1,5 +1,6 @@
 /* measures: all that has been measured, for the dashboard's menus and overview. */
-#include "api/headlines.h"
+#include "api/api.h"
+#include "query/headlines.h"
 #include "render/json.h"
 
 #include <math.h>
@@ -14,7 +15,7 @@ static bool is_among(const struct topics *topics, const struct measure *measure)
 
 static int run(struct call *call, json_t *answer, struct pl_error *err)
 {
-    struct survey survey = survey_start(call);
+    struct survey survey = call_survey(call);
     struct filter filter = arg_filter(call);
     struct topics topics;
     if (survey_topics(&survey, &filter, &topics, err) < 0)

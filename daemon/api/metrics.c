@@ -2,9 +2,10 @@
  *
  * The number of series is bounded: a few for each node and headline measure, whatever the checks,
  * the sizes and the history. */
-#include "api/headlines.h"
+#include "api/api.h"
 #include "base/clock.h"
 #include "base/memory.h"
+#include "query/headlines.h"
 #include "render/json.h"
 #include "render/prometheus.h"
 #include <inttypes.h>
@@ -156,7 +157,7 @@ static void add_ages(struct exposition *page, const json_t *map)
 
 static int add_headlines(struct exposition *page, struct call *call, struct pl_error *err)
 {
-    struct survey survey = survey_start(call);
+    struct survey survey = call_survey(call);
     struct topics topics;
     if (survey_topics(&survey, &(struct filter){ .bytes = NO_BYTES }, &topics, err) < 0)
         return -1;

@@ -1,7 +1,8 @@
 /* node: one node beside its group, in its measures, facts and error counters. */
-#include "api/census.h"
+#include "api/api.h"
 #include "api/peers.h"
 #include "base/clock.h"
+#include "query/census.h"
 #include "render/json.h"
 #include "store/facts.h"
 
@@ -101,13 +102,13 @@ static int push_fact(void *context, const struct fact *fact, struct pl_error *er
 
 static int put_facts(struct portrait *portrait, json_t *answer, struct pl_error *err)
 {
-    const struct call *call = portrait->survey.call;
+    const struct survey *survey = &portrait->survey;
     portrait->rows = json_put_array(answer, "facts");
     portrait->census = census_create();
     int status =
-        census_add_nodes(portrait->census, call->store, portrait->group, call->now_us, err);
+        census_add_nodes(portrait->census, survey->store, portrait->group, survey->now_us, err);
     if (status == 0)
-        status = store_facts_at(call->store, portrait->node->name, call->now_us, push_fact,
+        status = store_facts_at(survey->store, portrait->node->name, survey->now_us, push_fact,
                                 portrait, err);
     census_destroy(portrait->census);
     return status;
@@ -138,7 +139,7 @@ static int add_counter(void *context, const struct counter *counter, struct pl_e
 
 static int run(struct call *call, json_t *answer, struct pl_error *err)
 {
-    struct portrait portrait = { .survey = survey_start(call) };
+    struct portrait portrait = { .survey = call_survey(call) };
     const char *name = arg_text(call, "name");
     if (survey_nodes(&portrait.survey, &(struct strings){ &name, 1 }, &portrait.self, err) < 0)
         return -1;

@@ -1,6 +1,6 @@
 /* peers.h - what is usual for one measure in each group, on each kind of path. */
 #pragma once
-#include "api/points.h"
+#include "query/points.h"
 
 /* A node is judged by its latest few samples, so that one slow partner does not colour it. */
 enum { LATEST_SAMPLES = 5 };

@@ -1,8 +1,9 @@
 /* silence and silences: no alerts about some nodes, for a while. */
+#include "api/api.h"
 #include "api/incidents.h"
-#include "api/names.h"
 #include "base/clock.h"
 #include "base/hostlist.h"
+#include "query/names.h"
 #include "render/json.h"
 #include "store/silences.h"
 #include <inttypes.h>
@@ -40,10 +41,13 @@ static int add_silence(const struct call *call, json_t *answer, struct pl_error 
                                .nodes = hostlist_compress(&nodes, call->arena),
                                .who = call->who,
                                .reason = arg_reason(call, err) };
-    if (!silence.reason || names_put_unknown_nodes(call, &nodes, answer, err) < 0 ||
+    struct strings unknown;
+    if (!silence.reason ||
+        names_unknown_nodes(call->store, call->arena, &nodes, &unknown, err) < 0 ||
         store_begin(call->store, err) < 0 ||
         store_end(call->store, store_silence_add(call->store, &silence, err), err) < 0)
         return -1;
+    json_put(answer, "unknown_nodes", json_text(hostlist_compress(&unknown, call->arena)));
 
     json_put(answer, "id", json_id(silence.id));
     json_put(answer, "until", json_time(silence.until_us));

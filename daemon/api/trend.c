@@ -1,10 +1,11 @@
 /* trend: how measures moved over time, as summaries of equal periods or as single samples. */
-#include "api/points.h"
+#include "api/api.h"
 #include "api/trend_print.h"
 #include "base/clock.h"
 #include "base/hostlist.h"
 #include "base/map.h"
 #include "base/memory.h"
+#include "query/points.h"
 #include "render/json.h"
 #include "stats/robust.h"
 #include "store/nodes.h"
@@ -90,10 +91,10 @@ static struct summary merge_days(const struct rollup *days, size_t count, size_t
 static int summarise_days(struct trend *trend, const struct measure *measure, struct days days,
                           int64_t step_us, json_t *out, struct pl_error *err)
 {
-    const struct call *call = trend->survey.call;
-    if (trend->group && store_rollups(call->store, call->config, measure->id, trend->group,
+    const struct survey *survey = &trend->survey;
+    if (trend->group && store_rollups(survey->store, survey->config, measure->id, trend->group,
                                       days.items[0].first_us, days.items[days.count - 1].last_us,
-                                      call->arena, &days.items, &days.count, err) < 0)
+                                      survey->arena, &days.items, &days.count, err) < 0)
         return -1;
     for (size_t first = 0, end = 0; first < days.count; first = end) {
         int64_t period = days.items[first].day_us / step_us;
@@ -124,9 +125,10 @@ static int summarise_samples(struct trend *trend, const struct measure *measure,
     return status;
 }
 
-static bool may_be_pruned(const struct call *call, int64_t time_us)
+static bool may_be_pruned(const struct survey *survey, int64_t time_us)
 {
-    return call->config->retention_us > 0 && time_us < call->now_us - call->config->retention_us;
+    return survey->config->retention_us > 0 &&
+           time_us < survey->now_us - survey->config->retention_us;
 }
 
 static int put_periods(struct trend *trend, const struct measure *measure, json_t *series,
@@ -148,8 +150,8 @@ static int put_periods(struct trend *trend, const struct measure *measure, json_
                                : points_allowance(&trend->survey, trend->series_count);
     bool too_many =
         days.count >= MIN_ROLLUP_DAYS && days_sample_count(&days, extent) > (double)limit;
-    bool by_days = has_rollups &&
-                   (step_us >= DAY_US || too_many || may_be_pruned(trend->survey.call, first_us));
+    bool by_days =
+        has_rollups && (step_us >= DAY_US || too_many || may_be_pruned(&trend->survey, first_us));
     if (by_days)
         step_us = MAX(step_us, DAY_US);
 
@@ -168,9 +170,9 @@ static json_t *name_of(struct trend *trend, int32_t subject, struct pl_error *er
         return *name;
     /* A set's names are many, and are not kept. */
     struct arena *scratch = subject < 0 ? arena_create() : NULL;
-    struct arena *arena = scratch ? scratch : trend->survey.call->arena;
+    struct arena *arena = scratch ? scratch : trend->survey.arena;
     struct strings nodes;
-    if (store_subject_names(trend->survey.call->store, subject, arena, &nodes, err) == 0)
+    if (store_subject_names(trend->survey.store, subject, arena, &nodes, err) == 0)
         *name = json_text(nodes.count == 1 ? nodes.items[0] : hostlist_compress(&nodes, arena));
     arena_destroy(scratch);
     return *name;
@@ -244,7 +246,7 @@ static int run(struct call *call, json_t *answer, struct pl_error *err)
 {
     struct filter filter = arg_filter(call);
     struct trend trend = {
-        .survey = survey_start(call),
+        .survey = call_survey(call),
         .extent = { .since_us = filter.since_us, .until_us = filter.until_us, .every_day = true },
         .group = arg_text(call, "group"),
         .by_sample = filter.nodes.count > 0 && !arg_given(call, "points"),

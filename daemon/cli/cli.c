@@ -82,11 +82,11 @@ static int show(const struct invocation *invocation, struct call *call, const st
         return copy_stream(reply->stream, call->store, err);
     if (invocation->command == &command_serve)
         return 0;
-    struct terminal terminal = open_terminal(call->arena);
-    if (global(invocation, "json") || !invocation->command->print)
+    const struct command *command = invocation->command;
+    if (!call->terminal || (command->run && !command->print))
         print_json(reply->answer);
-    else
-        invocation->command->print(reply->answer, &terminal);
+    else if (command->print)
+        command->print(reply->answer, call->terminal);
     return 0;
 }
 
@@ -107,8 +107,13 @@ static int run_command(const struct invocation *invocation, struct arena *arena,
                        struct pl_error *err)
 {
     struct config *config = load_config(invocation, arena, err);
-    struct call call = { DOOR_CLI, .config = config, .now_us = clock_unix_us(),
-                         .who = identity_who(arena), .arena = arena };
+    struct terminal terminal = open_terminal(arena);
+    struct call call = { DOOR_CLI,
+                         .config = config,
+                         .now_us = clock_unix_us(),
+                         .who = identity_who(arena),
+                         .arena = arena,
+                         .terminal = global(invocation, "json") ? NULL : &terminal };
     struct reply reply = { 0 };
     int result = -1;
     static const char *const vetting[] = { "config", "doctor", "serve", "run" };

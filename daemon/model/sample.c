@@ -7,7 +7,8 @@ static bool allows(const char *wanted, const char *actual)
 
 bool filter_matches(const struct filter *filter, const struct measure *measure)
 {
-    return allows(filter->check, measure->check) && allows(filter->metric, measure->metric) &&
+    return (filter->measure == 0 || filter->measure == measure->id) &&
+           allows(filter->check, measure->check) && allows(filter->metric, measure->metric) &&
            allows(filter->stack, measure->stack) && allows(filter->variant, measure->variant) &&
            allows(filter->rail, measure->rail) &&
            (filter->bytes == NO_BYTES || filter->bytes == measure->bytes);

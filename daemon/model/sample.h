@@ -53,6 +53,7 @@ struct sample {
 
 /* Which samples a question is about. NULL, an empty list, 0 and NO_BYTES mean "any". */
 struct filter {
+    int64_t measure; /* its id */
     const char *check, *metric, *stack, *variant, *rail;
     int64_t bytes;
     struct strings nodes;

@@ -140,3 +140,35 @@ void text_add_json(struct text *text, const json_t *value)
     json_dump_callback(value, append_piece, text,
                        JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(10));
 }
+
+json_t *json_topic(const struct measure *measure)
+{
+    if (!measure)
+        return json_null();
+    json_t *object = json_object();
+    json_put(object, "id", json_id(measure->id));
+    json_put_measure(object, measure);
+    return object;
+}
+
+json_t *json_rounded_value(double value)
+{
+    double scale = isnormal(value) ? pow(10, 3 - floor(log10(fabs(value)))) : 1;
+    return json_measured(round(value * scale) / scale);
+}
+
+json_t *json_rounded_distance(double distance)
+{
+    return json_measured(round(distance * 1000) / 1000 + 0.0); /* the sum has no negative zero */
+}
+
+void json_put_summary(json_t *object, const struct summary *summary, size_t failed)
+{
+    json_put(object, "median", json_measured(summary->median));
+    json_put(object, "p10", json_measured(summary->p10));
+    json_put(object, "p90", json_measured(summary->p90));
+    json_put(object, "min", json_measured(summary->min));
+    json_put(object, "max", json_measured(summary->max));
+    json_put(object, "count", json_integer((json_int_t)summary->count));
+    json_put(object, "failed", json_integer((json_int_t)failed));
+}

@@ -2,6 +2,7 @@
 #pragma once
 #include "base/text.h"
 #include "model/measure.h"
+#include "stats/summary.h"
 #include <jansson.h>
 
 /* Each returns a new reference. What is absent (NULL, "", NAN, time 0, id 0) is null. */
@@ -13,6 +14,14 @@ json_t *json_strings(const struct strings *list);
 
 /* Adds check, stack, variant, metric, bytes, rail, node_count, ranks, threads, unit and better. */
 void json_put_measure(json_t *object, const struct measure *measure);
+
+/* A new object with the measure's id and fields; null for NULL. */
+json_t *json_topic(const struct measure *measure);
+/* For long arrays: a value to four significant digits, and a distance to a tenth of a per cent. */
+json_t *json_rounded_value(double value);
+json_t *json_rounded_distance(double distance);
+/* Adds median, p10, p90, min, max, count and failed. */
+void json_put_summary(json_t *object, const struct summary *summary, size_t failed);
 
 /* Sets a member and takes over the value. */
 #define json_put json_object_set_new

@@ -1,8 +1,7 @@
-#include "api/survey.h"
+#include "query/survey.h"
 
-#include "api/names.h"
 #include "base/memory.h"
-#include "render/json.h"
+#include "query/names.h"
 #include "store/nodes.h"
 #include "store/samples.h"
 
@@ -12,17 +11,19 @@
 /* About a sixth of a second of reading. */
 enum { SAMPLE_BUDGET = 300000 };
 
-struct survey survey_start(struct call *call)
+struct survey survey_start(struct store *store, const struct config *config, int64_t now_us,
+                           struct arena *arena)
 {
-    return (struct survey){ .call = call, .budget = SAMPLE_BUDGET };
+    return (struct survey){
+        .store = store, .config = config, .now_us = now_us, .arena = arena, .budget = SAMPLE_BUDGET
+    };
 }
 
 int survey_cluster(struct survey *survey, struct pl_error *err)
 {
-    const struct call *call = survey->call;
     if (survey->cluster.count > 0)
         return 0;
-    return store_cluster(call->store, call->config, call->arena, &survey->cluster, err);
+    return store_cluster(survey->store, survey->config, survey->arena, &survey->cluster, err);
 }
 
 static int in_reading_order(const void *left, const void *right)
@@ -45,21 +46,19 @@ static int in_reading_order(const void *left, const void *right)
 int survey_topics(struct survey *survey, const struct filter *filter, struct topics *topics,
                   struct pl_error *err)
 {
-    const struct call *call = survey->call;
     struct measures measures;
     struct measure_span *spans;
     size_t span_count;
-    if (store_measures(call->store, call->arena, &measures, err) < 0 ||
-        store_measure_spans(call->store, call->arena, &spans, &span_count, err) < 0 ||
-        names_require_measure(call, &measures, err) < 0)
+    if (store_measures(survey->store, survey->arena, &measures, err) < 0 ||
+        store_measure_spans(survey->store, survey->arena, &spans, &span_count, err) < 0 ||
+        names_require_measure(survey->config, survey->arena, filter, &measures, err) < 0)
         return -1;
-    int64_t only = arg_number(call, "measure", 0);
 
     *topics = (struct topics){ 0 };
     for (size_t i = 0; i < span_count; i++) {
         const struct measure *measure = measures_find(&measures, spans[i].measure);
-        if (measure && (only == 0 || measure->id == only) && filter_matches(filter, measure))
-            *arena_push(call->arena, topics->items, topics->count) =
+        if (measure && filter_matches(filter, measure))
+            *arena_push(survey->arena, topics->items, topics->count) =
                 (struct topic){ measure, spans[i].first_us, spans[i].last_us };
     }
     array_sort(topics->items, topics->count, sizeof *topics->items, in_reading_order);
@@ -68,8 +67,8 @@ int survey_topics(struct survey *survey, const struct filter *filter, struct top
 
 static struct node_choice *choice_create(const struct survey *survey)
 {
-    struct node_choice *choice = arena_new(survey->call->arena, struct node_choice, 1);
-    choice->has = arena_new(survey->call->arena, bool, survey->cluster.count);
+    struct node_choice *choice = arena_new(survey->arena, struct node_choice, 1);
+    choice->has = arena_new(survey->arena, bool, survey->cluster.count);
     return choice;
 }
 
@@ -77,7 +76,7 @@ static void choice_add(const struct survey *survey, struct node_choice *choice,
                        const struct node *node)
 {
     choice->has[node - survey->cluster.nodes] = true;
-    *arena_push(survey->call->arena, choice->items, choice->count) = node;
+    *arena_push(survey->arena, choice->items, choice->count) = node;
 }
 
 int survey_nodes(struct survey *survey, const struct strings *names,
@@ -86,7 +85,8 @@ int survey_nodes(struct survey *survey, const struct strings *names,
     *choice = NULL;
     if (names->count == 0)
         return 0;
-    if (names_require_node(survey->call, names, err) < 0 || survey_cluster(survey, err) < 0)
+    if (names_require_node(survey->store, survey->arena, names, err) < 0 ||
+        survey_cluster(survey, err) < 0)
         return -1;
     struct node_choice *known = choice_create(survey);
     for (size_t i = 0; i < names->count; i++) {
@@ -101,12 +101,12 @@ int survey_nodes(struct survey *survey, const struct strings *names,
 int survey_nodes_lightly(struct survey *survey, const struct strings *names,
                          const struct node_choice **choice, struct pl_error *err)
 {
-    struct arena *arena = survey->call->arena;
+    struct arena *arena = survey->arena;
     struct node_choice *known = arena_new(arena, struct node_choice, 1);
     for (size_t i = 0; i < names->count && names->count <= FEW_NODES; i++) {
         struct node *node = arena_new(arena, struct node, 1);
         node->name = names->items[i];
-        if (store_node_find(survey->call->store, node->name, &node->id, err) < 0)
+        if (store_node_find(survey->store, node->name, &node->id, err) < 0)
             return -1;
         if (node->id != 0)
             *arena_push(arena, known->items, known->count) = node;
@@ -148,10 +148,9 @@ static double share_within(const struct rollup *day, const struct extent *extent
 int survey_days(struct survey *survey, const struct measure *measure, const struct extent *extent,
                 struct days *days, struct pl_error *err)
 {
-    const struct call *call = survey->call;
     size_t count;
-    if (store_rollups(call->store, call->config, measure->id, NULL, extent->since_us,
-                      extent->until_us, call->arena, &days->items, &count, err) < 0)
+    if (store_rollups(survey->store, survey->config, measure->id, NULL, extent->since_us,
+                      extent->until_us, survey->arena, &days->items, &count, err) < 0)
         return -1;
     days->count = 0;
     for (size_t i = 0; i < count; i++)
@@ -192,36 +191,4 @@ int survey_first_days(struct survey *survey, const struct measure *measure, stru
     if (days.count > RECENT_DAYS)
         extent->until_us = days.items[RECENT_DAYS].day_us - 1;
     return 0;
-}
-
-json_t *json_topic(const struct measure *measure)
-{
-    if (!measure)
-        return json_null();
-    json_t *object = json_object();
-    json_put(object, "id", json_id(measure->id));
-    json_put_measure(object, measure);
-    return object;
-}
-
-json_t *json_rounded_value(double value)
-{
-    double scale = isnormal(value) ? pow(10, 3 - floor(log10(fabs(value)))) : 1;
-    return json_measured(round(value * scale) / scale);
-}
-
-json_t *json_rounded_distance(double distance)
-{
-    return json_measured(round(distance * 1000) / 1000 + 0.0); /* the sum has no negative zero */
-}
-
-void json_put_summary(json_t *object, const struct summary *summary, size_t failed)
-{
-    json_put(object, "median", json_measured(summary->median));
-    json_put(object, "p10", json_measured(summary->p10));
-    json_put(object, "p90", json_measured(summary->p90));
-    json_put(object, "min", json_measured(summary->min));
-    json_put(object, "max", json_measured(summary->max));
-    json_put(object, "count", json_integer((json_int_t)summary->count));
-    json_put(object, "failed", json_integer((json_int_t)failed));
 }

@@ -1,32 +1,27 @@
 /* survey.h - what the questions about history share: choosing measures and nodes, and reading their
  * samples within a budget, so that no answer grows with the cluster's size or age. */
 #pragma once
-#include "api/api.h"
 #include "model/cluster.h"
+#include "model/config.h"
+#include "model/sample.h"
 #include "stats/summary.h"
 #include "store/rollups.h"
-
-/* The parameters that choose measures, beside those of COMMAND_FILTERS. */
-#define CHECK_PARAM(flags)                                     \
-    {                                                          \
-        "check", PARAM_TEXT, flags, "CHECK", "only this check" \
-    }
-#define MEASURE_PARAM(flags)                                                   \
-    {                                                                          \
-        "measure", PARAM_INTEGER, flags, "ID", "only the measure with this id" \
-    }
 
 /* How far back "lately" reaches, in days that have samples. */
 enum { RECENT_DAYS = 7 };
 
 struct survey {
-    struct call *call;
+    struct store *store;
+    const struct config *config;
+    int64_t now_us;
+    struct arena *arena;    /* holds the answer */
     struct cluster cluster; /* empty until survey_cluster */
     size_t budget;          /* of samples that the answer may still read */
     bool sampled;           /* some read did not fit */
 };
 
-struct survey survey_start(struct call *call);
+struct survey survey_start(struct store *store, const struct config *config, int64_t now_us,
+                           struct arena *arena);
 int survey_cluster(struct survey *survey, struct pl_error *err);
 
 /* A measure that has had samples. */
@@ -40,8 +35,8 @@ struct topics {
     size_t count;
 };
 
-/* Those that the filter and the call's `measure` allow, in the order in which people read them.
- * It is an error if the call names what does not exist. */
+/* Those that the filter allows, in the order in which people read them.
+ * It is an error if the filter names what does not exist. */
 int survey_topics(struct survey *survey, const struct filter *filter, struct topics *topics,
                   struct pl_error *err);
 
@@ -51,7 +46,7 @@ struct node_choice {
     bool *has; /* by index in the cluster */
 };
 
-/* Both live in the call's arena. Unknown names are left out, but it is an error if all are. No
+/* Both live in the survey's arena. Unknown names are left out, but it is an error if all are. No
  * names give NULL, which stands for every node. */
 int survey_nodes(struct survey *survey, const struct strings *names,
                  const struct node_choice **choice, struct pl_error *err);
@@ -87,11 +82,3 @@ int survey_last_days(struct survey *survey, const struct measure *measure, struc
                      struct pl_error *err);
 int survey_first_days(struct survey *survey, const struct measure *measure, struct extent *extent,
                       struct pl_error *err);
-
-/* A new object with the measure's id and fields; null for NULL. */
-json_t *json_topic(const struct measure *measure);
-/* For long arrays: a value to four significant digits, and a distance to a tenth of a per cent. */
-json_t *json_rounded_value(double value);
-json_t *json_rounded_distance(double distance);
-/* Adds median, p10, p90, min, max, count and failed. */
-void json_put_summary(json_t *object, const struct summary *summary, size_t failed);

@@ -1,4 +1,4 @@
-#include "api/census.h"
+#include "query/census.h"
 
 #include "base/map.h"
 #include "base/memory.h"
@@ -9,20 +9,20 @@
 
 enum { MAX_NODES = 200 };
 
-struct tally {
+struct fact_counts {
     struct map *counts; /* of each value */
     size_t total;
 };
 
 struct census {
-    struct map *tallies; /* of each fact */
+    struct map *facts; /* of each fact */
     struct text name;
 };
 
 struct census *census_create(void)
 {
     struct census *census = xcalloc(1, sizeof *census);
-    census->tallies = map_create(sizeof(struct tally));
+    census->facts = map_create(sizeof(struct fact_counts));
     return census;
 }
 
@@ -30,20 +30,20 @@ void census_destroy(struct census *census)
 {
     if (!census)
         return;
-    for (size_t i = 0; i < map_count(census->tallies); i++)
-        map_destroy(((struct tally *)map_value_at(census->tallies, i))->counts);
-    map_destroy(census->tallies);
+    for (size_t i = 0; i < map_count(census->facts); i++)
+        map_destroy(((struct fact_counts *)map_value_at(census->facts, i))->counts);
+    map_destroy(census->facts);
     text_free(&census->name);
     free(census);
 }
 
 void census_add(struct census *census, const struct fact *fact)
 {
-    struct tally *tally = map_slot_name(census->tallies, fact->name);
-    if (!tally->counts)
-        tally->counts = map_create(sizeof(size_t));
-    ++*(size_t *)map_slot_name(tally->counts, fact->value);
-    tally->total++;
+    struct fact_counts *seen = map_slot_name(census->facts, fact->name);
+    if (!seen->counts)
+        seen->counts = map_create(sizeof(size_t));
+    ++*(size_t *)map_slot_name(seen->counts, fact->value);
+    seen->total++;
 }
 
 const char *census_scoped_name(struct census *census, const struct fact *fact)
@@ -83,19 +83,19 @@ int census_add_nodes(struct census *census, struct store *store, const struct no
 
 const char *census_name_at(const struct census *census, size_t index)
 {
-    return index < map_count(census->tallies) ? map_key_at(census->tallies, index) : NULL;
+    return index < map_count(census->facts) ? map_key_at(census->facts, index) : NULL;
 }
 
 const char *census_usual(const struct census *census, const char *name)
 {
-    const struct tally *tally = map_find_name(census->tallies, name);
+    const struct fact_counts *seen = map_find_name(census->facts, name);
     const char *usual = NULL;
     size_t most = 0;
-    for (size_t i = 0; tally && i < map_count(tally->counts); i++) {
-        const size_t *count = map_value_at(tally->counts, i);
+    for (size_t i = 0; seen && i < map_count(seen->counts); i++) {
+        const size_t *count = map_value_at(seen->counts, i);
         if (*count > most) {
             most = *count;
-            usual = map_key_at(tally->counts, i);
+            usual = map_key_at(seen->counts, i);
         }
     }
     return usual;
@@ -103,9 +103,9 @@ const char *census_usual(const struct census *census, const char *name)
 
 double census_share(const struct census *census, const char *name, const char *value)
 {
-    const struct tally *tally = map_find_name(census->tallies, name);
-    if (!tally)
+    const struct fact_counts *seen = map_find_name(census->facts, name);
+    if (!seen)
         return NAN;
-    const size_t *count = map_find_name(tally->counts, value);
-    return count ? (double)*count / (double)tally->total : 0;
+    const size_t *count = map_find_name(seen->counts, value);
+    return count ? (double)*count / (double)seen->total : 0;
 }

@@ -1,6 +1,6 @@
 /* points.h - one measure's samples in memory, read in full or as an even spread. */
 #pragma once
-#include "api/survey.h"
+#include "query/survey.h"
 
 /* A sample without what questions do not need. */
 struct point {

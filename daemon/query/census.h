@@ -1,7 +1,7 @@
 /* census.h - how common each value of each fact is among some nodes, stacks or variants. */
 #pragma once
-#include "api/survey.h"
 #include "model/fact.h"
+#include "query/survey.h"
 
 struct census;
 

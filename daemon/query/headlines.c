@@ -1,4 +1,4 @@
-#include "api/headlines.h"
+#include "query/headlines.h"
 
 #include "base/clock.h"
 #include "base/memory.h"
@@ -70,12 +70,14 @@ struct topics headlines_of(const struct topics *topics, struct arena *arena)
     return headlines;
 }
 
-int headline_or_chosen(struct survey *survey, const struct measure **measure, struct pl_error *err)
+int headline_or_chosen(struct survey *survey, int64_t id, const struct measure **measure,
+                       struct pl_error *err)
 {
     struct topics topics;
-    if (survey_topics(survey, &(struct filter){ .bytes = NO_BYTES }, &topics, err) < 0)
+    if (survey_topics(survey, &(struct filter){ .measure = id, .bytes = NO_BYTES }, &topics, err) <
+        0)
         return -1;
-    struct topics headlines = headlines_of(&topics, survey->call->arena);
+    struct topics headlines = headlines_of(&topics, survey->arena);
     *measure = headlines.count > 0 ? headlines.items[0].measure : NULL;
     return 0;
 }

@@ -1,10 +1,8 @@
-#include "api/change_log.h"
+#include "query/change_log.h"
 
 #include "base/clock.h"
-#include "base/hostlist.h"
 #include "base/map.h"
 #include "base/memory.h"
-#include "render/json.h"
 #include "store/facts.h"
 
 #include <string.h>
@@ -76,52 +74,21 @@ static int gather(void *context, const struct fact *fact, struct pl_error *err)
     return 0;
 }
 
-int change_log_rollouts(const struct call *call, const struct filter *filter,
+int change_log_rollouts(const struct survey *survey, const struct filter *filter,
                         struct rollouts *rollouts, struct pl_error *err)
 {
     *rollouts = (struct rollouts){ 0 };
     struct gathering gathering = { .filter = filter,
-                                   .arena = call->arena,
+                                   .arena = survey->arena,
                                    .rollouts = rollouts,
                                    .wanted_nodes = map_of_names(&filter->nodes),
                                    .latest = map_create(sizeof(size_t)),
                                    .members = map_create(sizeof(bool)) };
-    int status = store_fact_changes_between(call->store, filter->since_us, filter->until_us, gather,
-                                            &gathering, err);
+    int status = store_fact_changes_between(survey->store, filter->since_us, filter->until_us,
+                                            gather, &gathering, err);
     map_destroy(gathering.wanted_nodes);
     map_destroy(gathering.latest);
     map_destroy(gathering.members);
     text_free(&gathering.key);
     return status;
-}
-
-static void put_nodes(json_t *object, const struct strings *nodes, struct arena *arena)
-{
-    json_put(object, "nodes", json_text(hostlist_compress(nodes, arena)));
-    json_put(object, "node_count", json_integer((json_int_t)nodes->count));
-}
-
-void json_put_rollout(json_t *object, const struct rollout *rollout, struct arena *arena)
-{
-    const struct fact *fact = &rollout->fact;
-    json_put(object, "type", json_text("fact"));
-    json_put(object, "time", json_time(fact->time_us));
-    json_put(object, "until", json_time(rollout->until_us));
-    json_put(object, "fact", json_text(fact->name));
-    json_put(object, "from", json_text(fact->previous));
-    json_put(object, "to", json_text(fact->value));
-    json_put(object, "stack", json_text(fact->stack));
-    json_put(object, "check", json_text(fact->check));
-    json_put(object, "variant", json_text(fact->variant));
-    put_nodes(object, &rollout->nodes, arena);
-}
-
-void json_put_mark(json_t *object, const struct mark *mark, struct arena *arena)
-{
-    json_put(object, "type", json_text("mark"));
-    json_put(object, "time", json_time(mark->time_us));
-    json_put(object, "id", json_id(mark->id));
-    json_put(object, "text", json_text(mark->text));
-    json_put(object, "who", json_text(mark->who));
-    put_nodes(object, &mark->nodes, arena);
 }

@@ -1,4 +1,4 @@
-#include "api/points.h"
+#include "query/points.h"
 
 #include "base/clock.h"
 #include "base/map.h"
@@ -47,8 +47,7 @@ int point_involves(struct survey *survey, const struct point *point,
     if (involved)
         return *involved;
     struct strings names;
-    if (store_subject_names(survey->call->store, point->subject, survey->call->arena, &names, err) <
-        0)
+    if (store_subject_names(survey->store, point->subject, survey->arena, &names, err) < 0)
         return -1;
     involved = map_slot(sets, &point->subject, sizeof point->subject);
     for (size_t i = 0; i < names.count && !*involved; i++) {
@@ -106,7 +105,7 @@ static int visit_node_sample(void *context, const struct sample *sample, struct 
 static int read_between(struct reader *reader, int64_t since_us, int64_t until_us,
                         struct pl_error *err)
 {
-    struct store *store = reader->survey->call->store;
+    struct store *store = reader->survey->store;
     int64_t measure = reader->measure->id;
     if (reader->node == 0)
         return store_samples(store, measure, since_us, until_us, visit_fleet_sample, reader, err);
