@@ -6,6 +6,23 @@
 
 ----------------------------------------------------------------------------------------------- jobs
 
+ALTER TABLE wishes RENAME TO old_wishes;
+CREATE TABLE wishes (
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    time       INTEGER NOT NULL,
+    check_name TEXT NOT NULL,
+    stack      TEXT NOT NULL,
+    nodes      TEXT NOT NULL, -- names, separated by spaces
+    component  TEXT NOT NULL, -- or the name of a switch or link
+    reason     TEXT NOT NULL,
+    UNIQUE (check_name, stack, nodes, component)
+);
+INSERT INTO wishes SELECT id, time, check_name, stack, nodes, '', reason FROM old_wishes;
+DROP TABLE old_wishes;
+
+-- The pairs that the planner chose, as a:b, separated by spaces.
+ALTER TABLE jobs ADD COLUMN pairs TEXT NOT NULL DEFAULT '';
+
 -------------------------------------------------------------------------------------------- samples
 
 ---------------------------------------------------------------------------------------------- facts

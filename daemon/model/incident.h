@@ -68,10 +68,13 @@ struct incident {
 enum incident_event { EVENT_NONE, EVENT_OPENED, EVENT_UPDATED, EVENT_RESOLVED };
 extern const char *const incident_event_names[4];
 
-/* The judge's wish to see something measured again. */
+/* The judge's wish to see something measured again: suspect nodes, each with partners that are no
+ * suspects; or a switch or link, with pairs that cross it and pairs of the same nodes that do not.
+ */
 struct wish {
     int64_t id, time_us;
     const char *check, *stack;
     struct strings nodes; /* empty for any; the planner finds partners */
     const char *reason;
+    const char *component; /* the name of a switch or link, in place of nodes; else NULL or "" */
 };

@@ -3,10 +3,10 @@
 #include "store/query.h"
 
 static const char sql_add[] =
-    "INSERT OR IGNORE INTO wishes (time, check_name, stack, nodes, reason) "
-    "VALUES (:time, :check, :stack, :nodes, :reason)";
+    "INSERT OR IGNORE INTO wishes (time, check_name, stack, nodes, component, reason) "
+    "VALUES (:time, :check, :stack, :nodes, :component, :reason)";
 
-static const char sql_waiting[] = "SELECT id, time, check_name, stack, nodes, reason "
+static const char sql_waiting[] = "SELECT id, time, check_name, stack, nodes, reason, component "
                                   "FROM wishes "
                                   "ORDER BY id";
 
@@ -20,6 +20,7 @@ int store_wish_add(struct store *store, const struct wish *wish, struct pl_error
     query_bind_name(query, ":check", wish->check);
     query_bind_name(query, ":stack", wish->stack);
     query_bind_name(query, ":nodes", strings_join(&wish->nodes, " ", arena));
+    query_bind_name(query, ":component", wish->component);
     query_bind_name(query, ":reason", wish->reason);
     arena_destroy(arena);
     return query_run(query, err);
@@ -39,6 +40,7 @@ int store_wishes(struct store *store, struct arena *arena, struct wish **wishes,
             .stack = query_copy(query, 3, arena),
             .nodes = strings_split(query_text(query, 4), " ", arena),
             .reason = query_copy(query, 5, arena),
+            .component = query_copy(query, 6, arena),
         };
     return query_end(query, err);
 }

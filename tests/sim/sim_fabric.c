@@ -3,7 +3,7 @@
 #include "base/hostlist.h"
 #include "base/memory.h"
 #include "base/units.h"
-#include "sim/fabric.h"
+#include "sim/machine.h"
 
 #include <getopt.h>
 #include <inttypes.h>
@@ -35,55 +35,55 @@ static struct label stamp(int64_t time_us)
     return time_iso(time_us + shift_us);
 }
 
-static const char *hostlist(const struct fabric *fabric, int first, int last)
+static const char *hostlist(const struct machine *machine, int first, int last)
 {
     struct strings names = { 0 };
-    for (int i = first; i <= MIN(last, fabric->options.node_count - 1); i++)
-        strings_add(&names, fabric->arena, fabric->cluster.nodes[i].name);
-    return hostlist_compress(&names, fabric->arena);
+    for (int i = first; i <= MIN(last, machine->options.node_count - 1); i++)
+        strings_add(&names, machine->arena, machine->cluster.nodes[i].name);
+    return hostlist_compress(&names, machine->arena);
 }
 
-static void write_configuration(struct fabric *fabric, FILE *out)
+static void write_configuration(struct machine *machine, FILE *out)
 {
-    int last = fabric->options.node_count - 1, gpus = fabric->gpu_from;
-    fprintf(out, configuration, hostlist(fabric, 0, last), hostlist(fabric, 0, gpus - 1));
+    int last = machine->options.node_count - 1, gpus = machine->gpu_from;
+    fprintf(out, configuration, hostlist(machine, 0, last), hostlist(machine, 0, gpus - 1));
     if (gpus <= last)
-        fprintf(out, "  gpu: {nodes: \"%s\"}\n", hostlist(fabric, gpus, last));
+        fprintf(out, "  gpu: {nodes: \"%s\"}\n", hostlist(machine, gpus, last));
 }
 
-static void write_topology(struct fabric *fabric, FILE *out)
+static void write_topology(struct machine *machine, FILE *out)
 {
-    int size = fabric->options.switch_size;
-    for (int i = 0; i < fabric->options.node_count; i += size)
-        fprintf(out, "SwitchName=%s Nodes=%s\n", fabric->cluster.nodes[i].switch_name,
-                hostlist(fabric, i, i + size - 1));
+    int size = machine->options.switch_size;
+    for (int i = 0; i < machine->options.node_count; i += size)
+        fprintf(out, "SwitchName=%s Nodes=%s\n", machine->cluster.nodes[i].switch_name,
+                hostlist(machine, i, i + size - 1));
 }
 
-static void write_facts(struct fabric *fabric, FILE *out)
+static void write_facts(struct machine *machine, FILE *out)
 {
     fputs("time,node,stack,fact,value\n", out);
-    for (size_t i = 0; i < fabric->fact_count; i++) {
-        const struct fact *fact = &fabric->facts[i];
+    for (size_t i = 0; i < machine->fact_count; i++) {
+        const struct fact *fact = &machine->facts[i];
         fprintf(out, "%s,%s,%s,%s,%s\n", stamp(fact->time_us).text, fact->node, fact->stack,
                 fact->name, fact->value);
     }
 }
 
-static void write_faults(struct fabric *fabric, FILE *out)
+static void write_faults(struct machine *machine, FILE *out)
 {
     fputs("fault,from,until,nodes\n", out);
-    for (size_t i = 0; i < fabric->flaw_count; i++) {
-        const struct flaw *flaw = &fabric->flaws[i];
+    for (size_t i = 0; i < machine->flaw_count; i++) {
+        const struct flaw *flaw = &machine->flaws[i];
         fprintf(out, "%s,%s,%s,\"%s\"\n", flaw_names[flaw->kind], stamp(flaw->from_us).text,
                 flaw->until_us == INT64_MAX ? "" : stamp(flaw->until_us).text,
-                hostlist(fabric, flaw->first, flaw->last));
+                hostlist(machine, flaw->first, flaw->last));
     }
 }
 
-static void write_sample(const struct fabric *fabric, const struct sample *sample, FILE *out)
+static void write_sample(const struct machine *machine, const struct sample *sample, FILE *out)
 {
-    const struct measure *measure = measures_find(&fabric->measures, sample->measure);
-    const struct node *nodes = fabric->cluster.nodes;
+    const struct measure *measure = measures_find(&machine->measures, sample->measure);
+    const struct node *nodes = machine->cluster.nodes;
     fprintf(out, "%s,%s,%s,%s,%s,%" PRId64 ",%s,%d,%s,%s,%s,%s,", stamp(sample->time_us).text,
             measure->check, measure->stack, measure->variant, measure->metric, measure->bytes,
             measure->rail, measure->ranks, nodes[sample->subject - 1].name,
@@ -94,25 +94,25 @@ static void write_sample(const struct fabric *fabric, const struct sample *sampl
     fputc('\n', out);
 }
 
-static void write_samples(struct fabric *fabric, FILE *out)
+static void write_samples(struct machine *machine, FILE *out)
 {
     fputs("time,check,stack,variant,metric,bytes,rail,ranks,node,peer,outcome,unit,value\n", out);
     struct samples samples = { 0 };
-    for (int64_t time_us = fabric->options.start_us; time_us < fabric_end_us(fabric);
-         time_us += fabric->options.sweep_us) {
+    for (int64_t time_us = machine->options.start_us; time_us < machine_end_us(machine);
+         time_us += machine->options.sweep_us) {
         samples.count = 0;
-        fabric_sweep(fabric, time_us, &samples);
+        machine_sweep(machine, time_us, &samples);
         for (size_t i = 0; i < samples.count; i++)
-            write_sample(fabric, &samples.items[i], out);
+            write_sample(machine, &samples.items[i], out);
     }
     free(samples.items);
 }
 
-static int write_files(struct fabric *fabric, const char *folder, struct pl_error *err)
+static int write_files(struct machine *machine, const char *folder, struct pl_error *err)
 {
     static const struct {
         const char *name;
-        void (*write)(struct fabric *, FILE *);
+        void (*write)(struct machine *, FILE *);
     } files[] = {
         { "plumbline.yaml", write_configuration },
         { "topology.conf", write_topology },
@@ -123,10 +123,10 @@ static int write_files(struct fabric *fabric, const char *folder, struct pl_erro
     if (folder_create(folder, 0777, err) < 0)
         return -1;
     for (size_t i = 0; i < COUNT_OF(files); i++) {
-        const char *path = path_resolve(folder, files[i].name, fabric->arena);
+        const char *path = path_resolve(folder, files[i].name, machine->arena);
         FILE *out = fopen(path, "w");
         if (out)
-            files[i].write(fabric, out);
+            files[i].write(machine, out);
         if (!out || fclose(out) != 0)
             return pl_fail_errno(err, "cannot write %s", path);
     }
@@ -134,11 +134,11 @@ static int write_files(struct fabric *fabric, const char *folder, struct pl_erro
 }
 
 struct request {
-    struct fabric_options options;
+    struct machine_options options;
     bool healthy, ends_now;
 };
 
-static bool set_number(struct fabric_options *options, int letter, int64_t number)
+static bool set_number(struct machine_options *options, int letter, int64_t number)
 {
     switch (letter) {
     case 's':
@@ -158,7 +158,7 @@ static bool set_number(struct fabric_options *options, int letter, int64_t numbe
         return true;
     case 'm':
         options->measure_count = (int)number;
-        return number <= FABRIC_MEASURES;
+        return number <= MACHINE_MEASURES;
     default:
         options->spread_us = number * SECOND_US;
         return true;
@@ -194,23 +194,23 @@ static bool read_arguments(int argc, char **argv, struct request *request)
 
 int main(int argc, char **argv)
 {
-    struct request request = { .options = fabric_defaults(1) };
+    struct request request = { .options = machine_defaults(1) };
     if (!read_arguments(argc, argv, &request)) {
         fputs(usage, stderr);
         return 2;
     }
-    struct fabric_options *options = &request.options;
+    struct machine_options *options = &request.options;
     if (request.ends_now)
         shift_us = clock_unix_us() / MINUTE_US * MINUTE_US - options->start_us -
                    options->days * DAY_US + options->sweep_us - options->spread_us;
 
-    struct fabric *fabric = fabric_create(options);
-    fabric_add_flaws(fabric, request.healthy ? 0 : ALL_FLAWS);
-    fabric_open(fabric);
+    struct machine *machine = machine_create(options);
+    machine_add_flaws(machine, request.healthy ? 0 : ALL_FLAWS);
+    machine_open(machine);
     struct pl_error err;
-    int result = write_files(fabric, argv[optind], &err);
+    int result = write_files(machine, argv[optind], &err);
     if (result < 0)
         fprintf(stderr, "sim_fabric: %s\n", err.text);
-    fabric_destroy(fabric);
+    machine_destroy(machine);
     return result < 0 ? 2 : 0;
 }

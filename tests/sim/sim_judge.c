@@ -35,9 +35,9 @@ enum {
     OPTIONS
 };
 
-static struct fabric *make_fabric(const long *given, long month)
+static struct machine *make_machine(const long *given, long month)
 {
-    struct fabric_options options = fabric_defaults((uint64_t)(given[SEED] + month));
+    struct machine_options options = machine_defaults((uint64_t)(given[SEED] + month));
     options.node_count = (int)given[NODES];
     options.days = (int)given[DAYS];
     options.measure_count = (int)given[MEASURES];
@@ -46,32 +46,32 @@ static struct fabric *make_fabric(const long *given, long month)
     options.spread_us = given[SPREAD] * SECOND_US;
     options.switch_size = (int)given[SWITCH];
     options.job_nodes = (int)given[JOB_NODES];
-    fabric_set_weather(&options, (enum weather_kind)given[WEATHER]);
-    struct fabric *fabric = fabric_create(&options);
-    fabric_add_flaws(fabric, (unsigned)given[FAULTS]);
-    return fabric;
+    machine_set_weather(&options, (enum weather_kind)given[WEATHER]);
+    struct machine *machine = machine_create(&options);
+    machine_add_flaws(machine, (unsigned)given[FAULTS]);
+    return machine;
 }
 
-static void score(const long *given)
+static void score_months(const long *given)
 {
     size_t right = 0, strays = 0, samples = 0, reruns = 0, tried[FLAW_KINDS] = { 0 },
            found[FLAW_KINDS] = { 0 };
     double sweeps[FLAW_KINDS] = { 0 }, most_sweeps[FLAW_KINDS] = { 0 };
     for (long month = 0; month < given[MONTHS]; month++) {
-        struct trial *trial = trial_of(make_fabric(given, month), (enum trial_feed)given[FEED]);
-        struct verdict verdict = trial_score(trial);
-        right += verdict.right;
-        strays += verdict.strays;
+        struct trial *trial = trial_of(make_machine(given, month), (enum trial_feed)given[FEED]);
+        struct score score = trial_score(trial);
+        right += score.right;
+        strays += score.strays;
         samples += trial->sample_total;
         reruns += trial->rerun_count;
-        for (size_t i = 0; i < trial->fabric->flaw_count; i++) {
-            enum flaw_kind kind = trial->fabric->flaws[i].kind;
+        for (size_t i = 0; i < trial->machine->flaw_count; i++) {
+            enum flaw_kind kind = trial->machine->flaws[i].kind;
             tried[kind]++;
-            found[kind] += verdict.found[kind];
-            sweeps[kind] += verdict.sweeps[kind];
-            most_sweeps[kind] = MAX(most_sweeps[kind], verdict.sweeps[kind]);
+            found[kind] += score.found[kind];
+            sweeps[kind] += score.sweeps[kind];
+            most_sweeps[kind] = MAX(most_sweeps[kind], score.sweeps[kind]);
         }
-        if (given[VERBOSE] && !verdict.right) {
+        if (given[VERBOSE] && !score.right) {
             printf("seed %ld:\n", given[SEED] + month);
             trial_print(trial);
         }
@@ -103,6 +103,6 @@ int main(int argc, char **argv)
         }
         given[index] = strtol(optarg, NULL, 0);
     }
-    score(given);
+    score_months(given);
     return 0;
 }

@@ -11,12 +11,12 @@
 
 static const int64_t RERUN_DELAY_US = 12 * MINUTE_US;
 
-struct trial *trial_create(struct fabric *fabric)
+struct trial *trial_create(struct machine *machine)
 {
-    fabric_open(fabric);
+    machine_open(machine);
     struct arena *arena = arena_create();
     struct trial *trial = arena_new(arena, struct trial, 1);
-    *trial = (struct trial){ .fabric = fabric,
+    *trial = (struct trial){ .machine = machine,
                              .arena = arena,
                              .pages = map_create(sizeof(struct page)) };
     struct check *checks = arena_new(arena, struct check, 2);
@@ -33,7 +33,7 @@ void trial_destroy(struct trial *trial)
     map_destroy(trial->pages);
     free(trial->samples.items);
     free(trial->incidents);
-    fabric_destroy(trial->fabric);
+    machine_destroy(trial->machine);
     arena_destroy(trial->arena);
 }
 
@@ -58,8 +58,9 @@ static void read_page(void *context, struct arena *arena, struct page *page)
 static void read_changes(void *context, int64_t since_us, int64_t until_us, struct arena *arena,
                          struct facts *changes)
 {
-    const struct fabric *fabric = ((struct trial *)context)->fabric;
-    for (const struct fact *fact = fabric->facts; fact < fabric->facts + fabric->fact_count; fact++)
+    const struct machine *machine = ((struct trial *)context)->machine;
+    for (const struct fact *fact = machine->facts; fact < machine->facts + machine->fact_count;
+         fact++)
         if (fact->previous && fact->time_us >= since_us && fact->time_us <= until_us)
             *arena_push(arena, changes->items, changes->count) = *fact;
 }
@@ -122,25 +123,26 @@ static void keep_judgment(struct trial *trial, const struct judgment *judgment)
 
 static struct judge *open_judge(struct trial *trial, struct arena *scratch)
 {
-    struct fabric *fabric = trial->fabric;
+    struct machine *machine = trial->machine;
     struct judge_setting setting = {
         .config = &trial->config,
-        .cluster = &fabric->cluster,
-        .measures = &fabric->measures,
+        .cluster = &machine->cluster,
+        .measures = &machine->measures,
         .precedents =
             arena_copy(scratch, trial->incidents, trial->incident_count, sizeof(struct incident)),
         .precedent_count = trial->incident_count,
         .wished_run = trial->last_run,
         .archive = { trial, read_page, read_changes, read_no_facts, read_no_run, NULL },
     };
-    trial->last_run = fabric->runs;
+    trial->last_run = machine->runs;
     return judge_create(&setting);
 }
 
 static void give_facts(const struct trial *trial, struct judge *judge, int64_t until_us)
 {
-    const struct fabric *fabric = trial->fabric;
-    for (const struct fact *fact = fabric->facts; fact < fabric->facts + fabric->fact_count; fact++)
+    const struct machine *machine = trial->machine;
+    for (const struct fact *fact = machine->facts; fact < machine->facts + machine->fact_count;
+         fact++)
         if (fact->time_us > judge_fact_cursor(judge) && fact->time_us <= until_us)
             judge_add_fact(judge, fact);
 }
@@ -174,8 +176,8 @@ static bool make_pass(struct trial *trial, int64_t rerun_us)
     keep_judgment(trial, judgment);
     size_t before = trial->samples.count;
     for (size_t i = 0; i < judgment->wish_count && rerun_us; i++)
-        fabric_rerun(trial->fabric, rerun_us, judgment->wishes[i].check, &judgment->wishes[i].nodes,
-                     &trial->samples);
+        machine_rerun(trial->machine, rerun_us, judgment->wishes[i].check,
+                      &judgment->wishes[i].nodes, &trial->samples);
     trial->rerun_count += trial->samples.count - before;
     judge_destroy(judge);
     arena_destroy(scratch);
@@ -186,12 +188,12 @@ static void run_import(struct trial *trial, int64_t from_us, int64_t until_us)
 {
     struct arena *scratch = arena_create();
     struct judge *judge = open_judge(trial, scratch);
-    give_facts(trial, judge, until_us - trial->fabric->options.sweep_us);
+    give_facts(trial, judge, until_us - trial->machine->options.sweep_us);
     for (int64_t time_us = from_us; time_us < until_us;
-         time_us += trial->fabric->options.sweep_us) {
+         time_us += trial->machine->options.sweep_us) {
         give_samples(trial, judge);
         trial->samples.count = 0;
-        fabric_sweep(trial->fabric, time_us, &trial->samples);
+        machine_sweep(trial->machine, time_us, &trial->samples);
         trial->sample_total += trial->samples.count;
     }
     give_samples(trial, judge);
@@ -205,14 +207,14 @@ static void run_import(struct trial *trial, int64_t from_us, int64_t until_us)
 void trial_run(struct trial *trial, enum trial_feed feed, int64_t from_us, int64_t until_us)
 {
     enum { MOST_RERUNS = 3 };
-    const struct fabric_options *options = &trial->fabric->options;
+    const struct machine_options *options = &trial->machine->options;
     if (feed == FEED_IMPORT) {
         run_import(trial, from_us, until_us);
         return;
     }
     for (int64_t time_us = from_us; time_us < until_us; time_us += options->sweep_us) {
         size_t before = trial->samples.count;
-        fabric_sweep(trial->fabric, time_us, &trial->samples);
+        machine_sweep(trial->machine, time_us, &trial->samples);
         trial->sample_total += trial->samples.count - before;
         int reruns = 1;
         while (make_pass(trial, feed == FEED_LIVE && reruns <= MOST_RERUNS
@@ -222,10 +224,10 @@ void trial_run(struct trial *trial, enum trial_feed feed, int64_t from_us, int64
     }
 }
 
-struct trial *trial_of(struct fabric *fabric, enum trial_feed feed)
+struct trial *trial_of(struct machine *machine, enum trial_feed feed)
 {
-    struct trial *trial = trial_create(fabric);
-    trial_run(trial, feed, fabric->options.start_us, fabric_end_us(fabric));
+    struct trial *trial = trial_create(machine);
+    trial_run(trial, feed, machine->options.start_us, machine_end_us(machine));
     return trial;
 }
 
@@ -236,7 +238,7 @@ static bool has_exactly(const struct trial *trial, const struct incident *incide
 {
     for (size_t i = 0; i < incident->nodes.count; i++) {
         int64_t index =
-            cluster_node_named(&trial->fabric->cluster, incident->nodes.items[i])->id - 1;
+            cluster_node_named(&trial->machine->cluster, incident->nodes.items[i])->id - 1;
         if (index < flaw->first || index > flaw->last)
             return false;
     }
@@ -247,7 +249,7 @@ static bool is_of_flaw(const struct trial *trial, const struct incident *inciden
                        const struct flaw *flaw)
 {
     const char *cause = incident->cause_count ? incident->causes[0].fact : "";
-    bool ends = flaw->until_us < fabric_end_us(trial->fabric);
+    bool ends = flaw->until_us < machine_end_us(trial->machine);
     if (incident->merged_into || incident->confirmed_us < flaw->from_us ||
         incident->state != (ends ? INCIDENT_RESOLVED : INCIDENT_OPEN))
         return false;
@@ -271,42 +273,42 @@ static bool is_of_flaw(const struct trial *trial, const struct incident *inciden
     }
 }
 
-struct verdict trial_score(const struct trial *trial)
+struct score trial_score(const struct trial *trial)
 {
-    const struct fabric *fabric = trial->fabric;
-    struct verdict verdict = { .strays = trial->incident_count + trial->reopened.count,
-                               .right = true };
-    for (const struct flaw *flaw = fabric->flaws; flaw < fabric->flaws + fabric->flaw_count;
+    const struct machine *machine = trial->machine;
+    struct score score = { .strays = trial->incident_count + trial->reopened.count, .right = true };
+    for (const struct flaw *flaw = machine->flaws; flaw < machine->flaws + machine->flaw_count;
          flaw++) {
         size_t i = 0;
         while (i < trial->incident_count && !is_of_flaw(trial, &trial->incidents[i], flaw))
             i++;
-        verdict.found[flaw->kind] = i < trial->incident_count;
-        verdict.right &= verdict.found[flaw->kind];
-        verdict.strays -= verdict.found[flaw->kind];
-        if (verdict.found[flaw->kind])
-            verdict.sweeps[flaw->kind] =
+        score.found[flaw->kind] = i < trial->incident_count;
+        score.right &= score.found[flaw->kind];
+        score.strays -= score.found[flaw->kind];
+        if (score.found[flaw->kind])
+            score.sweeps[flaw->kind] =
                 ceil((double)(trial->incidents[i].confirmed_us - flaw->from_us) /
-                     (double)fabric->options.sweep_us);
+                     (double)machine->options.sweep_us);
     }
-    verdict.right &= verdict.strays == 0;
-    return verdict;
+    score.right &= score.strays == 0;
+    return score;
 }
 
 void trial_print(const struct trial *trial)
 {
-    const struct fabric *fabric = trial->fabric;
-    struct verdict verdict = trial_score(trial);
-    for (const struct flaw *flaw = fabric->flaws; flaw < fabric->flaws + fabric->flaw_count; flaw++)
-        if (!verdict.found[flaw->kind])
+    const struct machine *machine = trial->machine;
+    struct score score = trial_score(trial);
+    for (const struct flaw *flaw = machine->flaws; flaw < machine->flaws + machine->flaw_count;
+         flaw++)
+        if (!score.found[flaw->kind])
             printf("  missed %s on %s..%s from %s\n", flaw_names[flaw->kind],
-                   fabric->cluster.nodes[flaw->first].name, fabric->cluster.nodes[flaw->last].name,
-                   time_iso(flaw->from_us).text);
+                   machine->cluster.nodes[flaw->first].name,
+                   machine->cluster.nodes[flaw->last].name, time_iso(flaw->from_us).text);
     for (const struct incident *incident = trial->incidents;
          incident < trial->incidents + trial->incident_count; incident++) {
         bool stray = true;
-        for (size_t i = 0; i < fabric->flaw_count; i++)
-            stray &= !is_of_flaw(trial, incident, &fabric->flaws[i]);
+        for (size_t i = 0; i < machine->flaw_count; i++)
+            stray &= !is_of_flaw(trial, incident, &machine->flaws[i]);
         if (stray)
             printf("  %s %s, confirmed %s: %s\n",
                    incident->merged_into ? "merged" : incident_state_names[incident->state],

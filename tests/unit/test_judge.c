@@ -4,51 +4,50 @@
 
 #include <stdlib.h>
 
-static struct fabric *fabric_with(struct fabric_options options, unsigned flaws)
+static struct machine *machine_with(struct machine_options options, unsigned flaws)
 {
-    struct fabric *fabric = fabric_create(&options);
-    fabric_add_flaws(fabric, flaws);
-    return fabric;
+    struct machine *machine = machine_create(&options);
+    machine_add_flaws(machine, flaws);
+    return machine;
 }
 
-static struct fabric_options sized(uint64_t seed, int nodes, int days)
+static struct machine_options sized(uint64_t seed, int nodes, int days)
 {
-    struct fabric_options options = fabric_defaults(seed);
+    struct machine_options options = machine_defaults(seed);
     options.node_count = nodes;
     options.days = days;
     return options;
 }
 
-static struct verdict assert_right(struct fabric *fabric, enum trial_feed feed)
+static struct score assert_right(struct machine *machine, enum trial_feed feed)
 {
-    struct trial *trial = trial_of(fabric, feed);
-    struct verdict verdict = trial_score(trial);
-    if (!verdict.right)
+    struct trial *trial = trial_of(machine, feed);
+    struct score score = trial_score(trial);
+    if (!score.right)
         trial_print(trial);
     trial_destroy(trial);
-    assert_true(verdict.right);
-    return verdict;
+    assert_true(score.right);
+    return score;
 }
 
 TEST(each_of_twelve_faults_gives_one_incident_and_soon)
 {
-    struct verdict verdict =
-        assert_right(fabric_with(fabric_defaults(101), ALL_FLAWS), FEED_IMPORT);
-    assert_in_range(verdict.sweeps[FLAW_PASSING], 2, 2);
-    assert_in_range(verdict.sweeps[FLAW_SLIGHT], 2, 6);
+    struct score score = assert_right(machine_with(machine_defaults(101), ALL_FLAWS), FEED_IMPORT);
+    assert_in_range(score.sweeps[FLAW_PASSING], 2, 2);
+    assert_in_range(score.sweeps[FLAW_SLIGHT], 2, 6);
 }
 
 TEST(re_runs_confirm_a_fault_before_the_next_sweep)
 {
-    struct verdict verdict = assert_right(fabric_with(sized(102, 128, 24), ALL_FLAWS), FEED_LIVE);
-    assert_in_range(verdict.sweeps[FLAW_GROSS], 1, 1);
+    struct score score = assert_right(machine_with(sized(102, 128, 24), ALL_FLAWS), FEED_LIVE);
+    assert_in_range(score.sweeps[FLAW_GROSS], 1, 1);
 }
 
 TEST(a_node_is_a_suspect_only_until_it_is_confirmed)
 {
-    struct fabric_options options = sized(111, 16, 10);
+    struct machine_options options = sized(111, 16, 10);
     options.measure_count = 1;
-    struct trial *trial = trial_of(fabric_with(options, 1U << FLAW_GROSS), FEED_SPLIT);
+    struct trial *trial = trial_of(machine_with(options, 1U << FLAW_GROSS), FEED_SPLIT);
     assert_int_equal(trial->incident_count, 1);
     assert_in_range(trial->suspected, 1, 3);
     trial_destroy(trial);
@@ -57,40 +56,40 @@ TEST(a_node_is_a_suspect_only_until_it_is_confirmed)
 TEST(a_healthy_month_is_silent_in_any_weather)
 {
     for (int weather = WEATHER_USUAL; weather <= WEATHER_NOISY; weather++) {
-        struct fabric_options options = sized(103, 256, 15);
-        fabric_set_weather(&options, (enum weather_kind)weather);
-        assert_right(fabric_with(options, 0), FEED_IMPORT);
+        struct machine_options options = sized(103, 256, 15);
+        machine_set_weather(&options, (enum weather_kind)weather);
+        assert_right(machine_with(options, 0), FEED_IMPORT);
     }
 }
 
 TEST(one_partner_a_sweep_is_enough)
 {
-    struct fabric_options options = fabric_defaults(104);
+    struct machine_options options = machine_defaults(104);
     options.partners = 1;
-    assert_right(fabric_with(options, ALL_FLAWS), FEED_IMPORT);
+    assert_right(machine_with(options, ALL_FLAWS), FEED_IMPORT);
 }
 
 TEST(a_roll_out_is_found_whole_where_jobs_take_a_few_neighbours)
 {
-    struct fabric_options options = sized(105, 256, 40);
+    struct machine_options options = sized(105, 256, 40);
     options.job_nodes = 8;
     options.sweep_us = DAY_US;
     options.spread_us = 22 * HOUR_US;
-    assert_right(fabric_with(options, 1U << FLAW_FIRMWARE | 1U << FLAW_GROSS), FEED_IMPORT);
+    assert_right(machine_with(options, 1U << FLAW_FIRMWARE | 1U << FLAW_GROSS), FEED_IMPORT);
 }
 
 TEST(a_few_nodes_are_enough_to_tell_one_from_the_rest)
 {
     for (int nodes = 4; nodes <= 16; nodes *= 4) {
-        assert_right(fabric_with(sized(106, nodes, 30), 0), FEED_LIVE);
-        assert_right(fabric_with(sized(106, nodes, 30), 1U << FLAW_PASSING), FEED_LIVE);
+        assert_right(machine_with(sized(106, nodes, 30), 0), FEED_LIVE);
+        assert_right(machine_with(sized(106, nodes, 30), 1U << FLAW_PASSING), FEED_LIVE);
     }
 }
 
 TEST(of_two_nodes_neither_is_blamed_alone)
 {
-    assert_right(fabric_with(sized(107, 2, 30), 0), FEED_IMPORT);
-    struct trial *trial = trial_of(fabric_with(sized(107, 2, 30), 1U << FLAW_GROSS), FEED_IMPORT);
+    assert_right(machine_with(sized(107, 2, 30), 0), FEED_IMPORT);
+    struct trial *trial = trial_of(machine_with(sized(107, 2, 30), 1U << FLAW_GROSS), FEED_IMPORT);
     assert_int_equal(trial->incident_count, 1);
     assert_int_equal(trial->incidents[0].scope, SCOPE_CLUSTER);
     assert_int_equal(trial->incidents[0].nodes.count, 2);
@@ -99,18 +98,18 @@ TEST(of_two_nodes_neither_is_blamed_alone)
 
 TEST(a_node_that_stays_slow_never_becomes_the_normal)
 {
-    struct fabric *fabric = fabric_with(sized(108, 16, 365), 0);
-    fabric_add_flaw(
-        fabric, (struct flaw){ FLAW_SLIGHT, fabric->options.start_us + 5 * DAY_US, 0, 0.08, 3, 3 });
-    assert_right(fabric, FEED_IMPORT);
+    struct machine *machine = machine_with(sized(108, 16, 365), 0);
+    machine_add_flaw(machine, (struct flaw){ FLAW_SLIGHT, machine->options.start_us + 5 * DAY_US, 0,
+                                             0.08, 3, 3 });
+    assert_right(machine, FEED_IMPORT);
 }
 
 TEST(passes_may_be_cut_anywhere)
 {
-    struct fabric_options options = sized(109, 128, 20);
+    struct machine_options options = sized(109, 128, 20);
     options.spread_us = 20 * MINUTE_US;
-    struct trial *whole = trial_of(fabric_with(options, ALL_FLAWS), FEED_IMPORT);
-    struct trial *split = trial_of(fabric_with(options, ALL_FLAWS), FEED_SPLIT);
+    struct trial *whole = trial_of(machine_with(options, ALL_FLAWS), FEED_IMPORT);
+    struct trial *split = trial_of(machine_with(options, ALL_FLAWS), FEED_SPLIT);
     assert_in_range(whole->incident_count, 8, 20);
     assert_int_equal(whole->incident_count, split->incident_count);
     for (size_t i = 0; i < whole->incident_count; i++) {
@@ -124,12 +123,12 @@ TEST(passes_may_be_cut_anywhere)
 
 TEST(what_is_remembered_stops_growing)
 {
-    struct fabric_options options = sized(110, getenv("SOAK") ? 256 : 16, 365);
-    struct trial *trial = trial_create(fabric_with(options, ALL_FLAWS));
+    struct machine_options options = sized(110, getenv("SOAK") ? 256 : 16, 365);
+    struct trial *trial = trial_create(machine_with(options, ALL_FLAWS));
     int64_t spring_us = options.start_us + 120 * DAY_US;
     trial_run(trial, FEED_IMPORT, options.start_us, spring_us);
     size_t early_bytes = trial_memory_bytes(trial);
-    trial_run(trial, FEED_IMPORT, spring_us, fabric_end_us(trial->fabric));
+    trial_run(trial, FEED_IMPORT, spring_us, machine_end_us(trial->machine));
     assert_in_range(trial_memory_bytes(trial), 1, early_bytes * 5 / 4);
     trial_destroy(trial);
 }

@@ -1,5 +1,5 @@
-/* What the simulated cluster is made of, and what happens to it. fabric_samples.c measures it. */
-#include "sim/fabric.h"
+/* What the simulated cluster is made of, and what happens to it. machine_samples.c measures it. */
+#include "sim/machine.h"
 
 #include "base/memory.h"
 #include "support/normal.h"
@@ -19,7 +19,7 @@ const char *const flaw_names[FLAW_KINDS] = { "slight",   "gross",   "from-new", 
         0, "allgather", stack_, variant_, "latency", "", bytes_, 1, 32, 0, "us", BETTER_LOWER \
     }
 
-static const struct measure measures[FABRIC_MEASURES] = {
+static const struct measure measures[MACHINE_MEASURES] = {
     PAIRS("latency", "", 8, "us", BETTER_LOWER),
     PAIRS("bandwidth", "mlx5_0", 1 << 20, "MB/s", BETTER_HIGHER),
     PAIRS("bandwidth", "mlx5_1", 1 << 20, "MB/s", BETTER_HIGHER),
@@ -32,9 +32,9 @@ static const struct measure measures[FABRIC_MEASURES] = {
     ALLGATHER("openmpi", "shm-off", 100000),
 };
 
-struct fabric_options fabric_defaults(uint64_t seed)
+struct machine_options machine_defaults(uint64_t seed)
 {
-    return (struct fabric_options){
+    return (struct machine_options){
         .seed = seed,
         .node_count = 256,
         .switch_size = 16,
@@ -54,7 +54,7 @@ struct fabric_options fabric_defaults(uint64_t seed)
     };
 }
 
-void fabric_set_weather(struct fabric_options *options, enum weather_kind kind)
+void machine_set_weather(struct machine_options *options, enum weather_kind kind)
 {
     struct weather *weather = &options->weather;
     if (kind == WEATHER_STORMY) {
@@ -73,78 +73,81 @@ void fabric_set_weather(struct fabric_options *options, enum weather_kind kind)
     }
 }
 
-static void add_nodes(struct fabric *fabric)
+static void add_nodes(struct machine *machine)
 {
-    int count = fabric->options.node_count, switch_size = fabric->options.switch_size;
-    struct arena *arena = fabric->arena;
-    fabric->gpu_from = count >= 4 * switch_size ? count / switch_size * 3 / 4 * switch_size : count;
-    fabric->cluster = (struct cluster){ arena_new(arena, struct node, count), (size_t)count, NULL };
-    fabric->offsets = arena_new(arena, double, count);
-    fabric->moods = arena_new(arena, double, count);
+    int count = machine->options.node_count, switch_size = machine->options.switch_size;
+    struct arena *arena = machine->arena;
+    machine->gpu_from =
+        count >= 4 * switch_size ? count / switch_size * 3 / 4 * switch_size : count;
+    machine->cluster =
+        (struct cluster){ arena_new(arena, struct node, count), (size_t)count, NULL };
+    machine->offsets = arena_new(arena, double, count);
+    machine->moods = arena_new(arena, double, count);
 
     int digits = count < 1000 ? 3 : 5;
     for (int i = 0; i < count; i++) {
-        bool gpu = i >= fabric->gpu_from;
-        fabric->cluster.nodes[i] = (struct node){
+        bool gpu = i >= machine->gpu_from;
+        machine->cluster.nodes[i] = (struct node){
             .id = i + 1,
-            .name = gpu ? arena_printf(arena, "gpu%0*d", digits, i - fabric->gpu_from + 1)
+            .name = gpu ? arena_printf(arena, "gpu%0*d", digits, i - machine->gpu_from + 1)
                         : arena_printf(arena, "cn%0*d", digits, i + 1),
             .group = gpu ? "gpu" : "cpu",
             .switch_name = arena_printf(arena, "leaf%02d", i / switch_size + 1),
             .reason = "",
         };
-        fabric->offsets[i] = fabric->options.weather.node_spread * random_normal(&fabric->random);
+        machine->offsets[i] =
+            machine->options.weather.node_spread * random_normal(&machine->random);
     }
-    cluster_index(&fabric->cluster, arena);
+    cluster_index(&machine->cluster, arena);
 }
 
-struct fabric *fabric_create(const struct fabric_options *options)
+struct machine *machine_create(const struct machine_options *options)
 {
     struct arena *arena = arena_create();
-    struct fabric *fabric = arena_new(arena, struct fabric, 1);
-    *fabric = (struct fabric){ .options = *options, .arena = arena, .random = { options->seed } };
-    add_nodes(fabric);
-    fabric->measures.count = (size_t)options->measure_count;
-    fabric->measures.items = arena_copy(arena, measures, FABRIC_MEASURES, sizeof *measures);
-    for (size_t i = 0; i < FABRIC_MEASURES; i++)
-        fabric->measures.items[i].id = (int64_t)i + 1;
-    return fabric;
+    struct machine *machine = arena_new(arena, struct machine, 1);
+    *machine = (struct machine){ .options = *options, .arena = arena, .random = { options->seed } };
+    add_nodes(machine);
+    machine->measures.count = (size_t)options->measure_count;
+    machine->measures.items = arena_copy(arena, measures, MACHINE_MEASURES, sizeof *measures);
+    for (size_t i = 0; i < MACHINE_MEASURES; i++)
+        machine->measures.items[i].id = (int64_t)i + 1;
+    return machine;
 }
 
-void fabric_destroy(struct fabric *fabric)
+void machine_destroy(struct machine *machine)
 {
-    arena_destroy(fabric->arena);
+    arena_destroy(machine->arena);
 }
 
-int64_t fabric_end_us(const struct fabric *fabric)
+int64_t machine_end_us(const struct machine *machine)
 {
-    return fabric->options.start_us + fabric->options.days * DAY_US;
+    return machine->options.start_us + machine->options.days * DAY_US;
 }
 
 /* ---- Faults */
 
-void fabric_add_flaw(struct fabric *fabric, struct flaw flaw)
+void machine_add_flaw(struct machine *machine, struct flaw flaw)
 {
     if (!flaw.until_us)
         flaw.until_us = INT64_MAX;
-    if (fabric->flaw_count < COUNT_OF(fabric->flaws))
-        fabric->flaws[fabric->flaw_count++] = flaw;
+    if (machine->flaw_count < COUNT_OF(machine->flaws))
+        machine->flaws[machine->flaw_count++] = flaw;
 }
 
-/* A time just before a sweep, between two shares of the fabric's life. */
-static int64_t pick_time(struct fabric *fabric, double from, double to)
+/* A time just before a sweep, between two shares of the machine's life. */
+static int64_t pick_time(struct machine *machine, double from, double to)
 {
-    const struct fabric_options *options = &fabric->options;
-    double share = from + (to - from) * random_uniform(&fabric->random);
+    const struct machine_options *options = &machine->options;
+    double share = from + (to - from) * random_uniform(&machine->random);
     int64_t sweeps = options->days * DAY_US / options->sweep_us;
     int64_t sweep = (int64_t)(share * (double)sweeps);
     return options->start_us + sweep * options->sweep_us - options->sweep_us / 8;
 }
 
-static bool is_taken(const struct fabric *fabric, int first, int last)
+static bool is_taken(const struct machine *machine, int first, int last)
 {
-    for (size_t i = 0; i < fabric->flaw_count; i++) {
-        const struct flaw *flaw = &fabric->flaws[i];
+    for (size_t i = 0; i < machine->flaw_count; i++) {
+        const struct flaw *flaw = &machine->flaws[i];
         bool everywhere = flaw->kind == FLAW_UPGRADE || flaw->kind == FLAW_LAUNCHES;
         if (!everywhere && first <= flaw->last && last >= flaw->first)
             return true;
@@ -153,54 +156,54 @@ static bool is_taken(const struct fabric *fabric, int first, int last)
 }
 
 /* Finds `count` free nodes in a row between two indices, starting at a multiple of `step`. */
-static bool place(struct fabric *fabric, struct flaw *flaw, int from, int to, int count, int step)
+static bool place(struct machine *machine, struct flaw *flaw, int from, int to, int count, int step)
 {
     for (int attempt = 0; attempt < 200 && count > 0 && to - from >= count; attempt++) {
         size_t choices = (size_t)((to - from - count) / step) + 1;
-        flaw->first = from + step * (int)random_below(&fabric->random, choices);
+        flaw->first = from + step * (int)random_below(&machine->random, choices);
         flaw->last = flaw->first + count - 1;
-        if (!is_taken(fabric, flaw->first, flaw->last))
+        if (!is_taken(machine, flaw->first, flaw->last))
             return true;
     }
     return false;
 }
 
-static bool plan_flaw(struct fabric *fabric, struct flaw *flaw)
+static bool plan_flaw(struct machine *machine, struct flaw *flaw)
 {
-    int count = fabric->options.node_count, rack = fabric->options.switch_size;
-    int cpus = fabric->gpu_from;
-    flaw->from_us = pick_time(fabric, 0.2, 0.8);
+    int count = machine->options.node_count, rack = machine->options.switch_size;
+    int cpus = machine->gpu_from;
+    flaw->from_us = pick_time(machine, 0.2, 0.8);
     switch (flaw->kind) {
     case FLAW_FROM_NEW:
-        flaw->from_us = fabric->options.start_us;
+        flaw->from_us = machine->options.start_us;
         break;
     case FLAW_ERRATIC:
     case FLAW_DRIFT:
-        flaw->from_us = pick_time(fabric, 0.15, 0.45);
+        flaw->from_us = pick_time(machine, 0.15, 0.45);
         break;
     case FLAW_PASSING:
         flaw->until_us = flaw->from_us + 3 * DAY_US;
         break;
     case FLAW_RAIL:
-        return fabric->measures.count >= 3 && place(fabric, flaw, cpus, count, 1, 1);
+        return machine->measures.count >= 3 && place(machine, flaw, cpus, count, 1, 1);
     case FLAW_UPLINK:
-        return cpus >= 3 * rack && place(fabric, flaw, 0, cpus, rack, rack);
+        return cpus >= 3 * rack && place(machine, flaw, 0, cpus, rack, rack);
     case FLAW_FIRMWARE:
-        return count >= 16 && place(fabric, flaw, 0, cpus, count * 3 / 16, 1);
+        return count >= 16 && place(machine, flaw, 0, cpus, count * 3 / 16, 1);
     case FLAW_POWER_CUT:
-        flaw->until_us = flaw->from_us + MAX(DAY_US / 2, 3 * fabric->options.sweep_us);
-        return count >= 8 * rack && place(fabric, flaw, 0, count, 2 * rack, rack);
+        flaw->until_us = flaw->from_us + MAX(DAY_US / 2, 3 * machine->options.sweep_us);
+        return count >= 8 * rack && place(machine, flaw, 0, count, 2 * rack, rack);
     case FLAW_UPGRADE:
     case FLAW_LAUNCHES:
         flaw->last = count - 1;
-        return flaw->kind == FLAW_UPGRADE || fabric->measures.count >= 5;
+        return flaw->kind == FLAW_UPGRADE || machine->measures.count >= 5;
     default:
         break;
     }
-    return place(fabric, flaw, 0, count, 1, 1);
+    return place(machine, flaw, 0, count, 1, 1);
 }
 
-void fabric_add_flaws(struct fabric *fabric, unsigned kinds)
+void machine_add_flaws(struct machine *machine, unsigned kinds)
 {
     static const double sizes[FLAW_KINDS] = {
         [FLAW_SLIGHT] = 0.08,   [FLAW_GROSS] = 0.5,    [FLAW_FROM_NEW] = 0.2,  [FLAW_ERRATIC] = 0.6,
@@ -210,25 +213,25 @@ void fabric_add_flaws(struct fabric *fabric, unsigned kinds)
     /* The widest go first, while there is room. */
     for (int kind = FLAW_KINDS - 1; kind >= 0; kind--) {
         struct flaw flaw = { .kind = (enum flaw_kind)kind, .size = sizes[kind] };
-        if (kinds & 1U << kind && plan_flaw(fabric, &flaw))
-            fabric_add_flaw(fabric, flaw);
+        if (kinds & 1U << kind && plan_flaw(machine, &flaw))
+            machine_add_flaw(machine, flaw);
     }
 }
 
 /* ---- Facts */
 
-static void add_fact(struct fabric *fabric, struct fact fact)
+static void add_fact(struct machine *machine, struct fact fact)
 {
     fact.check = fact.variant = "";
-    *arena_push(fabric->arena, fabric->facts, fabric->fact_count) = fact;
+    *arena_push(machine->arena, machine->facts, machine->fact_count) = fact;
 }
 
-static void set_on_nodes(struct fabric *fabric, int first, int last, struct fact fact)
+static void set_on_nodes(struct machine *machine, int first, int last, struct fact fact)
 {
     fact.stack = "";
     for (int i = first; i <= last; i++) {
-        fact.node = fabric->cluster.nodes[i].name;
-        add_fact(fabric, fact);
+        fact.node = machine->cluster.nodes[i].name;
+        add_fact(machine, fact);
     }
 }
 
@@ -238,7 +241,7 @@ static struct fact change(int64_t time_us, const char *name, const char *from, c
         struct fact){ .time_us = time_us, .node = "", .name = name, .value = to, .previous = from };
 }
 
-static void add_first_facts(struct fabric *fabric)
+static void add_first_facts(struct machine *machine)
 {
     static const char *const facts[][3] = {
         { "cpu.model", "AMD EPYC 7763", "Intel Xeon 8480+" },
@@ -248,28 +251,28 @@ static void add_first_facts(struct fabric *fabric)
         { "kernel", "5.14.0-427.13", "5.14.0-427.13" },
         { "bios.version", "2.2.4", "2.2.4" },
     };
-    int64_t start_us = fabric->options.start_us;
-    int last = fabric->options.node_count - 1, gpus = fabric->gpu_from;
+    int64_t start_us = machine->options.start_us;
+    int last = machine->options.node_count - 1, gpus = machine->gpu_from;
     for (size_t i = 0; i < COUNT_OF(facts); i++) {
-        set_on_nodes(fabric, 0, gpus - 1, change(start_us, facts[i][0], NULL, facts[i][1]));
-        set_on_nodes(fabric, gpus, last, change(start_us, facts[i][0], NULL, facts[i][2]));
+        set_on_nodes(machine, 0, gpus - 1, change(start_us, facts[i][0], NULL, facts[i][1]));
+        set_on_nodes(machine, gpus, last, change(start_us, facts[i][0], NULL, facts[i][2]));
     }
     struct fact version = change(start_us, "mpi.version", NULL, "Open MPI 4.1.6");
     version.stack = "openmpi";
-    add_fact(fabric, version);
+    add_fact(machine, version);
 }
 
 /* Harmless changes. The BIOS comes at the very time of a fault, if there is one. */
-static void add_decoys(struct fabric *fabric)
+static void add_decoys(struct machine *machine)
 {
-    int count = fabric->options.node_count;
-    int64_t kernel_us = pick_time(fabric, 0.2, 0.8), bios_us = pick_time(fabric, 0.2, 0.8);
-    if (fabric->flaw_count > 0)
-        bios_us = fabric->flaws[random_below(&fabric->random, fabric->flaw_count)].from_us;
-    bios_us = MAX(bios_us, fabric->options.start_us + HOUR_US);
-    set_on_nodes(fabric, 0, count - 1,
+    int count = machine->options.node_count;
+    int64_t kernel_us = pick_time(machine, 0.2, 0.8), bios_us = pick_time(machine, 0.2, 0.8);
+    if (machine->flaw_count > 0)
+        bios_us = machine->flaws[random_below(&machine->random, machine->flaw_count)].from_us;
+    bios_us = MAX(bios_us, machine->options.start_us + HOUR_US);
+    set_on_nodes(machine, 0, count - 1,
                  change(kernel_us, "kernel", "5.14.0-427.13", "5.14.0-427.22"));
-    set_on_nodes(fabric, count / 4, count * 3 / 4,
+    set_on_nodes(machine, count / 4, count * 3 / 4,
                  change(bios_us, "bios.version", "2.2.4", "2.3.1"));
 }
 
@@ -279,21 +282,21 @@ static int compare_times(const void *left, const void *right)
     return COMPARE(a->time_us, b->time_us);
 }
 
-void fabric_open(struct fabric *fabric)
+void machine_open(struct machine *machine)
 {
-    add_first_facts(fabric);
-    add_decoys(fabric);
-    for (size_t i = 0; i < fabric->flaw_count; i++) {
-        const struct flaw *flaw = &fabric->flaws[i];
+    add_first_facts(machine);
+    add_decoys(machine);
+    for (size_t i = 0; i < machine->flaw_count; i++) {
+        const struct flaw *flaw = &machine->flaws[i];
         if (flaw->kind == FLAW_FIRMWARE)
-            set_on_nodes(fabric, flaw->first, flaw->last,
+            set_on_nodes(machine, flaw->first, flaw->last,
                          change(flaw->from_us, "mlx5_0.firmware", "28.39.1002", "28.40.1000"));
         if (flaw->kind == FLAW_UPGRADE) {
             struct fact fact =
                 change(flaw->from_us, "mpi.version", "Open MPI 4.1.6", "Open MPI 5.0.3");
             fact.stack = "openmpi";
-            add_fact(fabric, fact);
+            add_fact(machine, fact);
         }
     }
-    array_sort(fabric->facts, fabric->fact_count, sizeof *fabric->facts, compare_times);
+    array_sort(machine->facts, machine->fact_count, sizeof *machine->facts, compare_times);
 }

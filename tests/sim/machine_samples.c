@@ -1,5 +1,5 @@
 /* Measuring the simulated cluster. All slowness here is in logarithms. */
-#include "sim/fabric.h"
+#include "sim/machine.h"
 
 #include "base/memory.h"
 #include "model/place.h"
@@ -12,16 +12,16 @@ enum { NOBODY = -1 };
 
 /* One job. */
 struct job {
-    struct fabric *fabric;
+    struct machine *machine;
     int64_t time_us, spread_us;
     const char *check; /* or NULL for all */
     struct samples *samples;
 };
 
 /* A number between 0 and 1 that is the same whenever it is asked for with these keys. */
-static double fate(const struct fabric *fabric, int64_t a, int64_t b, int64_t c)
+static double fate(const struct machine *machine, int64_t a, int64_t b, int64_t c)
 {
-    struct random random = { fabric->options.seed };
+    struct random random = { machine->options.seed };
     const int64_t keys[] = { a, b, c };
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         random.state = random_next(&random) ^ (uint64_t)keys[i];
@@ -42,7 +42,7 @@ static double flaw_cost(const struct job *job, const struct flaw *flaw,
     double cost = log1p(flaw->size);
     switch (flaw->kind) {
     case FLAW_ERRATIC:
-        return pair && fate(job->fabric, sample->run, node, 1) < 1.0 / 3 ? cost : 0;
+        return pair && fate(job->machine, sample->run, node, 1) < 1.0 / 3 ? cost : 0;
     case FLAW_DRIFT:
         return pair ? cost * (double)(job->time_us - flaw->from_us) / DAY_US : 0;
     case FLAW_RAIL:
@@ -53,7 +53,7 @@ static double flaw_cost(const struct job *job, const struct flaw *flaw,
         return pair && measure->better == BETTER_LOWER ? cost : 0;
     case FLAW_LAUNCHES:
         return same(measure->stack, "mvapich") &&
-                       fate(job->fabric, sample->run, node, 2) < flaw->size
+                       fate(job->machine, sample->run, node, 2) < flaw->size
                    ? INFINITY
                    : 0;
     case FLAW_POWER_CUT:
@@ -68,39 +68,39 @@ static double flaw_cost(const struct job *job, const struct flaw *flaw,
 static double flaws_cost(const struct job *job, const struct measure *measure,
                          const struct sample *sample)
 {
-    const struct fabric *fabric = job->fabric;
+    const struct machine *machine = job->machine;
     double total = 0;
-    for (size_t i = 0; i < fabric->flaw_count; i++) {
-        const struct flaw *flaw = &fabric->flaws[i];
+    for (size_t i = 0; i < machine->flaw_count; i++) {
+        const struct flaw *flaw = &machine->flaws[i];
         int ends[] = { (int)sample->subject - 1, (int)sample->peer - 1 };
         double costs[2] = { 0 };
         for (size_t end = 0; end < 2; end++)
             if (has(flaw, ends[end], job->time_us))
                 costs[end] = flaw_cost(job, flaw, measure, sample, ends[end]);
-        total += fabric->options.weather.slower_end_sets_speed ? fmax(costs[0], costs[1])
-                                                               : costs[0] + costs[1];
+        total += machine->options.weather.slower_end_sets_speed ? fmax(costs[0], costs[1])
+                                                                : costs[0] + costs[1];
     }
     return total;
 }
 
 static double wildness(const struct job *job, const struct sample *sample, int64_t node)
 {
-    const struct weather *weather = &job->fabric->options.weather;
+    const struct weather *weather = &job->machine->options.weather;
     int64_t launch = weather->wild_nodes ? job->time_us : sample->run;
-    double draw = fate(job->fabric, launch, node, 3) / weather->wild_share;
+    double draw = fate(job->machine, launch, node, 3) / weather->wild_share;
     return draw < 1 ? weather->wild_min + draw * (weather->wild_max - weather->wild_min) : 0;
 }
 
 static double congestion(const struct job *job, const struct sample *sample)
 {
-    const struct fabric_options *options = &job->fabric->options;
+    const struct machine_options *options = &job->machine->options;
     const struct weather *weather = &options->weather;
-    double draw = fate(job->fabric, sample->run, sample->subject, 4);
+    double draw = fate(job->machine, sample->run, sample->subject, 4);
     if (weather->congestion_sweeps > 0) {
         int64_t a = (sample->subject - 1) / options->switch_size;
         int64_t b = (sample->peer - 1) / options->switch_size;
         int64_t spell = job->time_us / (options->sweep_us * weather->congestion_sweeps);
-        draw = fate(job->fabric, spell, MIN(a, b), MAX(a, b));
+        draw = fate(job->machine, spell, MIN(a, b), MAX(a, b));
     }
     draw /= weather->congested_share;
     return draw < 1 ? weather->congestion * (0.2 + 0.8 * draw) : 0;
@@ -108,18 +108,18 @@ static double congestion(const struct job *job, const struct sample *sample)
 
 static double weather_cost(const struct job *job, const struct sample *sample)
 {
-    struct fabric *fabric = job->fabric;
-    const struct weather *weather = &fabric->options.weather;
-    if (fate(fabric, sample->run, sample->subject, 5) < weather->failure_share)
+    struct machine *machine = job->machine;
+    const struct weather *weather = &machine->options.weather;
+    if (fate(machine, sample->run, sample->subject, 5) < weather->failure_share)
         return INFINITY;
     double load = weather->daily_load * sin(2 * M_PI * (double)(sample->time_us % DAY_US) / DAY_US);
-    double cost = weather->noise * random_normal(&fabric->random) + load;
-    cost += fabric->offsets[sample->subject - 1] + fabric->moods[sample->subject - 1];
+    double cost = weather->noise * random_normal(&machine->random) + load;
+    cost += machine->offsets[sample->subject - 1] + machine->moods[sample->subject - 1];
     cost += wildness(job, sample, sample->subject);
-    if (random_uniform(&fabric->random) < weather->hump_share)
+    if (random_uniform(&machine->random) < weather->hump_share)
         cost += weather->hump;
     if (sample->peer)
-        cost += fabric->offsets[sample->peer - 1] + fabric->moods[sample->peer - 1];
+        cost += machine->offsets[sample->peer - 1] + machine->moods[sample->peer - 1];
     if (sample->peer && weather->wild_nodes)
         cost += wildness(job, sample, sample->peer);
     if (sample->path == PATH_ACROSS)
@@ -140,11 +140,11 @@ static double healthy_value(const struct measure *measure, enum path path, bool 
 /* Takes every measure that suits a node alone, or with a peer. */
 static void launch(const struct job *job, int node, int peer, int64_t run)
 {
-    struct fabric *fabric = job->fabric;
-    bool gpu = node >= fabric->gpu_from;
-    double when = fate(fabric, job->time_us, node, 6);
-    for (size_t i = 0; i < fabric->measures.count; i++) {
-        const struct measure *measure = &fabric->measures.items[i];
+    struct machine *machine = job->machine;
+    bool gpu = node >= machine->gpu_from;
+    double when = fate(machine, job->time_us, node, 6);
+    for (size_t i = 0; i < machine->measures.count; i++) {
+        const struct measure *measure = &machine->measures.items[i];
         if ((measure->node_count == 2) != (peer != NOBODY) ||
             (!gpu && same(measure->rail, "mlx5_1")) ||
             (job->check && !same(job->check, measure->check)))
@@ -155,9 +155,9 @@ static void launch(const struct job *job, int node, int peer, int64_t run)
             .measure = measure->id,
             .subject = node + 1,
             .peer = peer + 1,
-            .run = peer == NOBODY ? ++fabric->runs : run,
+            .run = peer == NOBODY ? ++machine->runs : run,
             .path =
-                peer == NOBODY ? PATH_UNKNOWN : path_between(&fabric->cluster, node + 1, peer + 1),
+                peer == NOBODY ? PATH_UNKNOWN : path_between(&machine->cluster, node + 1, peer + 1),
             .values = { NAN, NAN, NAN, NAN },
         };
         double cost = weather_cost(job, &sample) + flaws_cost(job, measure, &sample);
@@ -165,7 +165,8 @@ static void launch(const struct job *job, int node, int peer, int64_t run)
             sample.values.median = healthy_value(measure, sample.path, gpu) *
                                    exp(measure->better == BETTER_HIGHER ? -cost : cost);
         else
-            sample.outcome = random_below(&fabric->random, 2) ? OUTCOME_TIMED_OUT : OUTCOME_CRASHED;
+            sample.outcome =
+                random_below(&machine->random, 2) ? OUTCOME_TIMED_OUT : OUTCOME_CRASHED;
         *array_push(job->samples->items, job->samples->count) = sample;
     }
 }
@@ -177,7 +178,7 @@ static void pair_round(const struct job *job, int first, int end, int64_t run)
     int *order = xcalloc(count + 1, sizeof *order);
     for (size_t i = 0; i < count; i++)
         order[i] = first + (int)i;
-    random_shuffle(&job->fabric->random, order, count, sizeof *order);
+    random_shuffle(&job->machine->random, order, count, sizeof *order);
     for (size_t i = 0; i + 1 < count; i += 2)
         launch(job, order[i], order[i + 1], run);
     free(order);
@@ -185,8 +186,8 @@ static void pair_round(const struct job *job, int first, int end, int64_t run)
 
 static void pair_group(const struct job *job, int first, int end, bool within_switches)
 {
-    int step = within_switches ? job->fabric->options.switch_size : end - first;
-    int64_t run = ++job->fabric->runs;
+    int step = within_switches ? job->machine->options.switch_size : end - first;
+    int64_t run = ++job->machine->runs;
     for (; first < end; first += step)
         pair_round(job, first, MIN(first + step, end), run);
 }
@@ -200,48 +201,48 @@ static int compare_times(const void *left, const void *right)
 /* As on a busy cluster, where a few neighbours come free at a time and pair among themselves. */
 static void sweep_in_jobs(struct job job)
 {
-    struct fabric *fabric = job.fabric;
-    const struct fabric_options *options = &fabric->options;
+    struct machine *machine = job.machine;
+    const struct machine_options *options = &machine->options;
     for (int first = 0, end; first < options->node_count; first = end) {
-        int limit = first < fabric->gpu_from ? fabric->gpu_from : options->node_count;
-        end = first + 2 + (int)random_below(&fabric->random, 2 * (size_t)options->job_nodes - 3);
+        int limit = first < machine->gpu_from ? machine->gpu_from : options->node_count;
+        end = first + 2 + (int)random_below(&machine->random, 2 * (size_t)options->job_nodes - 3);
         end = end + 2 > limit ? limit : end;
-        struct job part = { fabric,
+        struct job part = { machine,
                             job.time_us +
-                                (int64_t)random_below(&fabric->random,
+                                (int64_t)random_below(&machine->random,
                                                       (size_t)(job.spread_us / SECOND_US) + 1) *
                                     SECOND_US,
                             0, NULL, job.samples };
         for (int node = first; node < end; node++)
             launch(&part, node, NOBODY, 0);
         for (int i = 0; i < options->partners; i++)
-            pair_round(&part, first, end, ++fabric->runs);
+            pair_round(&part, first, end, ++machine->runs);
     }
 }
 
 static void sweep_at_once(struct job job)
 {
-    struct fabric *fabric = job.fabric;
-    const struct fabric_options *options = &fabric->options;
+    struct machine *machine = job.machine;
+    const struct machine_options *options = &machine->options;
     for (int node = 0; node < options->node_count; node++)
         launch(&job, node, NOBODY, 0);
     for (int i = 0; i < options->partners; i++) {
         int64_t round = job.time_us / options->sweep_us * options->partners + i;
         bool within = !options->random_pairs && round % 3 == 0;
-        pair_group(&job, 0, fabric->gpu_from, within);
-        pair_group(&job, fabric->gpu_from, options->node_count, within);
+        pair_group(&job, 0, machine->gpu_from, within);
+        pair_group(&job, machine->gpu_from, options->node_count, within);
     }
 }
 
-void fabric_sweep(struct fabric *fabric, int64_t time_us, struct samples *samples)
+void machine_sweep(struct machine *machine, int64_t time_us, struct samples *samples)
 {
-    const struct fabric_options *options = &fabric->options;
+    const struct machine_options *options = &machine->options;
     const struct weather *weather = &options->weather;
-    struct job job = { fabric, time_us, options->spread_us, NULL, samples };
+    struct job job = { machine, time_us, options->spread_us, NULL, samples };
     size_t first = samples->count;
     for (int node = 0; node < options->node_count && weather->memory > 0; node++)
-        fabric->moods[node] = weather->memory * fabric->moods[node] +
-                              weather->noise / 2 * random_normal(&fabric->random);
+        machine->moods[node] = weather->memory * machine->moods[node] +
+                               weather->noise / 2 * random_normal(&machine->random);
     (options->job_nodes ? sweep_in_jobs : sweep_at_once)(job);
     if (options->spread_us)
         array_sort(samples->items + first, samples->count - first, sizeof *samples->items,
@@ -249,34 +250,35 @@ void fabric_sweep(struct fabric *fabric, int64_t time_us, struct samples *sample
 }
 
 /* Another node of the same kind: on the same switch, or anywhere. NOBODY if there is none. */
-static int pick_partner(struct fabric *fabric, int node, bool within_switch)
+static int pick_partner(struct machine *machine, int node, bool within_switch)
 {
-    int size = fabric->options.switch_size;
-    int first = node < fabric->gpu_from ? 0 : fabric->gpu_from;
-    int end = node < fabric->gpu_from ? fabric->gpu_from : fabric->options.node_count;
+    int size = machine->options.switch_size;
+    int first = node < machine->gpu_from ? 0 : machine->gpu_from;
+    int end = node < machine->gpu_from ? machine->gpu_from : machine->options.node_count;
     if (within_switch) {
         first = node / size * size;
         end = MIN(end, first + size);
     }
     if (end - first < 2)
         return NOBODY;
-    int partner = first + (int)random_below(&fabric->random, (size_t)(end - first - 1));
+    int partner = first + (int)random_below(&machine->random, (size_t)(end - first - 1));
     return partner + (partner >= node);
 }
 
-void fabric_rerun(struct fabric *fabric, int64_t time_us, const char *check,
-                  const struct strings *nodes, struct samples *samples)
+void machine_rerun(struct machine *machine, int64_t time_us, const char *check,
+                   const struct strings *nodes, struct samples *samples)
 {
-    struct job job = { fabric, time_us, 0, check, samples };
-    size_t count = nodes->count ? nodes->count : MIN(fabric->cluster.count, (size_t)16);
+    struct job job = { machine, time_us, 0, check, samples };
+    size_t count = nodes->count ? nodes->count : MIN(machine->cluster.count, (size_t)16);
     for (size_t i = 0; i < count; i++) {
-        int node = nodes->count ? (int)cluster_node_named(&fabric->cluster, nodes->items[i])->id - 1
-                                : (int)random_below(&fabric->random, fabric->cluster.count);
+        int node = nodes->count
+                       ? (int)cluster_node_named(&machine->cluster, nodes->items[i])->id - 1
+                       : (int)random_below(&machine->random, machine->cluster.count);
         launch(&job, node, NOBODY, 0);
-        for (int round = 0; round < fabric->options.partners; round++) {
-            int partner = pick_partner(fabric, node, round == 1);
+        for (int round = 0; round < machine->options.partners; round++) {
+            int partner = pick_partner(machine, node, round == 1);
             if (partner != NOBODY)
-                launch(&job, node, partner, ++fabric->runs);
+                launch(&job, node, partner, ++machine->runs);
         }
     }
 }

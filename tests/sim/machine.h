@@ -1,4 +1,4 @@
-/* fabric.h - a simulated cluster with known faults. The same options give the same samples.
+/* machine.h - a simulated cluster with known faults. The same options give the same samples.
  *
  * It has leaf switches, two kinds of hardware, rotating pairs, small fixed differences between
  * nodes, daily load, congestion between switches, wild runs, and harmless kernel and BIOS changes.
@@ -35,7 +35,7 @@ struct flaw {
     int first, last; /* indices of the nodes that have it */
 };
 
-/* How a healthy fabric misbehaves. Sizes are in logarithms. */
+/* How a healthy machine misbehaves. Sizes are in logarithms. */
 struct weather {
     double noise;               /* of one sample */
     double node_spread;         /* of the nodes' fixed differences */
@@ -52,22 +52,22 @@ struct weather {
     bool slower_end_sets_speed; /* else the faults of a pair's ends add up */
 };
 
-struct fabric_options {
+struct machine_options {
     uint64_t seed;
     int node_count, switch_size;
     int partners;      /* for each node in a sweep */
     bool random_pairs; /* else every third round stays within switches */
-    int measure_count; /* the first 1 to FABRIC_MEASURES of them */
+    int measure_count; /* the first 1 to MACHINE_MEASURES of them */
     int days;
     int64_t start_us, sweep_us;
     int64_t spread_us; /* a sweep's samples are spread over this long */
     int job_nodes;     /* a sweep is jobs on about so many neighbours, one after another; or 0 */
     struct weather weather;
 };
-enum { FABRIC_MEASURES = 10 };
+enum { MACHINE_MEASURES = 10 };
 
 /* 256 nodes for 30 days, with a sweep of 6 measures every 4 hours. */
-struct fabric_options fabric_defaults(uint64_t seed);
+struct machine_options machine_defaults(uint64_t seed);
 
 enum weather_kind {
     WEATHER_USUAL,
@@ -75,16 +75,16 @@ enum weather_kind {
     WEATHER_MOODY,  /* two humps, noise that carries over, and a few failed launches */
     WEATHER_NOISY,  /* half as much noise again, and much more load */
 };
-void fabric_set_weather(struct fabric_options *options, enum weather_kind kind);
+void machine_set_weather(struct machine_options *options, enum weather_kind kind);
 
-struct fabric {
-    struct fabric_options options;
+struct machine {
+    struct machine_options options;
     struct arena *arena;
     struct cluster cluster;
     struct measures measures;
     struct flaw flaws[2 * FLAW_KINDS];
     size_t flaw_count;
-    struct fact *facts; /* in order of time, once fabric_open was called */
+    struct fact *facts; /* in order of time, once machine_open was called */
     size_t fact_count;
 
     struct random random;
@@ -98,19 +98,19 @@ struct samples {
     size_t count;
 };
 
-/* A healthy fabric. Add its faults, then open it. */
-struct fabric *fabric_create(const struct fabric_options *options);
-void fabric_destroy(struct fabric *fabric);
-void fabric_add_flaw(struct fabric *fabric, struct flaw flaw);
+/* A healthy machine. Add its faults, then open it. */
+struct machine *machine_create(const struct machine_options *options);
+void machine_destroy(struct machine *machine);
+void machine_add_flaw(struct machine *machine, struct flaw flaw);
 /* One fault of each kind in `kinds` (bits 1 << kind), at seeded times and on separate nodes. It
  * takes 64 nodes to hold them all; those that do not fit are left out. */
-void fabric_add_flaws(struct fabric *fabric, unsigned kinds);
+void machine_add_flaws(struct machine *machine, unsigned kinds);
 #define ALL_FLAWS ((1U << FLAW_KINDS) - 1)
-void fabric_open(struct fabric *fabric);
+void machine_open(struct machine *machine);
 
-int64_t fabric_end_us(const struct fabric *fabric);
+int64_t machine_end_us(const struct machine *machine);
 
 /* Both append to `samples`, in order of time. A re-run gives each of the nodes fresh partners. */
-void fabric_sweep(struct fabric *fabric, int64_t time_us, struct samples *samples);
-void fabric_rerun(struct fabric *fabric, int64_t time_us, const char *check,
-                  const struct strings *nodes, struct samples *samples);
+void machine_sweep(struct machine *machine, int64_t time_us, struct samples *samples);
+void machine_rerun(struct machine *machine, int64_t time_us, const char *check,
+                   const struct strings *nodes, struct samples *samples);
