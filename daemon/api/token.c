@@ -1,12 +1,13 @@
-/* token: the secret that changes over HTTP need. */
+/* token: the secrets that clients show over HTTP. */
 #include "store/token.h"
 #include "api/api.h"
 #include "render/json.h"
 
 static int run(struct call *call, json_t *answer, struct pl_error *err)
 {
+    enum token_kind kind = arg_flag(call, "read_only") ? TOKEN_READ_ONLY : TOKEN_FULL;
     const char *token =
-        token_provide(call->config->state_dir, arg_flag(call, "replace"), call->arena, err);
+        token_provide(call->config->state_dir, kind, arg_flag(call, "replace"), call->arena, err);
     return token ? json_put(answer, "token", json_text(token)) : -1;
 }
 
@@ -16,7 +17,8 @@ static void print(const json_t *answer, struct terminal *terminal)
 }
 
 static const struct param params[] = {
-    { "replace", PARAM_FLAG, 0, NULL, "Make a new one; the old one stops working at once" },
+    { "read_only", PARAM_FLAG, 0, NULL, "the token that can change nothing, as for Prometheus" },
+    { "replace", PARAM_FLAG, 0, NULL, "make a new one; the old one stops working at once" },
     { 0 },
 };
 

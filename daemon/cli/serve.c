@@ -42,7 +42,7 @@ static int start(struct daemon *daemon, const struct call *call, struct pl_error
     const char *listen = arg_given(call, "listen") ? arg_text(call, "listen") : config->http.listen;
     if (lock_out_other_daemons(config->state_dir, &daemon->lock_fd, err) < 0 ||
         store_check(call->store, CHECK_TIMEOUT_US, err) < 0 || cycle_preflight(config, err) < 0 ||
-        !token_provide(config->state_dir, false, call->arena, err))
+        !token_provide(config->state_dir, TOKEN_FULL, false, call->arena, err))
         return -1;
 
     daemon->config = live_config_create(config);

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 static int read_url(struct reader *reader, struct value *value, void *target)
 {
@@ -36,11 +37,26 @@ static int read_token_rule(struct reader *reader, struct value *value, void *tar
     return 0;
 }
 
+static int read_header_name(struct reader *reader, struct value *value, void *target)
+{
+    if (read_text(reader, value, target) < 0)
+        return -1;
+    const char *end = value->text;
+    while (isalnum((unsigned char)*end) || *end == '-' || *end == '_')
+        end++;
+    if (*end || end == value->text)
+        return value_refuse(reader->err, value, "give a header's name, such as X-Remote-User");
+    if (strcasecmp(value->text, "Authorization") == 0)
+        return value_refuse(reader->err, value, "that header carries the token");
+    return 0;
+}
+
 static const struct field http_fields[] = {
     FIELD(struct http_config, "listen", listen, read_listen),
     FIELD(struct http_config, "url", url, read_url),
     FIELD(struct http_config, "hosts", hosts, read_names),
     FIELD(struct http_config, "token_for_reads", token_for_reads, read_token_rule),
+    FIELD(struct http_config, "user_header", user_header, read_header_name),
     FIELD(struct http_config, "tls_certificate", tls_certificate, read_path),
     FIELD(struct http_config, "tls_key", tls_key, read_path),
     FIELD(struct http_config, "query_timeout", query_timeout_us, read_duration),

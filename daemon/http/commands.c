@@ -66,9 +66,13 @@ static int read_arguments(struct invocation *invocation, struct pl_error *err)
     return invocation->has_bad_text ? pl_refuse(err, "the query is not valid UTF-8") : 0;
 }
 
-/* The token proves no name, so the address is always recorded beside the one that is claimed. */
-static const char *take_who(const struct request *request, json_t *args)
+/* The token proves no name, so the address is recorded beside one that is only claimed. */
+static const char *who_acts(const struct request *request, const char *claimed)
 {
+    const char *user = request_user(request);
+    if (user)
+        return arena_strndup(request->arena, user, strnlen(user, MAX_WHO_BYTES));
+
     const struct sockaddr *client =
         MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)
             ->client_addr;
@@ -77,11 +81,8 @@ static const char *take_who(const struct request *request, json_t *args)
     char address[NI_MAXHOST] = "an unknown address";
     getnameinfo(client, length, address, sizeof address, NULL, 0, NI_NUMERICHOST);
 
-    const char *name = json_get_text(args, "who");
-    const char *who = arena_printf(request->arena, "%.*s (HTTP from %s)", MAX_WHO_BYTES,
-                                   is_empty(name) ? "token" : name, address);
-    json_object_del(args, "who");
-    return printable(who, false, request->arena);
+    return arena_printf(request->arena, "%.*s (HTTP from %s)", MAX_WHO_BYTES,
+                        is_empty(claimed) ? "token" : claimed, address);
 }
 
 /* ---- Running */
@@ -213,8 +214,11 @@ mhd_result serve_command(struct request *request, const char *name)
     if (!(command->flags & (request->is_post ? COMMAND_POST : COMMAND_GET)))
         return respond_error(request, HTTP_WRONG_METHOD, "%s takes %s", request->path,
                              request->is_post ? "GET" : "POST");
-    if (request->is_post ? !request->has_token : !request_may_read(request))
+    if (request->rights < (request->is_post ? MAY_CHANGE : MAY_READ_AS_ANYONE))
         return respond_unauthorized(request);
+    if (request->is_post && request_may_be_cross_site(request))
+        return respond_error(request, HTTP_FORBIDDEN,
+                             "a change from a browser needs 'Content-Type: application/json'");
 
     struct invocation invocation = {
         .request = request,
@@ -227,8 +231,11 @@ mhd_result serve_command(struct request *request, const char *name)
     if (read_arguments(&invocation, &err) < 0) {
         result = respond_failure(request, &err);
     } else {
-        if (request->is_post)
-            invocation.who = take_who(request, invocation.args);
+        if (request->is_post) {
+            const char *who = who_acts(request, json_get_text(invocation.args, "who"));
+            invocation.who = printable(who, false, request->arena);
+            json_object_del(invocation.args, "who");
+        }
         result = respond_with_answer(&invocation);
     }
     json_decref(invocation.args);
@@ -238,6 +245,8 @@ mhd_result serve_command(struct request *request, const char *name)
 mhd_result serve_command_list(struct request *request)
 {
     json_t *answer = json_object();
+    json_put(answer, "user", json_text(request_user(request)));
+    json_put(answer, "may_change", json_boolean(request->rights == MAY_CHANGE));
     json_t *routes = json_put_array(answer, "routes");
     for (const struct command *const *command = api_commands; *command; command++) {
         if (!((*command)->flags & (COMMAND_GET | COMMAND_POST)))

@@ -13,7 +13,7 @@ static void add_problem(const struct request *request, json_t *problems, const c
 {
     json_t *problem = json_object();
     json_put(problem, "watch", json_text(watch));
-    json_put(problem, "summary", json_text(request_may_read(request) ? summary : NULL));
+    json_put(problem, "summary", json_text(request->rights != MAY_NOTHING ? summary : NULL));
     json_push(problems, problem);
 }
 

@@ -35,6 +35,13 @@ struct site {
     _Atomic bool database_is_writable;
 };
 
+enum rights {
+    MAY_NOTHING,
+    MAY_READ_AS_ANYONE, /* without a token, where reads need none */
+    MAY_READ,
+    MAY_CHANGE,
+};
+
 struct request {
     struct site *site;
     struct MHD_Connection *connection;
@@ -42,8 +49,8 @@ struct request {
     struct arena *arena;
     const char *path; /* without the prefix of http.url */
     bool is_post;
-    bool has_token;
-    struct text body; /* kept only with the token */
+    enum rights rights;
+    struct text body; /* kept only under MAY_CHANGE */
     size_t body_bytes;
 
     struct reply reply; /* this and the rest are for an answer that is streamed */
@@ -67,8 +74,10 @@ mhd_result respond_error(struct request *request, enum http_status status, const
 mhd_result respond_failure(struct request *request, const struct pl_error *err);
 
 /* access.c */
-bool request_shows_token(const struct request *request);
-bool request_may_read(const struct request *request);
+enum rights request_rights(const struct request *request);
+/* Whom a proxy that holds the token has signed in, or NULL. */
+const char *request_user(const struct request *request);
+bool request_may_be_cross_site(const struct request *request);
 /* NULL if the Host header is one of ours, else the name in it. */
 const char *request_foreign_host(const struct request *request);
 mhd_result respond_unauthorized(struct request *request);

@@ -90,7 +90,7 @@ static struct request *begin_request(struct http_server *server, struct MHD_Conn
         .path = arena_strdup(arena, path),
         .is_post = same(method, "POST"),
     };
-    request->has_token = request_shows_token(request);
+    request->rights = request_rights(request);
     return request;
 }
 
@@ -115,7 +115,7 @@ static mhd_result on_request(void *context, struct MHD_Connection *connection, c
     }
     if (*upload_size > 0) {
         request->body_bytes += *upload_size;
-        if (request->has_token && request->body_bytes <= MAX_BODY_BYTES)
+        if (request->rights == MAY_CHANGE && request->body_bytes <= MAX_BODY_BYTES)
             text_append(&request->body, upload, *upload_size);
         *upload_size = 0;
         /* No answer can be given before the body ends, so one that will not end is hung up on. */

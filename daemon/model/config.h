@@ -2,6 +2,7 @@
 #pragma once
 #include "model/channel.h"
 #include "model/check.h"
+#include "model/floor.h"
 #include "model/topology.h"
 
 struct group {
@@ -10,6 +11,7 @@ struct group {
     struct strings submit_args; /* after the cluster's */
     double budget;              /* a share of its node-hours; NAN to draw on the cluster's */
     struct strings rails;       /* empty: the MPI's choice; else "all", or adapters by name */
+    struct floors floors;
 };
 
 /* Minutes after local midnight. The period wraps if it ends before it starts. */
@@ -40,6 +42,7 @@ struct http_config {
     const char *url;      /* the dashboard as users reach it, for links; NULL for http://LISTEN */
     struct strings hosts; /* further names that it answers to */
     enum read_token token_for_reads;
+    const char *user_header;               /* in which a proxy names who is signed in; or NULL */
     const char *tls_certificate, *tls_key; /* files; both or neither */
     int64_t query_timeout_us;
 };
@@ -82,6 +85,8 @@ const struct check *config_check(const struct config *config, const char *name);
 const struct stack *config_stack(const struct config *config, const char *name);
 const struct group *config_group(const struct config *config, const char *name);
 const struct channel *config_channel(const struct config *config, const char *name);
+const struct floor *config_floor(const struct config *config, const char *group,
+                                 const struct measure *measure);
 
 /* Whether all that is measured is the host that plumbline runs on. */
 bool config_is_lone_host(const struct config *config);

@@ -5,9 +5,14 @@
 
 enum { TOKEN_DIGITS = 48, TOKEN_FILE_MAX_BYTES = 4096 };
 
-const char *token_read(const char *state_dir, struct arena *arena, struct pl_error *err)
+static const char *const file_names[] = {
+    [TOKEN_FULL] = "token", [TOKEN_READ_ONLY] = "token-read-only"
+};
+
+const char *token_read(const char *state_dir, enum token_kind kind, struct arena *arena,
+                       struct pl_error *err)
 {
-    const char *path = path_resolve(state_dir, "token", arena);
+    const char *path = path_resolve(state_dir, file_names[kind], arena);
     struct text content = { 0 };
     int result = file_read(path, TOKEN_FILE_MAX_BYTES, &content, err);
     const char *token = trim(text_finish(&content, arena));
@@ -20,11 +25,11 @@ const char *token_read(const char *state_dir, struct arena *arena, struct pl_err
     return token;
 }
 
-const char *token_provide(const char *state_dir, bool replace, struct arena *arena,
-                          struct pl_error *err)
+const char *token_provide(const char *state_dir, enum token_kind kind, bool replace,
+                          struct arena *arena, struct pl_error *err)
 {
     if (!replace) {
-        const char *token = token_read(state_dir, arena, err);
+        const char *token = token_read(state_dir, kind, arena, err);
         if (token || err->kind != PL_NOT_FOUND)
             return token;
     }
@@ -32,7 +37,8 @@ const char *token_provide(const char *state_dir, bool replace, struct arena *are
     if (random_token(digits, sizeof digits, err) < 0)
         return NULL;
     const char *line = arena_printf(arena, "%s\n", digits);
-    if (file_write(path_resolve(state_dir, "token", arena), line, strlen(line), 0600, err) < 0)
+    if (file_write(path_resolve(state_dir, file_names[kind], arena), line, strlen(line), 0600,
+                   err) < 0)
         return NULL;
     return arena_strdup(arena, digits);
 }

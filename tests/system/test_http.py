@@ -61,6 +61,47 @@ def test_reads_can_need_the_token(site):
     assert [status(daemon, path) for path in ("/", "/healthz")] == [200, 200]
 
 
+def test_the_read_only_token_reads_and_changes_nothing(site):
+    daemon = serve(site, token_for_reads=True)
+    token = site.run("token", "--read-only").stdout.strip()
+    assert token == site.run("token", "--read-only").stdout.strip() != daemon.token
+    assert (site.state / "token-read-only").stat().st_mode & 0o077 == 0
+    assert [status(daemon, path, headers=bearer(token)) for path in ("/metrics", "/api/v1/status")] == [200, 200]
+    for route in json.loads(daemon.request("/api/v1/")[2])["routes"]:
+        if route["method"] == "POST":
+            assert status(daemon, f"/api/v1/{route['name']}", b"{}", bearer(token)) == 403
+
+    full = daemon.token
+    site.run("token", "--read-only", "--replace")
+    assert [status(daemon, "/metrics", headers=bearer(each)) for each in (token, full)] == [401, 200]
+
+
+def test_only_a_proxy_that_holds_the_token_can_name_who_acts(site):
+    def actor(headers):
+        return json.loads(daemon.request("/api/v1/pause", b'{"who": "bob"}', headers)[2]).get("who")
+
+    def signed_in(headers):
+        answer = json.loads(daemon.request("/api/v1/", headers=headers)[2])
+        return answer["user"], answer["may_change"]
+
+    alice = {"x-remote-user": "alice"}
+    daemon = serve(site)
+    token, read_only = bearer(daemon.token), bearer(site.run("token", "--read-only").stdout.strip())
+    assert actor(token | alice) == "bob (HTTP from 127.0.0.1)"
+    daemon.stop()
+
+    daemon = serve(site, user_header="X-Remote-User")
+    assert [actor(headers) for headers in (token | alice, token, alice, read_only | alice)] == [
+        "alice", "bob (HTTP from 127.0.0.1)", None, None]
+    assert [signed_in(headers) for headers in (token | alice, token, read_only | alice, alice)] == [
+        ("alice", True), (None, True), (None, False), (None, False)]
+
+    # The proxy adds the token to a form that another site made alice's browser send.
+    form = token | alice | {"Origin": "https://example.com", "Content-Type": "text/plain"}
+    assert status(daemon, "/api/v1/resume", b"{}", form) == 403
+    assert status(daemon, "/api/v1/resume", b"{}", form | {"Content-Type": "application/json"}) == 200
+
+
 @pytest.mark.parametrize("path, body, expected, words", [
     ("mark", b'{"text": ', 400, "not JSON"),
     ("mark", b'["text"]', 400, "JSON object"),
