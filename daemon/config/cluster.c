@@ -169,6 +169,7 @@ static const struct field group_fields[] = {
     FIELD(struct group, "submit_args", submit_args, read_submit_args),
     FIELD(struct group, "budget", budget, read_budget),
     FIELD(struct group, "rails", rails, read_names),
+    WHOLE("expect", read_nothing), /* see read_floors */
     { 0 },
 };
 

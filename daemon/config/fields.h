@@ -75,6 +75,9 @@ field_reader read_sensitivity, read_contrasts;
 /* Refuses or warns of those keys of a check, which has been read, that would do nothing. */
 int vet_check(struct reader *reader, const struct value *value, const struct check *check);
 
+/* Takes the section `groups` again, and the struct config, once the checks are known. */
+field_reader read_floors;
+
 /* The sections. Each takes the struct config as its target. */
 field_reader read_cluster, read_groups, read_families, read_stacks, read_checks, read_notify,
     read_drain, read_watch, read_http;

@@ -118,7 +118,8 @@ static int read_config(struct reader *reader, const char *yaml, size_t length)
                             reader->arena, reader->err)) ||
         !(families = builtin(reader, "builtin_mpi.yaml")) ||
         read_families(reader, families, config) < 0 || add_defaults(reader, root) < 0 ||
-        read_fields(reader, root, sections, config) < 0)
+        read_fields(reader, root, sections, config) < 0 ||
+        read_floors(reader, value_get(root, "groups"), config) < 0)
         return -1;
     config->shown = shown(root);
     return 0;

@@ -18,24 +18,6 @@ struct launch {
     size_t troubles; /* ...and how many there are */
 };
 
-/* Two collectives in one check would both be its "latency", so each then gets its pattern's name.
- */
-static const char *metric_name(const struct transcript *transcript, const struct pattern_kind *kind,
-                               const char *metric)
-{
-    const struct check *check = transcript->check;
-    for (size_t i = 0; i < check->pattern_count && kind->reach == OF_ALL; i++) {
-        const struct pattern_kind *other = pattern_kind_named(check->patterns[i].name);
-        if (other && other != kind && same(other->metric, kind->metric)) {
-            char *name = arena_printf(transcript->arena, "%s_%s", kind->name, metric);
-            for (char *dash; (dash = strchr(name, '-'));)
-                *dash = '_';
-            return name;
-        }
-    }
-    return metric;
-}
-
 static void find_threads(const struct strings *args, int *threads)
 {
     for (size_t i = 0; i < args->count; i++) {
@@ -85,7 +67,8 @@ static struct reading new_reading(const struct transcript *transcript,
         .measure = { .check = run->check,
                      .stack = run->stack,
                      .variant = run->variant,
-                     .metric = metric_name(transcript, kind, metric),
+                     .metric =
+                         pattern_metric_name(kind, metric, transcript->check, transcript->arena),
                      .rail = "",
                      .bytes = bytes,
                      .node_count = nodes,

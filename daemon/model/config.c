@@ -30,6 +30,13 @@ const struct channel *config_channel(const struct config *config, const char *na
     return find_named(config->channels, config->channel_count, sizeof *config->channels, name);
 }
 
+const struct floor *config_floor(const struct config *config, const char *group,
+                                 const struct measure *measure)
+{
+    const struct group *configured = config_group(config, group);
+    return configured ? floors_find(&configured->floors, measure) : NULL;
+}
+
 bool config_is_lone_host(const struct config *config)
 {
     const struct strings *nodes = &config->cluster.nodes;

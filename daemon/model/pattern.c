@@ -1,6 +1,7 @@
 #include "model/pattern.h"
 
 #include "base/memory.h"
+#include <string.h>
 
 static const struct pattern_kind kinds[] = {
     { "latency", "latency", "us", OF_PAIR, 8 },
@@ -34,6 +35,23 @@ struct strings pattern_names(struct arena *arena)
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         strings_add(&names, arena, kinds[i].name);
     return names;
+}
+
+/* Two collectives in one check would both be its "latency", so each then gets its pattern's name.
+ */
+const char *pattern_metric_name(const struct pattern_kind *kind, const char *metric,
+                                const struct check *check, struct arena *arena)
+{
+    for (size_t i = 0; i < check->pattern_count && kind->reach == OF_ALL; i++) {
+        const struct pattern_kind *other = pattern_kind_named(check->patterns[i].name);
+        if (other && other != kind && same(other->metric, kind->metric)) {
+            char *name = arena_printf(arena, "%s_%s", kind->name, metric);
+            for (char *dash; (dash = strchr(name, '-'));)
+                *dash = '_';
+            return name;
+        }
+    }
+    return metric;
 }
 
 enum layout pattern_layout(const struct pattern_kind *kind)

@@ -15,5 +15,9 @@ struct pattern_kind {
 const struct pattern_kind *pattern_kind_named(const char *name); /* or NULL */
 struct strings pattern_names(struct arena *arena);
 
+/* The name under which a check stores one of this pattern's metrics. */
+const char *pattern_metric_name(const struct pattern_kind *kind, const char *metric,
+                                const struct check *check, struct arena *arena);
+
 /* How it is laid out unless its check says otherwise. */
 enum layout pattern_layout(const struct pattern_kind *kind);
