@@ -1,9 +1,16 @@
-/* status.h - the answer of `status`, for people and for Nagios. */
+/* status.h - the answer of `status`, for people, for programs and for Nagios. */
 #pragma once
+#include "model/status.h"
 #include "render/table.h"
 #include <jansson.h>
 
-void status_print(const json_t *status, struct terminal *terminal);
+/* "All is well on 256 nodes." */
+const char *status_verdict(const struct status *status, struct arena *arena);
+/* A sentence for each channel and each step of the cycle that is failing. */
+struct strings status_problems(const struct status *status, struct arena *arena);
+
+void status_print(const struct status *status, struct terminal *terminal);
+void json_put_status(json_t *object, const struct status *status, struct arena *arena);
 
 /* The one line of a monitoring plugin, with performance data. `code` is its exit status. */
-const char *status_nagios_line(const json_t *status, int code, struct arena *arena);
+const char *status_nagios_line(const struct status *status, int code, struct arena *arena);

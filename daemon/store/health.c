@@ -55,6 +55,24 @@ int store_daemon_health_set(struct store *store, const struct daemon_health *hea
     return query_run(query, err);
 }
 
+static const char sql_cycle_seen[] = "SELECT value FROM notes WHERE key = 'cycle.seen'";
+static const char sql_cycle_seen_set[] =
+    "REPLACE INTO notes (key, value) VALUES ('cycle.seen', :seen)";
+
+int store_cycle_seen(struct store *store, int64_t *seen_us, struct pl_error *err)
+{
+    struct query *query = store_query(store, sql_cycle_seen);
+    *seen_us = query_row(query) ? query_int(query, 0) : 0;
+    return query_end(query, err);
+}
+
+int store_cycle_seen_set(struct store *store, int64_t seen_us, struct pl_error *err)
+{
+    struct query *query = store_query(store, sql_cycle_seen_set);
+    query_bind_int(query, ":seen", seen_us);
+    return query_run(query, err);
+}
+
 int store_dashboard_url(struct store *store, const struct config *config, struct arena *arena,
                         const char **url, struct pl_error *err)
 {

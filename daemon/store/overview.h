@@ -1,18 +1,10 @@
-/* overview.h - a glance at jobs and incidents, which costs the same however many nodes they have.
- */
+/* overview.h - a glance at jobs, incidents and the pause. */
 #pragma once
+#include "model/status.h"
 #include "store/store.h"
-
-struct headline {
-    int64_t id;
-    const char *summary;
-};
-
-struct overview {
-    int64_t queued_jobs, running_jobs;
-    struct headline worst[5]; /* open incidents: critical before warning, then the newest */
-    size_t worst_count;
-};
 
 int store_overview(struct store *store, struct arena *arena, struct overview *overview,
                    struct pl_error *err);
+
+int store_pause(struct store *store, struct arena *arena, struct pause *pause,
+                struct pl_error *err);
