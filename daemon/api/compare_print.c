@@ -23,10 +23,11 @@ static const struct {
 
 const char *compare_title(const json_t *row, struct arena *arena)
 {
-    static const char *const paths[] = { [PATH_UNKNOWN] = "switches unknown",
-                                         [PATH_SAME_NODE] = "within a node",
-                                         [PATH_SAME_SWITCH] = "within a switch",
-                                         [PATH_ACROSS] = "across switches" };
+    static const char *const paths[] = {
+        [PATH_UNKNOWN] = "switches unknown",    [PATH_SAME_NODE] = "within a node",
+        [PATH_SAME_SWITCH] = "within a switch", [PATH_ACROSS] = "across switches",
+        [PATH_ACROSS_3] = "across 3 levels",    [PATH_ACROSS_4] = "across 4 levels"
+    };
     const char *title = json_get_title(row, arena);
     int path = word_index(path_names, COUNT_OF(path_names), json_get_text(row, "path"));
     return path < 0 ? title : arena_printf(arena, "%s, %s", title, paths[path]);

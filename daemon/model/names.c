@@ -5,7 +5,8 @@
 
 const char *const better_names[] = { "lower", "higher", "neither" };
 const char *const outcome_names[] = { "ok", "timed_out", "crashed", "corrupt", "not_started" };
-const char *const path_names[] = { "unknown", "same_node", "same_switch", "across" };
+const char *const path_names[] = { "unknown", "same_node", "same_switch",
+                                   "across",  "across_3",  "across_4" };
 const char *const fault_names[] = { "unknown", "node", "setup" };
 
 const char *const node_state_names[] = { "unlisted", "idle",    "planned", "busy",

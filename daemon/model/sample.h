@@ -13,8 +13,17 @@ enum outcome {
 };
 extern const char *const outcome_names[5];
 
-enum path { PATH_UNKNOWN, PATH_SAME_NODE, PATH_SAME_SWITCH, PATH_ACROSS };
-extern const char *const path_names[4];
+/* How far apart a pair's ends are. Every class from PATH_ACROSS on leaves its leaf switch. */
+enum path {
+    PATH_UNKNOWN,
+    PATH_SAME_NODE,
+    PATH_SAME_SWITCH,
+    PATH_ACROSS,   /* the paths meet at level 2, or the levels above the leaves are not known */
+    PATH_ACROSS_3, /* at level 3 */
+    PATH_ACROSS_4, /* at level 4 or above */
+};
+enum { PATH_COUNT = PATH_ACROSS_4 + 1 };
+extern const char *const path_names[PATH_COUNT];
 
 /* Whom a failed run's messages point to. */
 enum fault { FAULT_UNKNOWN, FAULT_NODE, FAULT_SETUP };

@@ -1,7 +1,11 @@
 #include "model/topology.h"
 #include "base/hostlist.h"
+#include "base/map.h"
+#include "base/memory.h"
 #include <string.h>
 #include <strings.h>
+
+enum { MAX_DEPTH = 16 };
 
 /* The value of KEY=VALUE among the words, or NULL. */
 static const char *value_of(const struct strings *words, const char *key, struct arena *arena)
@@ -54,18 +58,44 @@ static int parse_line(char *line, struct arena *arena, struct topology *topology
                              words.items[i]);
 
     const char *nodes = value_of(&words, "Nodes", arena);
-    if (value_of(&words, "Switches", arena) || same(nodes, "(null)"))
-        return 0;
-    if (!nodes)
+    const char *children = value_of(&words, "Switches", arena);
+    if (same(children, "(null)"))
+        children = NULL;
+    if (!nodes && !children && value_of(&words, "SwitchName", arena))
         return pl_refuse(err, "switch %.60s has neither Nodes= nor Switches=", name);
+    if (!children && (!nodes || same(nodes, "(null)")))
+        return 0;
 
-    struct leaf_switch *leaf = arena_push(arena, topology->switches, topology->count);
-    leaf->name = name;
-    if (hostlist_expand(nodes, arena, &leaf->nodes, err) < 0)
+    struct topology_switch *entry = arena_push(arena, topology->switches, topology->count);
+    entry->name = name;
+    struct strings *list = children ? &entry->children : &entry->nodes;
+    if (hostlist_expand(children ? children : nodes, arena, list, err) < 0)
         return -1;
-    if ((*listed += leaf->nodes.count) > HOSTLIST_MAX_NODES)
+    if ((*listed += list->count) > HOSTLIST_MAX_NODES)
         return pl_refuse(err, "the switches list more than %d nodes", HOSTLIST_MAX_NODES);
     return 0;
+}
+
+static int find_levels(struct topology *topology, struct pl_error *err)
+{
+    struct map *levels = map_create(sizeof(int));
+    const struct topology_switch *raised = NULL;
+    for (int round = 0; round == 0 || (raised && round <= MAX_DEPTH); round++) {
+        raised = NULL;
+        for (size_t i = 0; i < topology->count; i++) {
+            struct topology_switch *entry = &topology->switches[i];
+            int level = entry->children.count ? 2 : 1;
+            for (size_t k = 0; k < entry->children.count; k++) {
+                const int *below = map_find_name(levels, entry->children.items[k]);
+                level = below ? MAX(level, *below + 1) : level;
+            }
+            if (level > entry->level)
+                raised = entry;
+            *(int *)map_slot_name(levels, entry->name) = entry->level = level;
+        }
+    }
+    map_destroy(levels);
+    return raised ? pl_refuse(err, "the switches under %.60s form a circle", raised->name) : 0;
 }
 
 /* Cuts off a line, whichever of LF, CR and CRLF ends it. */
@@ -99,5 +129,5 @@ int topology_parse(const char *text, struct arena *arena, struct topology *topol
         text_clear(&statement);
     }
     text_free(&statement);
-    return result;
+    return result < 0 ? -1 : find_levels(topology, err);
 }

@@ -1,18 +1,19 @@
-/* topology.h - which leaf switch each node hangs from. */
+/* topology.h - the switches as a scheduler describes them. */
 #pragma once
 #include "base/text.h"
 
-struct leaf_switch {
+struct topology_switch {
     const char *name;
-    struct strings nodes;
+    int level;               /* leaves are 1 */
+    struct strings nodes;    /* a leaf's */
+    struct strings children; /* the switches under any other */
 };
 
 struct topology {
-    struct leaf_switch *switches;
+    struct topology_switch *switches;
     size_t count;
 };
 
-/* Reads Slurm's topology.conf, or the output of `scontrol show topology`. Switches above the
- * leaves are left out. Errors give the line. */
+/* Reads Slurm's topology.conf, or the output of `scontrol show topology`. Errors give the line. */
 int topology_parse(const char *text, struct arena *arena, struct topology *topology,
                    struct pl_error *err);

@@ -39,7 +39,7 @@ static void apply_config(struct cluster *cluster, const struct config *config)
                 node->group = group->name;
     }
     for (size_t i = config->cluster.topology.count; i--;) {
-        const struct leaf_switch *leaf = &config->cluster.topology.switches[i];
+        const struct topology_switch *leaf = &config->cluster.topology.switches[i];
         for (size_t k = 0; k < leaf->nodes.count; k++)
             if ((node = node_named(cluster, leaf->nodes.items[k])))
                 node->switch_name = leaf->name;

@@ -10,8 +10,9 @@ static const char *leaves(struct arena *arena, const char *text)
         return arena_strdup(arena, err.text);
     struct text found = { 0 };
     for (size_t i = 0; i < topology.count; i++)
-        text_printf(&found, "%s:%s ", topology.switches[i].name,
-                    hostlist_compress(&topology.switches[i].nodes, arena));
+        if (topology.switches[i].level == 1)
+            text_printf(&found, "%s:%s ", topology.switches[i].name,
+                        hostlist_compress(&topology.switches[i].nodes, arena));
     return text_finish(&found, arena);
 }
 
