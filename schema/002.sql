@@ -6,6 +6,15 @@
 
 ----------------------------------------------------------------------------------------------- jobs
 
+-- Actions that were asked for with a `retry_key`: see api/retry.h.
+CREATE TABLE retry_keys (
+    action TEXT NOT NULL,
+    key    TEXT NOT NULL,
+    made   INTEGER NOT NULL,
+    time   INTEGER NOT NULL,
+    PRIMARY KEY (action, key)
+) WITHOUT ROWID;
+
 ALTER TABLE wishes RENAME TO old_wishes;
 CREATE TABLE wishes (
     id         INTEGER PRIMARY KEY AUTOINCREMENT,

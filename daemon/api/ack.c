@@ -1,5 +1,6 @@
 /* ack and accept: an admin's word on an open incident. */
 #include "api/incidents.h"
+#include "api/retry.h"
 #include "render/json.h"
 #include "store/incidents.h"
 #include <inttypes.h>
@@ -16,31 +17,38 @@ static int accept_incident(const struct call *call, struct incident *incident, s
     return store_incident_save(call->store, incident, EVENT_RESOLVED, true, call->now_us, err);
 }
 
+struct word {
+    bool accepts;
+    const char *reason;
+};
+
 /* Reads the incident under the write lock, so that the judge cannot close it in between. */
-static int record(const struct call *call, bool accepts, const char *reason,
-                  struct incident *incident, struct pl_error *err)
+static int record(const struct call *call, void *context, int64_t *id, struct pl_error *err)
 {
-    if (store_incident(call->store, arg_number(call, "id", 0), call->arena, incident, err) < 0)
+    const struct word *word = context;
+    struct incident incident;
+    *id = arg_number(call, "id", 0);
+    if (store_incident(call->store, *id, call->arena, &incident, err) < 0)
         return -1;
-    if (incident->state != INCIDENT_OPEN)
-        return pl_refuse(err, "incident %" PRId64 " is not open: its state is %s", incident->id,
-                         incident_state_names[incident->state]);
+    if (incident.state != INCIDENT_OPEN)
+        return pl_refuse(err, "incident %" PRId64 " is not open: its state is %s", *id,
+                         incident_state_names[incident.state]);
     struct timeline_entry action = { .time_us = call->now_us,
-                                     .event = accepts ? "accepted" : "acked",
+                                     .event = word->accepts ? "accepted" : "acked",
                                      .who = call->who,
-                                     .text = reason };
-    if (store_timeline_add(call->store, incident->id, &action, err) < 0)
+                                     .text = word->reason };
+    if (store_timeline_add(call->store, *id, &action, err) < 0)
         return -1;
-    incident->acked |= !accepts;
-    return accepts ? accept_incident(call, incident, err) : 0;
+    return word->accepts ? accept_incident(call, &incident, err) : 0;
 }
 
 static int act(const struct call *call, bool accepts, json_t *answer, struct pl_error *err)
 {
     struct incident incident;
-    const char *reason = arg_reason(call, err);
-    if (!reason || store_begin(call->store, err) < 0 ||
-        store_end(call->store, record(call, accepts, reason, &incident, err), err) < 0)
+    struct word word = { accepts, arg_reason(call, err) };
+    int64_t id;
+    if (!word.reason || act_once(call, accepts ? "accept" : "ack", record, &word, &id, err) < 0 ||
+        store_incident(call->store, id, call->arena, &incident, err) < 0)
         return -1;
     json_t *object = incident_in_full(call, &incident, err);
     return object ? json_put(answer, "incident", object) : -1;
@@ -72,6 +80,7 @@ static void print_accept(const json_t *answer, struct terminal *terminal)
 static const struct param params[] = {
     INCIDENT_PARAM(PARAM_REQUIRED),
     { "reason", PARAM_TEXT, 0, "TEXT", "Why, for the incident's timeline" },
+    RETRY_KEY_PARAM,
     { 0 },
 };
 

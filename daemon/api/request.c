@@ -161,15 +161,18 @@ static int give_up(void *context, const char *why, struct pl_error *err)
                      err);
 }
 
-static int add(const struct call *call, struct request *request, struct pl_error *err)
+static int add(const struct call *call, void *context, int64_t *id, struct pl_error *err)
 {
+    struct request *request = context;
     struct requests open;
     if (store_requests_open(call->store, call->arena, &open, err) < 0)
         return -1;
     if (open.count >= MAX_OPEN_REQUESTS)
         return pl_refuse(err, "%d requests are under way already; see `plumbline requests`",
                          MAX_OPEN_REQUESTS);
-    return store_request_add(call->store, request, err);
+    int result = store_request_add(call->store, request, err);
+    *id = request->id;
+    return result;
 }
 
 static int wait_for_end(const struct call *call, struct request *request, struct pl_error *err)
@@ -190,8 +193,7 @@ static int wait_for_end(const struct call *call, struct request *request, struct
 int request_carry_out(struct call *call, struct request *request, json_t *answer,
                       struct pl_error *err)
 {
-    if (store_begin(call->store, err) < 0 ||
-        store_end(call->store, add(call, request, err), err) < 0)
+    if (act_once(call, job_purpose_names[request->purpose], add, request, &request->id, err) < 0)
         return -1;
     if ((call->door == DOOR_CLI && wait_for_end(call, request, err) < 0) ||
         request_describe(call, request, answer, err) < 0)

@@ -1,11 +1,11 @@
 /* request.h - what `run`, `verify` and `requests` share. */
 #pragma once
-#include "api/api.h"
+#include "api/retry.h"
 #include "model/request.h"
 #include "plan/situation.h"
 
 #define PARAMS_OF_A_REQUEST                                                                     \
-    { "stack", PARAM_TEXT, 0, "S", "only on this stack" },                                      \
+    RETRY_KEY_PARAM, { "stack", PARAM_TEXT, 0, "S", "only on this stack" },                     \
         { "reservation", PARAM_TEXT, 0, "NAME", "run inside this reservation" },                \
     {                                                                                           \
         "timeout", PARAM_DURATION, 0, "TIME", "give up and cancel after this long (default 1h)" \

@@ -13,7 +13,8 @@ static int list_requests(struct call *call, json_t *answer, struct pl_error *err
     struct requests requests = { &one, 1 };
     int result = arg_given(call, "id")
                      ? store_request(call->store, arg_number(call, "id", 0), call->arena, &one, err)
-                     : store_requests_latest(call->store, LATEST, call->arena, &requests, err);
+                     : store_requests_before(call->store, arg_number(call, "before", INT64_MAX),
+                                             LATEST, call->arena, &requests, err);
     json_t *list = json_put_array(answer, "requests");
     for (size_t i = 0; i < requests.count && result == 0; i++) {
         json_t *object = json_object();
@@ -67,6 +68,7 @@ static void print(const json_t *answer, struct terminal *terminal)
 
 static const struct param params[] = {
     { "id", PARAM_INTEGER, PARAM_POSITIONAL, "ID", "show this one, with its result" },
+    { "before", PARAM_INTEGER, 0, "ID", "list those older than this one" },
     { 0 },
 };
 

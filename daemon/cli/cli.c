@@ -83,7 +83,8 @@ static int show(const struct invocation *invocation, struct call *call, const st
     if (invocation->command == &command_serve)
         return 0;
     const struct command *command = invocation->command;
-    if (!call->terminal || (command->run && !command->print))
+    /* The dashboard's questions have no text, and give their JSON whatever was asked for. */
+    if (!call->terminal || (!command->print && json_object_size(reply->answer)))
         print_json(reply->answer);
     else if (command->print)
         command->print(reply->answer, call->terminal);

@@ -252,8 +252,10 @@ static bool involves_any(struct query *query, const struct map *nodes)
     return found;
 }
 
-static const char sql_find[] = SELECT_JOBS "WHERE id < :before AND ifnull(state = :state, 1)\n"
-                                           "ORDER BY id DESC";
+static const char sql_find[] =
+    SELECT_JOBS "WHERE id < :before AND ifnull(instr(:states, state), 1)\n"
+                "AND (:request IS NULL OR request = :request)\n"
+                "ORDER BY id DESC";
 
 int store_jobs_find(struct store *store, const struct job_filter *filter, struct arena *arena,
                     struct jobs *jobs, struct pl_error *err)
@@ -265,7 +267,8 @@ int store_jobs_find(struct store *store, const struct job_filter *filter, struct
     *jobs = (struct jobs){ 0 };
     struct query *query = store_query(store, sql_find);
     query_bind_int(query, ":before", filter->before_id ? filter->before_id : INT64_MAX);
-    query_bind_text(query, ":state", filter->state);
+    query_bind_text(query, ":states", filter->states);
+    query_bind_id(query, ":request", filter->request);
     while ((!filter->limit || jobs->count < filter->limit) && query_row(query))
         if (filter->nodes.count == 0 || involves_any(query, nodes))
             *arena_push(arena, jobs->items, jobs->count) = read_job(query, arena);

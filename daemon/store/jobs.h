@@ -33,8 +33,9 @@ int store_jobs_of_request(struct store *store, int64_t request, struct arena *ar
 
 /* NULL, an empty list and 0 mean "any". */
 struct job_filter {
-    const char *state;
+    const char *states;   /* their names, with commas between */
     struct strings nodes; /* it got or asked for one of these */
+    int64_t request;
     int64_t before_id;
     size_t limit;
 };

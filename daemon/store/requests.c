@@ -121,12 +121,19 @@ int store_requests_open(struct store *store, struct arena *arena, struct request
     return read_requests(store_query(store, sql_open), arena, requests, err);
 }
 
-static const char sql_latest[] = SELECT_REQUESTS " ORDER BY id DESC LIMIT :limit";
+static const char sql_before[] = SELECT_REQUESTS " WHERE id < :id ORDER BY id DESC LIMIT :limit";
+
+int store_requests_before(struct store *store, int64_t id, size_t limit, struct arena *arena,
+                          struct requests *requests, struct pl_error *err)
+{
+    struct query *query = store_query(store, sql_before);
+    query_bind_int(query, ":id", id);
+    query_bind_int(query, ":limit", (int64_t)limit);
+    return read_requests(query, arena, requests, err);
+}
 
 int store_requests_latest(struct store *store, size_t limit, struct arena *arena,
                           struct requests *requests, struct pl_error *err)
 {
-    struct query *query = store_query(store, sql_latest);
-    query_bind_int(query, ":limit", (int64_t)limit);
-    return read_requests(query, arena, requests, err);
+    return store_requests_before(store, INT64_MAX, limit, arena, requests, err);
 }

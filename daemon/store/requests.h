@@ -20,6 +20,9 @@ int store_request(struct store *store, int64_t id, struct arena *arena, struct r
 /* Those that have not ended, oldest first. */
 int store_requests_open(struct store *store, struct arena *arena, struct requests *requests,
                         struct pl_error *err);
+/* Those with a lower id, newest first. */
+int store_requests_before(struct store *store, int64_t id, size_t limit, struct arena *arena,
+                          struct requests *requests, struct pl_error *err);
 /* The latest, newest first. */
 int store_requests_latest(struct store *store, size_t limit, struct arena *arena,
                           struct requests *requests, struct pl_error *err);

@@ -1,13 +1,8 @@
 /* silences.h - periods in which nobody is to be alerted about some nodes. */
 #pragma once
 #include "model/incident.h"
+#include "model/silence.h"
 #include "store/store.h"
-
-struct silence {
-    int64_t id, since_us, until_us;
-    const char *nodes; /* a hostlist, or "" for everything */
-    const char *who, *reason;
-};
 
 /* Sets its id. */
 int store_silence_add(struct store *store, struct silence *silence, struct pl_error *err);

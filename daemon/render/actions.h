@@ -1,0 +1,16 @@
+/* actions.h - what became of an admin's mark, silence or pause. */
+#pragma once
+#include "model/fact.h"
+#include "model/silence.h"
+#include "render/json.h"
+#include "render/table.h"
+
+void mark_print_added(const struct mark *mark, const struct strings *unknown_nodes,
+                      struct terminal *terminal);
+void mark_print_deleted(const struct mark *mark, struct terminal *terminal);
+
+void json_put_silences(json_t *object, const struct silence_list *list, struct arena *arena);
+void silences_print(const struct silence_list *list, struct terminal *terminal);
+
+void json_put_pause_change(json_t *object, const struct pause_change *change);
+void pause_change_print(const struct pause_change *change, struct terminal *terminal);
