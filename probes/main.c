@@ -175,6 +175,9 @@ static void run_launch(struct probe *probe, const struct agenda *agenda, struct 
     char *root = own_root(options->facts_root);
     options->facts_root = root;
     struct survey survey = { 0 };
+    /* PSM2 allows a process one endpoint, which the MPI takes, unless it is told first. */
+    if (!fault->message[0] && strcmp(options->transport, "mpi") != 0)
+        setenv("PSM2_MULTI_EP", "1", 0);
     facts_of_environment(&survey.environment);
     if (!fault->message[0] && options->rails && strcmp(options->transport, "mpi") == 0)
         rail_impose_on_mpi(options->rails, root);

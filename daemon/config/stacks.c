@@ -18,6 +18,7 @@ static int read_features(struct reader *reader, struct value *value, void *targe
 
 static const struct field family_fields[] = {
     FIELD(struct mpi_recipe, "launch", launch, read_text),
+    FIELD(struct mpi_recipe, "launch_under", launch_under, read_env),
     FIELD(struct mpi_recipe, "env", env, read_env),
     WHOLE("features", read_features),
     { 0 },

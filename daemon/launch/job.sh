@@ -43,12 +43,26 @@ usable_cores() {
     } 2>/dev/null | grep '^[1-9]' | sort -n | head -n 1
 }
 
-# Batch shells lack this function until the profile has been read.
+# A service's soft limit is 1,024 descriptors, and a launcher needs about four for each rank. Far
+# more than this slows down the programs that close them all.
+raise_descriptor_limit() {
+    (($(ulimit -Sn) >= 65536)) || ulimit -Sn 65536 2>/dev/null || ulimit -Sn hard
+}
+
+# Prints each node beside its name in PBS's node file, which lists hosts in the order asked for.
+hosts_in_node_file() {
+    printf '%s\n' "${job_nodes[@]}" | awk -F . '
+        NR == FNR { if (!seen[$0]++) by_place[++count] = by_name[$1] = $0; next }
+        { print $0, ($1 in by_name) ? by_name[$1] : by_place[FNR] }' "$PBS_NODEFILE" -
+}
+
+# Batch shells lack this function until the profile has been read. OpenHPC's leaves it out when
+# it sees that it is in a job, whose shell it expects to have inherited it.
 type module &>/dev/null || module() {
     local path=$PATH
     unset -f module
     # shellcheck source=/dev/null
-    . /etc/profile &>/dev/null
+    SLURM_NODELIST='' PBS_NODEFILE='' . /etc/profile &>/dev/null
     PATH=$path:$PATH
     module "$@"
 }
@@ -115,11 +129,13 @@ feature() {
 
 # describe_launch NAME RANKS_PER_NODE NODE...: exports what launch lines and commands may use.
 describe_launch() {
-    local per_node=$2
+    local per_node=$2 name hosts=()
     export PLUMBLINE_RUN=$job_token.$1 PLUMBLINE_SCRATCH=$job_scratch/$1
     shift 2
     [[ $per_node != cores ]] || per_node=$(($# * job_cores > 1 ? job_cores : 2))
     PLUMBLINE_NODES=$(join , "$@")
+    for name; do hosts+=("${job_hosts[$name]:-$name}"); done
+    [[ ! $job_launches_by_host ]] || set -- "${hosts[@]}"
     [[ ! $job_is_lone ]] || set -- localhost
     PLUMBLINE_HOSTS=$(join , "$@") PLUMBLINE_SLOTS=$(join , "${@/%/:$per_node}")
     export PLUMBLINE_NODES PLUMBLINE_HOSTS PLUMBLINE_SLOTS PLUMBLINE_NODE_COUNT=$#
@@ -129,7 +145,7 @@ describe_launch() {
     ((per_node <= job_cores)) || apply crowded default
 
     # Open MPI passes on only the variables that it is told to.
-    local name exports='-x PATH'
+    local exports='-x PATH'
     for name in $(compgen -e); do
         [[ ${!name} == "${job_environment[$name]-}" && $name != LD_LIBRARY_PATH ]] ||
             [[ $name =~ ^(OMPI_.*|PATH|PWD|OLDPWD|_)$ ]] || exports+=" -x $name"
@@ -252,6 +268,7 @@ main() {
     job_scratch=$(mktemp -d --tmpdir plumbline.XXXXXX) || exit
     trap 'clean_up; exit 143' TERM INT HUP
     ulimit -Sc 0
+    raise_descriptor_limit
     measure
     rm -rf "$job_scratch"
     record end "$(now)"

@@ -39,6 +39,7 @@ struct scheduler {
     const char *print_nodes;
     /* One that prints lines of "node host" for them; NULL if hosts are named like their nodes. */
     const char *print_hosts;
+    bool launches_by_host; /* launchers know the nodes by those names alone */
 
     /* The command that submits a job whose script is in its folder; NULL where there is none. */
     struct strings (*submit_command)(const struct config *config, const struct job *job,

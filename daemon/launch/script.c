@@ -31,13 +31,22 @@ static void add_recipe_settings(struct text *text, const char *owner, const char
     text_add(text, " ;;\n");
 }
 
-static void add_recipe(struct text *text, const char *owner, const struct mpi_recipe *recipe,
-                       const struct strings *features, struct arena *arena)
+static const char *launch_line(const struct mpi_recipe *recipe, const char *scheduler)
 {
-    if (recipe->launch) {
+    for (size_t i = 0; i < recipe->launch_under.count; i++)
+        if (same(recipe->launch_under.items[i].name, scheduler))
+            return recipe->launch_under.items[i].value;
+    return recipe->launch;
+}
+
+static void add_recipe(struct text *text, const char *owner, const struct mpi_recipe *recipe,
+                       const char *scheduler, const struct strings *features, struct arena *arena)
+{
+    const char *launch = launch_line(recipe, scheduler);
+    if (launch) {
         add_recipe_case(text, owner, "launch", arena);
         text_add(text, "stack_launcher=");
-        text_add_shell_word(text, trim(arena_strdup(arena, recipe->launch)));
+        text_add_shell_word(text, trim(arena_strdup(arena, launch)));
         text_add(text, " ;;\n");
     }
     if (recipe->env.count)
@@ -55,13 +64,15 @@ static void add_recipes(struct text *text, const struct config *config,
                         const struct strings *stacks, const struct strings *features,
                         struct arena *arena)
 {
+    const char *scheduler = config->cluster.scheduler;
     text_add(text, "# How each MPI is launched, and how it spells each feature.\n"
                    "recipe() {\n    case $1 in\n");
     for (size_t i = 0; i < stacks->count; i++)
         add_recipe(text, arena_printf(arena, "stack %s", stacks->items[i]),
-                   &config_stack(config, stacks->items[i])->own, features, arena);
+                   &config_stack(config, stacks->items[i])->own, scheduler, features, arena);
     for (size_t i = 0; i < config->family_count; i++)
-        add_recipe(text, config->families[i].name, &config->families[i], features, arena);
+        add_recipe(text, config->families[i].name, &config->families[i], scheduler, features,
+                   arena);
     text_add(text, "    *) return 1 ;;\n    esac\n}\n\n");
 }
 
@@ -152,6 +163,7 @@ static void add_header(struct text *text, const struct config *config, const str
     add_variable(text, "job_is_lone", config_is_lone_host(config) ? "yes" : "");
     add_variable(text, "job_is_local",
                  config_is_lone_host(config) || !scheduler->is_local ? "yes" : "");
+    add_variable(text, "job_launches_by_host", scheduler->launches_by_host ? "yes" : "");
 
     text_add(text, "print_nodes() { ");
     text_add(text, scheduler->print_nodes ? scheduler->print_nodes : "printf '%s\\n'");
@@ -202,6 +214,10 @@ const char *script_standalone(const struct config *config, const struct job_orde
     if (!config_is_lone_host(config))
         by_hand.cluster = (struct cluster_config){ .scheduler = "direct", .nodes = order->nodes };
     by_hand.cluster.spool = NULL;
+    by_hand.families =
+        arena_copy(arena, config->families, config->family_count, sizeof *config->families);
+    for (size_t i = 0; i < config->family_count; i++)
+        by_hand.families[i].launch = launch_line(&config->families[i], config->cluster.scheduler);
     struct job job = { .token = "standalone", .order = *order, .nodes = order->nodes };
     const char *script = script_compose(&by_hand, &job, false, arena, err);
     return script ? arena_printf(arena, "%stail -n +1 \"$job_folder\"/*.{out,err}\n", script)

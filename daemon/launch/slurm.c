@@ -1,15 +1,34 @@
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/hostlist.h"
 #include "launch/client.h"
 #include "launch/listings.h"
 #include "launch/slurm_partitions.h"
 #include "launch/spool.h"
 #include <inttypes.h>
+#include <string.h>
 #include <unistd.h>
 
 static int64_t whole_minutes(int64_t duration_us)
 {
     return (duration_us + MINUTE_US - 1) / MINUTE_US;
+}
+
+/* Linux takes 128 KiB in one argument, and names such as x1000c0s0b0n0 do not fold. sbatch reads a
+ * value with a slash as a file of names. */
+enum { LIST_MAX_BYTES = 16 << 10 };
+#define SPOOL_EXCLUDED "excluded"
+
+/* NULL where the job excludes no node. */
+static const char *excluded_list(const struct job_order *order, struct arena *arena)
+{
+    bool has_choice = order->nodes.count < (size_t)order->node_count;
+    return has_choice && order->exclude.count ? hostlist_compress(&order->exclude, arena) : NULL;
+}
+
+static bool needs_file(const char *list)
+{
+    return list && strlen(list) > LIST_MAX_BYTES;
 }
 
 /* It asks for no memory. Where a partition has a limit, Slurm refuses --mem=0 or never starts it.
@@ -40,9 +59,11 @@ static struct strings submit_command(const struct config *config, const struct j
     if (order->nodes.count)
         strings_add(&command, arena,
                     arena_printf(arena, "--nodelist=%s", hostlist_compress(&order->nodes, arena)));
-    if (order->exclude.count && order->nodes.count < (size_t)order->node_count)
-        strings_add(&command, arena,
-                    arena_printf(arena, "--exclude=%s", hostlist_compress(&order->exclude, arena)));
+    const char *excluded = excluded_list(order, arena);
+    if (needs_file(excluded))
+        excluded = spool_path(job, SPOOL_EXCLUDED, arena);
+    if (excluded)
+        strings_add(&command, arena, arena_printf(arena, "--exclude=%s", excluded));
     if (order->reservation)
         strings_add(&command, arena, arena_printf(arena, "--reservation=%s", order->reservation));
     /* The cycle cancels a job that waits too long. This is for when plumbline is gone. */
@@ -71,6 +92,11 @@ static const struct submit_failure failures[] = {
 static enum submit_result submit(const struct config *config, const struct job *job,
                                  struct arena *arena, const char **id, struct pl_error *err)
 {
+    if (needs_file(excluded_list(&job->order, arena))) {
+        char *lines = arena_printf(arena, "%s\n", strings_join(&job->order.exclude, "\n", arena));
+        if (file_write(spool_path(job, SPOOL_EXCLUDED, arena), lines, strlen(lines), 0600, err) < 0)
+            return SUBMIT_LATER;
+    }
     return client_submit(submit_command(config, job, arena), failures, arena, id, err);
 }
 

@@ -21,7 +21,8 @@ struct feature {
 /* A family's way of doing things (config/builtin_mpi.yaml), or a stack's departures from it. */
 struct mpi_recipe {
     const char *name;
-    const char *launch; /* the launch line, or NULL */
+    const char *launch;           /* the launch line, or NULL */
+    struct settings launch_under; /* by scheduler, in its place */
     struct settings env;
     struct feature *features;
     size_t feature_count;

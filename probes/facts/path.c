@@ -25,20 +25,30 @@ static uint64_t tcp_bytes_received(void)
     return bytes;
 }
 
-static uint64_t adapter_bytes_received(void)
+/* InfiniBand and RoCE count in words of four bytes, and EFA has counters of its own. */
+static void add_adapters(struct traffic *traffic)
 {
-    uint64_t bytes = 0, words;
+    uint64_t count;
     glob_t ports = sysfs_list("/sys/class/infiniband", "*/ports/*");
-    for (size_t i = 0; i < ports.gl_pathc; i++)
-        if (value_count(sysfs_read(ports.gl_pathv[i], "counters/port_rcv_data"), &words))
-            bytes += 4 * words;
+    for (size_t i = 0; i < ports.gl_pathc; i++) {
+        const char *port = ports.gl_pathv[i];
+        if (value_count(sysfs_read(port, "counters/port_rcv_data"), &count))
+            traffic->adapter_bytes += 4 * count;
+        else if (value_count(sysfs_read(port, "hw_counters/rx_bytes"), &count))
+            traffic->adapter_bytes += count;
+        if (value_count(sysfs_read(port, "counters/port_rcv_packets"), &count) ||
+            value_count(sysfs_read(port, "hw_counters/rx_pkts"), &count))
+            traffic->adapter_packets += count;
+    }
     globfree(&ports);
-    return bytes;
 }
 
 struct traffic traffic_read(bool same_host)
 {
-    return (struct traffic){ tcp_bytes_received(), same_host ? adapter_bytes_received() : 0 };
+    struct traffic traffic = { .tcp_bytes = tcp_bytes_received() };
+    if (same_host)
+        add_adapters(&traffic);
+    return traffic;
 }
 
 enum path path_since(struct traffic before, bool same_host, uint64_t messages, uint64_t bytes)
@@ -51,8 +61,10 @@ enum path path_since(struct traffic before, bool same_host, uint64_t messages, u
     struct traffic now = traffic_read(same_host);
     if (now.tcp_bytes >= before.tcp_bytes + enough)
         return PATH_TCP;
-    return !same_host || now.adapter_bytes >= before.adapter_bytes + enough ? PATH_NATIVE
-                                                                            : PATH_SHM;
+    /* The ports also carry the node's storage, whose few large packets could make up the bytes. */
+    bool looped = now.adapter_bytes >= before.adapter_bytes + enough &&
+                  now.adapter_packets >= before.adapter_packets + messages / 2;
+    return !same_host || looped ? PATH_NATIVE : PATH_SHM;
 }
 
 const char *path_name(enum path path)

@@ -8,8 +8,9 @@
 enum path { PATH_UNKNOWN, PATH_SHM, PATH_NATIVE, PATH_TCP };
 
 struct traffic {
-    uint64_t tcp_bytes;     /* received on this process's sockets */
-    uint64_t adapter_bytes; /* received by the node's RDMA ports; read only for one host */
+    uint64_t tcp_bytes; /* received on this process's sockets */
+    uint64_t adapter_bytes,
+        adapter_packets; /* received by the node's RDMA ports; read only for one host */
 };
 
 struct traffic traffic_read(bool same_host);

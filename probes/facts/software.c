@@ -152,6 +152,19 @@ static int note_object(struct dl_phdr_info *object, size_t size, void *argument)
     return 0;
 }
 
+/* In a cpuset, as under PBS or in a container, that is fewer than are online. Asking for all of
+ * them is the one way to learn it under every version of cgroups. */
+static int cpus_allowed(const cpu_set_t *own)
+{
+    cpu_set_t all;
+    memset(&all, 0xff, sizeof all);
+    if (sched_setaffinity(0, sizeof all, &all) < 0)
+        return (int)sysconf(_SC_NPROCESSORS_ONLN);
+    sched_getaffinity(0, sizeof all, &all);
+    sched_setaffinity(0, sizeof *own, own);
+    return CPU_COUNT(&all);
+}
+
 void facts_of_rank(struct buffer *facts)
 {
     struct loaded loaded = { .facts = facts };
@@ -165,7 +178,6 @@ void facts_of_rank(struct buffer *facts)
     if (sched_getaffinity(0, sizeof cpus, &cpus) == 0) {
         int count = CPU_COUNT(&cpus);
         snprintf(text, sizeof text, "%d CPU%s", count, count == 1 ? "" : "s");
-        facts_add(facts, "rank", "affinity",
-                  count >= sysconf(_SC_NPROCESSORS_ONLN) ? "unbound" : text);
+        facts_add(facts, "rank", "affinity", count >= cpus_allowed(&cpus) ? "unbound" : text);
     }
 }

@@ -6,9 +6,6 @@
 
 #include "base/memory.h"
 
-/* The oldest API with mr_mode bits, so that the library on the nodes may predate the headers. */
-#define API_VERSION FI_VERSION(1, 5)
-
 int libfabric_load(struct libfabric *library, struct fault *fault)
 {
     void *handle = dlopen("libfabric.so.1", RTLD_NOW | RTLD_GLOBAL);
@@ -21,11 +18,9 @@ int libfabric_load(struct libfabric *library, struct fault *fault)
     const struct {
         const char *name;
         void *function;
-    } symbols[] = { { "fi_getinfo", &library->getinfo },
-                    { "fi_dupinfo", &library->dupinfo },
-                    { "fi_freeinfo", &library->freeinfo },
-                    { "fi_fabric", &library->fabric },
-                    { "fi_strerror", &library->strerror } };
+    } symbols[] = { { "fi_version", &library->version }, { "fi_getinfo", &library->getinfo },
+                    { "fi_dupinfo", &library->dupinfo }, { "fi_freeinfo", &library->freeinfo },
+                    { "fi_fabric", &library->fabric },   { "fi_strerror", &library->strerror } };
     for (size_t i = 0; i < COUNT_OF(symbols); i++) {
         void *address = dlsym(handle, symbols[i].name);
         if (!address)
@@ -33,6 +28,14 @@ int libfabric_load(struct libfabric *library, struct fault *fault)
         memcpy(symbols[i].function, &address, sizeof address);
     }
     return 0;
+}
+
+/* The library on the nodes may be older or newer than the headers. Providers keep their old ways
+ * for an old version: EFA, for one, would leave its RDMA unused. */
+static uint32_t api_version(const struct libfabric *library)
+{
+    uint32_t built = FI_VERSION(FI_MAJOR_VERSION, FI_MINOR_VERSION), loaded = library->version();
+    return loaded < built ? loaded : built;
 }
 
 /* Best first. NULL if there are none. */
@@ -47,11 +50,11 @@ static struct fi_info *list_endpoints(const struct libfabric *library, const cha
     hints->domain_attr->threading = FI_THREAD_DOMAIN;
     /* These say what the probe can put up with; offering less would hide verbs, cxi, efa or psm2.
      */
-    hints->mode = FI_CONTEXT | FI_CONTEXT2;
+    hints->mode = FI_CONTEXT | FI_CONTEXT2 | FI_ASYNC_IOV;
     hints->domain_attr->mr_mode =
         FI_MR_LOCAL | FI_MR_ENDPOINT | FI_MR_ALLOCATED | FI_MR_PROV_KEY | FI_MR_VIRT_ADDR;
     hints->fabric_attr->prov_name = provider ? strdup(provider) : NULL;
-    if (library->getinfo(API_VERSION, NULL, NULL, 0, hints, &list) != 0)
+    if (library->getinfo(api_version(library), NULL, NULL, 0, hints, &list) != 0)
         list = NULL;
     library->freeinfo(hints);
     return list;
@@ -71,22 +74,44 @@ static bool stays_on_host(const struct fi_info *info)
     return is_on(info, "lo") || strcmp(info->fabric_attr->prov_name, "shm") == 0;
 }
 
-static const struct fi_info *pick(const struct fi_info *list, const struct channel_request *request)
+/* RxD makes datagrams reliable in software. It is all that verbs offers on a port without an IP
+ * address, and many times slower than the port. */
+static bool is_rxd(const char *provider)
+{
+    return provider && strstr(provider, "ofi_rxd");
+}
+
+static bool reaches(const struct fi_info *info, const struct channel_request *request)
+{
+    return request->rail ? is_on(info, request->rail) : request->one_host || !stays_on_host(info);
+}
+
+static const struct fi_info *pick(const struct fi_info *list, const struct channel_request *request,
+                                  bool takes_rxd)
 {
     const struct fi_info *best = list;
-    if (request->rail)
-        while (best && !is_on(best, request->rail))
-            best = best->next;
-    else if (!request->one_host)
-        while (best && stays_on_host(best))
-            best = best->next;
-    else
-        /* On one host the same provider does as well on loopback, out of a firewall's way. */
-        for (const struct fi_info *info = list; info && !is_on(best, "lo"); info = info->next)
+    while (best &&
+           (!reaches(best, request) || (!takes_rxd && is_rxd(best->fabric_attr->prov_name))))
+        best = best->next;
+    /* On one host the same provider does as well on loopback, out of a firewall's way. */
+    if (best && !request->rail && request->one_host)
+        for (const struct fi_info *info = best; info && !is_on(best, "lo"); info = info->next)
             if (is_on(info, "lo") &&
                 !strcmp(info->fabric_attr->prov_name, best->fabric_attr->prov_name))
                 best = info;
     return best;
+}
+
+static void explain_rxd(const struct fi_info *rxd, struct fault *fault)
+{
+    const char *provider = rxd->fabric_attr->prov_name;
+    fault->is_absence = true;
+    fault_set(fault,
+              "libfabric offers only %s on %s, a software path that is far slower than the "
+              "adapter. %sName the provider '%s' to measure that path",
+              provider, rxd->domain_attr->name,
+              strstr(provider, "verbs") ? "For RDMA, the port needs an IP address. " : "",
+              provider);
 }
 
 static void explain_absence(const struct libfabric *library, const struct channel_request *request,
@@ -123,9 +148,14 @@ struct fi_info *ofi_choose_provider(const struct libfabric *library,
                                     const struct channel_request *request, struct fault *fault)
 {
     struct fi_info *list = list_endpoints(library, request->provider);
-    const struct fi_info *best = pick(list, request);
+    const char *named = request->provider ? request->provider : getenv("FI_PROVIDER");
+    bool takes_rxd = is_rxd(named) && named[0] != '^';
+    const struct fi_info *best = pick(list, request, takes_rxd);
+    const struct fi_info *refused = best ? NULL : pick(list, request, true);
     struct fi_info *chosen = best ? library->dupinfo(best) : NULL;
-    if (!chosen)
+    if (refused)
+        explain_rxd(refused, fault);
+    else if (!chosen)
         explain_absence(library, request, list != NULL, fault);
     if (list)
         library->freeinfo(list);

@@ -9,6 +9,7 @@
 
 /* Its few exported functions; the rest of its API is inline. */
 struct libfabric {
+    uint32_t (*version)(void);
     int (*getinfo)(uint32_t version, const char *node, const char *service, uint64_t flags,
                    const struct fi_info *hints, struct fi_info **info);
     struct fi_info *(*dupinfo)(const struct fi_info *info);

@@ -1,4 +1,4 @@
-"""MVAPICH and Intel MPI, each with a probe built for it."""
+"""The MPIs of scripts/fetch-mpis, each with a probe built for it."""
 
 import os
 import shutil
@@ -25,10 +25,10 @@ class Mpi:
 
 
 def other_mpi(name):
-    """Fetches `mvapich` or `intel` where it is missing, and brings its probe up to date."""
+    """Fetches it where it is missing, and brings its probe up to date."""
     if not (MPIS / name / "mpicc").exists() and not shutil.which("micromamba") and not os.environ.get("CI"):
         pytest.skip(f"micromamba is missing, and fetches {name}")
-    subprocess.run([ROOT / "scripts" / "fetch-mpis", MPIS], check=True)
+    subprocess.run([ROOT / "scripts" / "fetch-mpis", MPIS, name], check=True)
     build = BUILD / f"probe-{name}"
     subprocess.run(["make", "-s", "-C", ROOT, "probe", f"MPICC={MPIS / name / 'mpicc'}", f"BUILD={build}"],
                    check=True, env={**os.environ, "MAKEFLAGS": ""})
