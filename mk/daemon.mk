@@ -1,7 +1,7 @@
 # The plumbline program. All of it but main() is also an archive, for tests and benchmarks.
 
 HAVE_SYSTEMD := $(shell pkg-config --exists libsystemd 2>/dev/null && echo yes)
-PACKAGES := sqlite3 libmicrohttpd libcurl jansson yaml-0.1 $(if $(HAVE_SYSTEMD),libsystemd)
+PACKAGES := sqlite3 libmicrohttpd libcurl jansson yaml-0.1 zlib $(if $(HAVE_SYSTEMD),libsystemd)
 
 SANITIZER_address := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 SANITIZER_thread := -fsanitize=thread

@@ -12,7 +12,7 @@ Source0:        %{name}-%{version}.tar.gz
 # libcsv is in EPEL; several -devel packages are in CRB (PowerTools on EL8).
 BuildRequires:  gcc make pkgconf-pkg-config systemd-rpm-macros
 BuildRequires:  sqlite-devel libmicrohttpd-devel libcurl-devel jansson-devel libyaml-devel
-BuildRequires:  libcsv-devel systemd-devel openmpi-devel libfabric-devel
+BuildRequires:  libcsv-devel zlib-devel systemd-devel openmpi-devel libfabric-devel
 Requires:       openmpi procps-ng
 Requires(post): systemd
 Recommends:     libfabric

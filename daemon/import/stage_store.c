@@ -2,7 +2,6 @@
  * judge, so an import that is killed is completed by running it again. */
 #include "base/hostlist.h"
 #include "base/memory.h"
-#include "import/roller.h"
 #include "import/staged.h"
 #include "model/place.h"
 #include "store/facts.h"
@@ -240,8 +239,6 @@ static int load_samples(struct load *load, bool dry_run, stage_progress *progres
         return -1;
 
     struct sample_row *rows = xcalloc(SAMPLES_PER_TRANSACTION, sizeof *rows);
-    bool is_bulk = !dry_run && stage->summary.samples > 2L * SAMPLES_PER_TRANSACTION;
-    struct roller *roller = is_bulk ? roller_start(stage->config) : NULL;
     int more = 1;
     for (; more > 0; progress(context, load->samples_done)) {
         struct arena *arena = arena_create();
@@ -254,7 +251,6 @@ static int load_samples(struct load *load, bool dry_run, stage_progress *progres
         load->record->samples += added;
         arena_destroy(arena);
     }
-    roller_stop(roller);
     free(rows);
     return more;
 }
