@@ -1,9 +1,13 @@
 #include "cycle/harvest.h"
+#include "base/hostlist.h"
+#include "base/memory.h"
 #include "ingest/ingest.h"
 #include "launch/spool.h"
 #include "launch/trial.h"
+#include "plan/situation.h"
 #include "store/coverage.h"
 #include "store/facts.h"
+#include "store/nodes.h"
 #include "store/runs.h"
 #include "store/samples.h"
 #include <string.h>
@@ -26,6 +30,7 @@ struct harvest {
     struct yield *yields; /* the last is the one being read */
     size_t count, findings;
     bool under_load;
+    bool lacks_partner; /* the job had one node, in a cluster of more */
 };
 
 static struct yield *make_room(struct harvest *harvest, struct pl_error *err)
@@ -141,12 +146,28 @@ static size_t runs_that_count(const struct journal *journal)
     return count;
 }
 
+static int find_lack_of_partner(const struct turn *turn, const struct journal *journal,
+                                struct harvest *harvest, struct pl_error *err)
+{
+    struct cluster cluster;
+    if (journal->nodes.count != 1)
+        return 0;
+    if (store_cluster(turn->store, turn->config, harvest->arena, &cluster, err) < 0)
+        return -1;
+    for (size_t i = 0; i < cluster.count; i++)
+        harvest->lacks_partner |= node_is_watched(&cluster.nodes[i]) &&
+                                  !same(cluster.nodes[i].name, journal->nodes.items[0]);
+    return 0;
+}
+
 struct harvest *harvest_read(const struct turn *turn, const struct job *job,
                              const struct journal *journal, struct arena *arena,
                              struct pl_error *err)
 {
     struct harvest *harvest = arena_new(arena, struct harvest, 1);
     harvest->arena = arena;
+    if (find_lack_of_partner(turn, journal, harvest, err) < 0)
+        return NULL;
     size_t counting = runs_that_count(journal);
     for (size_t i = 0; i < journal->run_count; i++) {
         const struct journal_run *entry = &journal->runs[i];
@@ -169,7 +190,44 @@ struct harvest *harvest_read(const struct turn *turn, const struct job *job,
     return harvest;
 }
 
-static int store_yield(const struct turn *turn, const struct yield *yield, struct pl_error *err)
+static void add_names(struct map *set, const char *hostlist, struct arena *arena)
+{
+    struct strings names = { 0 };
+    struct pl_error ignored; /* storing the samples has met it */
+    hostlist_expand(hostlist ? hostlist : "", arena, &names, &ignored);
+    for (size_t i = 0; i < names.count; i++)
+        map_slot_name(set, names.items[i]);
+}
+
+/* A node counts as measured if it gave a value, or the launch had nothing to measure there. Where
+ * there are other nodes, a node that was paired with itself has not been on the fabric. */
+static int note_visits(const struct turn *turn, const struct harvest *harvest,
+                       const struct yield *yield, struct pl_error *err)
+{
+    const struct run *run = &yield->run;
+    const struct check *check = config_check(turn->config, run->check);
+    if (!check)
+        return 0;
+    bool counts = !(harvest->lacks_partner && check->layout == LAYOUT_PAIRS &&
+                    check->scope == CHECK_OF_NODES);
+    struct arena *scratch = arena_create();
+    struct map *measured = map_create(1);
+    if (counts && run->outcome == OUTCOME_OK)
+        add_names(measured, run->nodes, scratch);
+    for (size_t i = 0; counts && run->outcome != OUTCOME_OK && i < yield->reading_count; i++) {
+        const struct reading *reading = &yield->readings[i];
+        const char *places[] = { reading->node, reading->peer, reading->nodes };
+        for (size_t k = 0; k < COUNT_OF(places) && reading->outcome == OUTCOME_OK; k++)
+            add_names(measured, places[k], scratch);
+    }
+    int result = store_coverage_add(turn->store, run, measured, err);
+    map_destroy(measured);
+    arena_destroy(scratch);
+    return result;
+}
+
+static int store_yield(const struct turn *turn, const struct harvest *harvest,
+                       const struct yield *yield, struct pl_error *err)
 {
     struct store *store = turn->store;
     struct run run = yield->run;
@@ -187,13 +245,13 @@ static int store_yield(const struct turn *turn, const struct yield *yield, struc
     if (store_run_samples(store, turn->config, run.id, yield->readings, yield->reading_count, err) <
         0)
         return -1;
-    return config_check(turn->config, run.check) ? store_coverage_add(store, &run, err) : 0;
+    return note_visits(turn, harvest, yield, err);
 }
 
 int harvest_store(const struct turn *turn, const struct harvest *harvest, struct pl_error *err)
 {
     for (size_t i = 0; i < harvest->count; i++)
-        if (store_yield(turn, &harvest->yields[i], err) < 0)
+        if (store_yield(turn, harvest, &harvest->yields[i], err) < 0)
             return -1;
     return 0;
 }

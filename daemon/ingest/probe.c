@@ -9,10 +9,20 @@
 #include <math.h>
 #include <string.h>
 
+/* What has results. A failure that no pair can answer for is one of all the launch's nodes. */
+enum cover { COVER_NONE, COVER_WHOLE, COVER_UNPLACED };
+
+/* The pairs that measured at once. */
+struct heat {
+    int pairs, timed_out;
+};
+
 struct launch {
     struct transcript transcript;
     struct map *readings; /* by measure and place: a launch gives one sample of each */
-    struct map *covered;  /* the patterns and sizes that have a result */
+    struct map *covered;  /* an enum cover for each pattern and size */
+    struct map *heats;    /* a struct heat for each round of pairs */
+    const char *unheard;  /* the one node whose ranks never told their host's name, or NULL */
     enum outcome trouble; /* of the first failed result... */
     const char *trouble_reason;
     size_t troubles; /* ...and how many there are */
@@ -111,7 +121,7 @@ static void keep(struct launch *launch, const struct reading *reading)
         *kept = *reading;
 }
 
-static bool *covered(struct launch *launch, const char *pattern, int64_t bytes)
+static enum cover *covered(struct launch *launch, const char *pattern, int64_t bytes)
 {
     return map_slot_name(launch->covered,
                          arena_printf(launch->transcript.arena, "%s %" PRId64, pattern, bytes));
@@ -149,23 +159,69 @@ static bool place_scale(struct transcript *transcript, const json_t *line, struc
     return true;
 }
 
+static const char *find_unheard(const struct transcript *transcript)
+{
+    const json_t *hosts = json_object_get(transcript_find(transcript, "start"), "hosts"), *host;
+    if (!hosts || json_array_size(hosts) + 1 != transcript->nodes.count)
+        return NULL;
+    struct strings heard = { 0 };
+    size_t i;
+    json_array_foreach (hosts, i, host)
+        strings_add(&heard, transcript->arena, json_string_value(host));
+    for (i = 0; i < transcript->nodes.count; i++)
+        if (!strings_contain(&heard, transcript->nodes.items[i]))
+            return transcript->nodes.items[i];
+    return NULL;
+}
+
+/* The node under `key`, or NULL. */
+static const char *end_of(struct launch *launch, const json_t *line, const char *key)
+{
+    return is_empty(line_string(line, key))
+               ? launch->unheard
+               : transcript_node(&launch->transcript, json_object_get(line, key));
+}
+
+static struct heat *heat_of(struct launch *launch, const json_t *line)
+{
+    return map_slot_name(launch->heats,
+                         arena_printf(launch->transcript.arena, "%s %" PRId64 " %" PRId64 " %s",
+                                      line_string(line, "pattern"), line_integer(line, "bytes", 0),
+                                      line_integer(line, "round", 0), line_string(line, "rail")));
+}
+
+static void count_in_heat(struct launch *launch, const json_t *line)
+{
+    struct heat *heat = heat_of(launch, line);
+    heat->pairs++;
+    heat->timed_out += same(line_string(line, "outcome"), outcome_names[OUTCOME_TIMED_OUT]);
+}
+
+/* Rank 0 does the reporting, so if its own node hangs, every pair seems to. */
+static bool is_hearsay(struct launch *launch, const json_t *line)
+{
+    const struct heat *heat = heat_of(launch, line);
+    return launch->transcript.nodes.count > 2 && heat->pairs > 1 && heat->timed_out == heat->pairs;
+}
+
 /* Returns false if the line names no place that can be stored. */
-static bool place_result(struct transcript *transcript, const json_t *line, enum reach reach,
+static bool place_result(struct launch *launch, const json_t *line, enum reach reach,
                          struct reading *reading)
 {
+    struct transcript *transcript = &launch->transcript;
     if (reach == OF_SCALE)
         return place_scale(transcript, line, reading);
     if (reach == OF_ALL) {
         reading_place(reading, &transcript->nodes, false, transcript->arena);
         return true;
     }
-    reading->node = transcript_node(transcript, json_object_get(line, "node"));
+    reading->node = end_of(launch, line, "node");
     if (reach == OF_NODE)
         return reading->node;
-    reading->peer = transcript_node(transcript, json_object_get(line, "peer"));
+    reading->peer = end_of(launch, line, "peer");
     reading->measure.node_count = same(reading->node, reading->peer) ? 1 : 2;
     reading->measure.rail = line_string(line, "rail");
-    return reading->node && reading->peer;
+    return reading->node && reading->peer && !is_hearsay(launch, line);
 }
 
 static void note_trouble(struct launch *launch, const json_t *line, enum outcome outcome)
@@ -173,8 +229,8 @@ static void note_trouble(struct launch *launch, const json_t *line, enum outcome
     struct arena *arena = launch->transcript.arena;
     if (launch->troubles++ > 0)
         return;
-    const char *node = line_string(line, "node"), *peer = line_string(line, "peer");
-    const char *where = is_empty(peer) || same(node, peer)
+    const char *node = end_of(launch, line, "node"), *peer = end_of(launch, line, "peer");
+    const char *where = !node || !peer || same(node, peer) || !json_object_get(line, "peer")
                             ? ""
                             : arena_printf(arena, " between %s and %s", node, peer);
     launch->trouble = outcome;
@@ -205,9 +261,12 @@ static void read_result(struct launch *launch, const json_t *line)
                                           line_number(line, "p99"), line_number(line, "max") };
     else
         note_trouble(launch, line, reading.outcome);
-    if (place_result(transcript, line, kind->reach, &reading)) {
+    enum cover *cover = covered(launch, kind->name, reading.measure.bytes);
+    if (place_result(launch, line, kind->reach, &reading)) {
         keep(launch, &reading);
-        *covered(launch, kind->name, reading.measure.bytes) = true;
+        *cover = MAX(*cover, COVER_WHOLE);
+    } else if (reading.outcome != OUTCOME_OK) {
+        *cover = COVER_UNPLACED;
     }
 }
 
@@ -235,7 +294,7 @@ static size_t count_missing(struct launch *launch, bool keep_failures)
             continue;
         for (size_t k = 0; k < (sized ? sizes->count : 1); k++) {
             int64_t bytes = sized ? sizes->items[k] : kind->usual_bytes;
-            bool lacking = !*covered(launch, kind->name, bytes);
+            bool lacking = *covered(launch, kind->name, bytes) != COVER_WHOLE;
             missing += lacking;
             if (lacking && keep_failures)
                 keep_failure(launch, kind, bytes);
@@ -347,10 +406,15 @@ int ingest_probe_run(const struct check *check, struct run *run, const struct si
 {
     struct launch launch = { .transcript = { check, run, sink, .arena = arena },
                              .readings = map_create(sizeof(struct reading)),
-                             .covered = map_create(sizeof(bool)) };
+                             .covered = map_create(sizeof(enum cover)),
+                             .heats = map_create(sizeof(struct heat)) };
     transcript_read(&launch.transcript);
+    launch.unheard = find_unheard(&launch.transcript);
     size_t i;
     const json_t *line;
+    json_array_foreach (launch.transcript.lines, i, line)
+        if (line_is(line, "result"))
+            count_in_heat(&launch, line);
     json_array_foreach (launch.transcript.lines, i, line)
         if (line_is(line, "result"))
             read_result(&launch, line);
@@ -364,5 +428,6 @@ int ingest_probe_run(const struct check *check, struct run *run, const struct si
     transcript_free(&launch.transcript);
     map_destroy(launch.readings);
     map_destroy(launch.covered);
+    map_destroy(launch.heats);
     return status;
 }

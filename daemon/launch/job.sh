@@ -218,7 +218,29 @@ run() (
     record run "$name" "$started" "$(now)" "$launch_limit" $status "$PLUMBLINE_RANKS" \
         "$PLUMBLINE_NODES" "$launch_check" "$stack_name" "$launch_variant"
     rm -rf "$PLUMBLINE_SCRATCH"
+    [[ $status =~ ^(0|126|127|obstacle)$ ]] # fails if it started, and then hung or died
 )
+
+# split NAME NODE...: one node can sink a launch of many, so they are launched again in pairs, with
+# other partners in each round. The last stays put while the rest move round a circle.
+split() {
+    local name=$1 launch_limit=$launch_split_limit round seat pair launches
+    shift
+    local nodes=("$@") circle=$(($# - 1 + $# % 2)) launch_program=("${launch_program[@]}" --rounds 1)
+    for ((round = 0; round < launch_split_rounds && round < circle; round++)); do
+        launches=()
+        for ((seat = 0; 2 * seat < circle; seat++)); do
+            pair=($(((round + seat) % circle)) $((seat ? (round + circle - seat) % circle : circle)))
+            ((pair[1] < $#)) || continue
+            run "$name.$round.$seat" "${nodes[pair[0]]}" "${nodes[pair[1]]}" &
+            launches+=($!)
+        done
+        wait "${launches[@]}"
+    done
+}
+
+# run_or_split NAME NODE...
+run_or_split() { run "$@" || [[ ! $launch_split_limit ]] || split "$@"; }
 
 # on COUNT PER_LAUNCH PROGRAM...: covers the job's first COUNT nodes with launches side by side.
 on() {
@@ -227,11 +249,11 @@ on() {
     local launch_program=("$@")
     ((size <= ${#nodes[@]})) || size=${#nodes[@]}
     for ((first = 0; first + size <= ${#nodes[@]}; first += size)); do
-        run "$launch_number.$first" "${nodes[@]:first:size}" &
+        run_or_split "$launch_number.$first" "${nodes[@]:first:size}" &
         launches+=($!)
     done
     wait "${launches[@]}"
-    ((first == ${#nodes[@]})) || run "$launch_number.$first" "${nodes[@]: -size}"
+    ((first == ${#nodes[@]})) || run_or_split "$launch_number.$first" "${nodes[@]: -size}"
 }
 
 # Gives a site's command other partners.

@@ -6,6 +6,10 @@
 
 /* From the TERM that ends a launch until it is gone, and for starting the next. */
 #define KILL_GRACE_US (8 * SECOND_US)
+/* What the shortest launch may need, on a slow launcher. */
+#define START_UP_US (30 * SECOND_US)
+/* Three partners tell a bad node from a bad pair, and are all that four nodes have. */
+enum { MOST_SPLIT_ROUNDS = 3 };
 
 static void add_word(struct text *text, const char *word)
 {
@@ -98,6 +102,21 @@ static int64_t launch_limit_us(const struct launches *launches, const struct che
     return check->timeout_us * ((rounds + usual - 1) / usual);
 }
 
+/* Has a launch of many pairs split if it fails: see job.sh. Returns how long that may take. Pairs
+ * that are meant to load the fabric together mean nothing apart. */
+static int64_t add_split(struct launches *launches, const struct check *check, struct shape shape)
+{
+    if (check->layout != LAYOUT_PAIRS || shape.per_launch <= 2 ||
+        launches->job->order.pairing == PAIRING_ACROSS)
+        return 0;
+    int rounds = MIN(MAX(check->rounds, 2), MOST_SPLIT_ROUNDS);
+    int64_t limit_us =
+        MAX(check->timeout_us / MAX(check->rounds, 1), MIN(check->timeout_us, START_UP_US));
+    text_printf(&launches->text, "        launch_split_rounds=%d launch_split_limit=%" PRId64 "\n",
+                rounds, (limit_us + SECOND_US - 1) / SECOND_US);
+    return rounds * (limit_us + KILL_GRACE_US);
+}
+
 static void add_launch(struct launches *launches, const struct check *check,
                        const struct variant *variant, struct shape shape)
 {
@@ -125,6 +144,7 @@ static void add_launch(struct launches *launches, const struct check *check,
     if (check->command && check->layout == LAYOUT_PAIRS && shape.covered > 2)
         text_printf(text, "        shuffle_nodes %zu\n", random_below(&launches->random, 32768));
 
+    int64_t split_us = add_split(launches, check, shape);
     text_printf(text, "        on %d %d", shape.covered, shape.per_launch);
     if (check->command) {
         text_add(text, " site_command");
@@ -135,8 +155,10 @@ static void add_launch(struct launches *launches, const struct check *check,
     text_add(text, "\n    )\n");
 
     int waves = shape.covered % shape.per_launch ? 2 : 1;
-    launches->worst_us += waves * (limit_s * SECOND_US + KILL_GRACE_US);
-    launches->longest_us = MAX(launches->longest_us, limit_s * SECOND_US + KILL_GRACE_US);
+    int64_t hang_us = limit_s * SECOND_US + KILL_GRACE_US;
+    launches->worst_us += waves * hang_us + split_us;
+    /* A job has time for two of its longest hangs, and a split counts as the second. */
+    launches->longest_us = MAX(launches->longest_us, MAX(hang_us, (hang_us + split_us) / 2));
 }
 
 static void add_variant(struct launches *launches, const struct check *check,

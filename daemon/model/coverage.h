@@ -9,9 +9,9 @@ enum recall { RECALL_NONE, RECALL_CHANGED, RECALL_SUSPECT };
 /* What one check on one stack has done on one node. */
 struct visit {
     int64_t tried_us;    /* the start of its latest job's first launch */
-    int64_t measured_us; /* the latest launch that gave a result, be it a hang or a crash */
+    int64_t measured_us; /* the latest launch that gave a value for the node */
     int64_t busy_us;     /* how long its launches took in the latest job */
-    int count;           /* of jobs that gave a result */
+    int count;           /* of jobs that gave one */
     int misses;          /* of jobs in a row that gave none */
     enum recall recall;
 };

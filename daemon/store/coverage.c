@@ -21,10 +21,9 @@ static const char sql_add_run[] =
     "   misses = CASE WHEN :gave THEN 0 ELSE misses + (job != :job) END,"
     "   recall = 0";
 
-int store_coverage_add(struct store *store, const struct run *run, struct pl_error *err)
+int store_coverage_add(struct store *store, const struct run *run, const struct map *measured,
+                       struct pl_error *err)
 {
-    bool gave_result = run->outcome == OUTCOME_OK ||
-                       (run->outcome != OUTCOME_NOT_STARTED && run->fault != FAULT_SETUP);
     struct arena *arena = arena_create();
     struct strings names = { 0 };
     int result = is_empty(run->nodes) ? 0 : hostlist_expand(run->nodes, arena, &names, err);
@@ -36,7 +35,7 @@ int store_coverage_add(struct store *store, const struct run *run, struct pl_err
         query_bind_int(query, ":job", run->job);
         query_bind_int(query, ":time", run->started_us);
         query_bind_int(query, ":busy", run->duration_us);
-        query_bind_int(query, ":gave", gave_result);
+        query_bind_int(query, ":gave", map_find_name(measured, names.items[i]) != NULL);
         result = query_run(query, err);
     }
     arena_destroy(arena);

@@ -1,5 +1,6 @@
 /* coverage.h - which nodes each check has visited. */
 #pragma once
+#include "base/map.h"
 #include "model/cluster.h"
 #include "model/config.h"
 #include "model/coverage.h"
@@ -7,9 +8,10 @@
 #include "model/job.h"
 #include "store/store.h"
 
-/* Notes that a run visited its nodes. Call it for every run of a job, in order and whatever its
- * outcome, in the transaction that ends the job. */
-int store_coverage_add(struct store *store, const struct run *run, struct pl_error *err);
+/* Notes that a run visited its nodes, of which those in `measured` gave a value. Call it for every
+ * run of a job, in order and whatever its outcome, in the transaction that ends the job. */
+int store_coverage_add(struct store *store, const struct run *run, const struct map *measured,
+                       struct pl_error *err);
 
 /* Call it once the job is final, after its runs. What it should have run and did not is a miss if
  * it failed; if it was done, the check does not apply there. Neither is asked for again at once. */

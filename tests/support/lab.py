@@ -135,9 +135,10 @@ class Lab:
         for host, device in [*self.link_ends(node), (node, "lo")]:
             self.on(host, "tc", "qdisc", "del", "dev", device, "root", check=False)
 
-    def hang_mpi(self, node, peer):
-        """Drops Open MPI's traffic between two nodes, and leaves Slurm's alone."""
-        rules = "".join(f"ip saddr {ADDRESSES[peer]} tcp {end} 1024-1100 drop\n" for end in ("dport", "sport"))
+    def hang_mpi(self, node, *peers):
+        """Drops Open MPI's traffic between a node and its peers, and leaves Slurm's alone."""
+        rules = "".join(f"ip saddr {ADDRESSES[peer]} tcp {end} 1024-1100 drop\n"
+                        for peer in peers for end in ("dport", "sport"))
         self.on(node, "nft", "-f", "-",
                 input=f"table ip lab {{\nchain input {{\ntype filter hook input priority 0\n{rules}}}\n}}\n")
 
