@@ -4,13 +4,16 @@
 #include "api/bundle.h"
 #include "base/clock.h"
 #include "base/hostlist.h"
-#include "base/map.h"
 #include "base/memory.h"
 #include "cycle/judge.h"
+#include "query/incidents.h"
 #include "query/names.h"
+#include "query/user_jobs.h"
 #include "render/evidence.h"
 #include "render/incident.h"
+#include "render/incident_list.h"
 #include "render/json.h"
+#include "render/why.h"
 #include "store/health.h"
 #include "store/incidents.h"
 #include "store/silences.h"
@@ -61,97 +64,6 @@ json_t *incident_in_full(const struct call *call, struct incident *incident, str
     return object;
 }
 
-static int answer_one(struct call *call, json_t *answer, struct pl_error *err)
-{
-    struct incident incident;
-    if (store_incident(call->store, arg_number(call, "id", 0), call->arena, &incident, err) < 0)
-        return -1;
-    json_t *object = incident_in_full(call, &incident, err);
-    if (!object)
-        return -1;
-    json_push(json_put_array(answer, "incidents"), object);
-    if (!arg_given(call, "bundle"))
-        return 0;
-    json_put(answer, "bundle", json_text(arg_text(call, "bundle")));
-    return bundle_write(call, &incident, object, arg_text(call, "bundle"), err);
-}
-
-/* ---- The list */
-
-static int rank(const struct incident *incident)
-{
-    if (incident->state == INCIDENT_OPEN)
-        return 2 + (int)incident->severity;
-    return incident->state == INCIDENT_SUSPECT;
-}
-
-static int compare_incidents(const void *left, const void *right)
-{
-    const struct incident *a = left, *b = right;
-    return rank(a) != rank(b) ? COMPARE(rank(b), rank(a)) : COMPARE(b->id, a->id);
-}
-
-/* `nodes` is a set of names, or empty for all. A fault of the whole cluster affects every node. */
-static bool is_wanted(const struct call *call, const struct map *nodes,
-                      const struct incident *incident)
-{
-    if (incident->began_us > arg_number(call, "until", INT64_MAX) ||
-        (incident->resolved_us && incident->resolved_us < arg_number(call, "since", 0)) ||
-        (!incident->confirmed_us && incident->state == INCIDENT_RESOLVED))
-        return false;
-    for (size_t i = 0; i < incident->nodes.count; i++)
-        if (map_find_name(nodes, incident->nodes.items[i]))
-            return true;
-    return map_count(nodes) == 0 || (incident->nodes.count == 0 && !incident->watch);
-}
-
-static size_t keep_wanted(const struct call *call, const struct strings *names,
-                          struct incident *incidents, size_t count)
-{
-    struct map *nodes = map_of_names(names);
-    size_t kept = 0;
-    for (size_t i = 0; i < count; i++)
-        if (is_wanted(call, nodes, &incidents[i]))
-            incidents[kept++] = incidents[i];
-    map_destroy(nodes);
-    return kept;
-}
-
-static int answer_list(struct call *call, json_t *answer, struct pl_error *err)
-{
-    int64_t limit = arg_number(call, "limit", INT64_MAX);
-    if (arg_given(call, "bundle"))
-        return pl_refuse(err, "a bundle is of one incident: give its id");
-    if (limit < 1)
-        return pl_refuse(err, "the limit must be at least 1");
-    unsigned states = 1U << INCIDENT_OPEN;
-    if (arg_flag(call, "all"))
-        states |= 1U << INCIDENT_RESOLVED | 1U << INCIDENT_ACCEPTED;
-    if (arg_flag(call, "suspects"))
-        states |= 1U << INCIDENT_SUSPECT;
-
-    struct incident *incidents;
-    size_t count;
-    const char *url;
-    struct strings nodes = arg_list(call, "nodes");
-    if (names_require_node(call->store, call->arena, &nodes, err) < 0 ||
-        store_incidents(call->store, states, call->arena, &incidents, &count, err) < 0 ||
-        store_silences_apply(call->store, call->now_us, incidents, count, err) < 0 ||
-        store_dashboard_url(call->store, call->config, call->arena, &url, err) < 0)
-        return -1;
-    count = keep_wanted(call, &nodes, incidents, count);
-    array_sort(incidents, count, sizeof *incidents, compare_incidents);
-    json_t *list = json_put_array(answer, "incidents");
-    for (size_t i = 0; i < count && (int64_t)i < limit; i++)
-        json_push(list, json_incident(&incidents[i], url));
-    return 0;
-}
-
-static int run(struct call *call, json_t *answer, struct pl_error *err)
-{
-    return arg_given(call, "id") ? answer_one(call, answer, err) : answer_list(call, answer, err);
-}
-
 /* ---- For people */
 
 static enum tone tone_of(const json_t *incident)
@@ -174,26 +86,6 @@ static const char *standing_of(const json_t *incident, struct arena *arena)
         return state;
     return arena_printf(arena, "open%s%s", json_get_flag(incident, "acked") ? ", acked" : "",
                         json_get_flag(incident, "silenced") ? ", silenced" : "");
-}
-
-static void print_list(const json_t *incidents, struct terminal *terminal)
-{
-    if (json_array_size(incidents) == 0) {
-        terminal_print(terminal, TONE_PLAIN, "No incidents.\n");
-        return;
-    }
-    struct table *table = table_create(terminal, "ID>|SEVERITY|STATE|BEGAN|SUMMARY");
-    size_t i;
-    const json_t *incident;
-    json_array_foreach (incidents, i, incident) {
-        int64_t began_us = json_get_time(incident, "began");
-        table_cell(table, TONE_PLAIN, "%" PRId64, json_get_integer(incident, "id"));
-        table_cell(table, tone_of(incident), "%s", json_get_text(incident, "severity"));
-        table_text(table, standing_of(incident, terminal->arena));
-        table_text(table, began_us ? time_local(began_us).text : "");
-        table_text(table, json_get_text(incident, "summary"));
-    }
-    table_print(table);
 }
 
 static void print_field(struct terminal *terminal, const char *label, const char *text)
@@ -283,16 +175,73 @@ void incident_print(const json_t *incident, struct terminal *terminal)
                        printable(next.items[i], false, terminal->arena));
 }
 
-static void print(const json_t *answer, struct terminal *terminal)
+static int answer_jobs(struct call *call, const struct incident *incident, json_t *json,
+                       struct pl_error *err)
 {
-    const json_t *incidents = json_object_get(answer, "incidents");
-    const json_t *first = json_array_get(incidents, 0);
-    if (json_object_get(answer, "bundle"))
-        terminal_print(terminal, TONE_PLAIN, "Wrote %s\n", json_get_text(answer, "bundle"));
-    else if (json_object_get(first, "timeline"))
-        incident_print(first, terminal);
+    struct survey survey = call_survey(call);
+    struct affected_jobs affected;
+    if (user_jobs_affected(&survey, incident, &affected, err) < 0)
+        return -1;
+    if (call->terminal)
+        affected_jobs_print(&affected, call->terminal);
     else
-        print_list(incidents, terminal);
+        json_put_affected_jobs(json, &affected, call->arena);
+    return 0;
+}
+
+static int answer_one(struct call *call, json_t *json, struct pl_error *err)
+{
+    struct incident incident;
+    const char *bundle = arg_text(call, "bundle");
+    if (store_incident(call->store, arg_number(call, "id", 0), call->arena, &incident, err) < 0)
+        return -1;
+    json_t *object = incident_in_full(call, &incident, err);
+    if (!object)
+        return -1;
+    json_push(json_put_array(json, "incidents"), object);
+    if (bundle) {
+        if (bundle_write(call, &incident, object, bundle, err) < 0)
+            return -1;
+        json_put(json, "bundle", json_text(bundle));
+        if (call->terminal)
+            terminal_print(call->terminal, TONE_PLAIN, "Wrote %s\n", bundle);
+    }
+    if (arg_flag(call, "jobs"))
+        return answer_jobs(call, &incident, json, err);
+    if (call->terminal && !bundle)
+        incident_print(object, call->terminal);
+    return 0;
+}
+
+static int answer_list(struct call *call, json_t *json, struct pl_error *err)
+{
+    if (arg_given(call, "bundle"))
+        return pl_refuse(err, "a bundle is of one incident: give its id");
+    if (arg_flag(call, "jobs"))
+        return pl_refuse(err, "jobs are listed for one incident: give its id");
+    if (arg_number(call, "limit", 1) < 1)
+        return pl_refuse(err, "the limit must be at least 1");
+    struct survey survey = call_survey(call);
+    struct incident_search search = { .ended = arg_flag(call, "all"),
+                                      .suspects = arg_flag(call, "suspects"),
+                                      .nodes = arg_list(call, "nodes"),
+                                      .since_us = arg_number(call, "since", 0),
+                                      .until_us = arg_number(call, "until", 0),
+                                      .limit = (size_t)arg_number(call, "limit", 0) };
+    struct incident_list list;
+    if (names_require_node(call->store, call->arena, &search.nodes, err) < 0 ||
+        incidents_find(&survey, &search, &list, err) < 0)
+        return -1;
+    if (call->terminal)
+        incident_list_print(&list, call->terminal);
+    else
+        json_put_incident_list(json, &list);
+    return 0;
+}
+
+static int answer(struct call *call, json_t *json, struct pl_error *err)
+{
+    return arg_given(call, "id") ? answer_one(call, json, err) : answer_list(call, json, err);
 }
 
 static const struct param params[] = {
@@ -303,6 +252,7 @@ static const struct param params[] = {
     { "since", PARAM_TIME, 0, "T", "Only those that lasted until this time or later" },
     { "until", PARAM_TIME, 0, "T", "Only those that had begun by this time" },
     { "limit", PARAM_INTEGER, 0, "N", "At most this many" },
+    { "jobs", PARAM_FLAG, 0, NULL, "The users' jobs that ran on its culprit meanwhile" },
     { "bundle", PARAM_TEXT, PARAM_LOCAL, "FILE", "Write an archive for a vendor's ticket" },
     { 0 },
 };
@@ -316,6 +266,5 @@ const struct command command_incidents = {
                "and names the nearest OSU benchmark where there is one.",
     .params = params,
     .flags = COMMAND_GET,
-    .run = run,
-    .print = print,
+    .answer = answer,
 };

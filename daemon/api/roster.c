@@ -6,25 +6,28 @@
 #include "store/nodes.h"
 #include "store/planning.h"
 
-typedef int roster_change(const struct call *call, const struct cluster *cluster, json_t *answer,
+static const char *arg_hostlist(const struct call *call, const char *name)
+{
+    struct strings nodes = arg_list(call, name);
+    return hostlist_compress(&nodes, call->arena);
+}
+
+typedef int roster_change(const struct call *call, const struct cluster *cluster,
                           struct pl_error *err);
 
-static int change_roster(const struct call *call, roster_change *change, json_t *answer,
-                         struct pl_error *err)
+static int change_roster(const struct call *call, roster_change *change, struct pl_error *err)
 {
     struct cluster cluster;
     if (store_begin(call->store, err) < 0)
         return -1;
     bool failed = store_cluster(call->store, call->config, call->arena, &cluster, err) < 0 ||
-                  change(call, &cluster, answer, err) < 0 ||
-                  store_nodes_changed(call->store, err) < 0;
+                  change(call, &cluster, err) < 0 || store_nodes_changed(call->store, err) < 0;
     if (store_end(call->store, failed ? -1 : 0, err) < 0)
         return -1;
     return incidents_reword(call, err);
 }
 
-static int rename_node(const struct call *call, const struct cluster *cluster, json_t *answer,
-                       struct pl_error *err)
+static int rename_node(const struct call *call, const struct cluster *cluster, struct pl_error *err)
 {
     struct strings old_name = arg_list(call, "old"), new_name = arg_list(call, "new");
     if (old_name.count != new_name.count)
@@ -41,23 +44,23 @@ static int rename_node(const struct call *call, const struct cluster *cluster, j
             0)
             return -1;
     }
-    json_put(answer, "old", json_text(hostlist_compress(&old_name, call->arena)));
-    json_put(answer, "new", json_text(hostlist_compress(&new_name, call->arena)));
     return 0;
 }
 
-static int run_rename(struct call *call, json_t *answer, struct pl_error *err)
+static int answer_rename(struct call *call, json_t *json, struct pl_error *err)
 {
-    return change_roster(call, rename_node, answer, err);
+    if (change_roster(call, rename_node, err) < 0)
+        return -1;
+    const char *old_name = arg_hostlist(call, "old"), *new_name = arg_hostlist(call, "new");
+    json_put(json, "old", json_text(old_name));
+    json_put(json, "new", json_text(new_name));
+    if (call->terminal)
+        terminal_print(call->terminal, TONE_PLAIN, "Renamed %s to %s, history included.\n",
+                       old_name, new_name);
+    return 0;
 }
 
-static void print_rename(const json_t *answer, struct terminal *terminal)
-{
-    terminal_print(terminal, TONE_PLAIN, "Renamed %s to %s, history included.\n",
-                   json_get_text(answer, "old"), json_get_text(answer, "new"));
-}
-
-static int retire_nodes(const struct call *call, const struct cluster *cluster, json_t *answer,
+static int retire_nodes(const struct call *call, const struct cluster *cluster,
                         struct pl_error *err)
 {
     struct strings names = arg_list(call, "nodes");
@@ -69,24 +72,23 @@ static int retire_nodes(const struct call *call, const struct cluster *cluster, 
         if (store_node_retire(call->store, node->id, retired, err) < 0)
             return -1;
     }
-    json_put(answer, "nodes", json_text(hostlist_compress(&names, call->arena)));
-    json_put(answer, "retired", json_boolean(retired));
     return 0;
 }
 
-static int run_retire(struct call *call, json_t *answer, struct pl_error *err)
+static int answer_retire(struct call *call, json_t *json, struct pl_error *err)
 {
-    return change_roster(call, retire_nodes, answer, err);
-}
-
-static void print_retire(const json_t *answer, struct terminal *terminal)
-{
-    const char *nodes = json_get_text(answer, "nodes");
-    if (json_get_flag(answer, "retired"))
-        terminal_print(terminal, TONE_PLAIN, "Retired %s: no more jobs, and the history stays.\n",
+    if (change_roster(call, retire_nodes, err) < 0)
+        return -1;
+    const char *nodes = arg_hostlist(call, "nodes");
+    bool retired = !arg_flag(call, "undo");
+    json_put(json, "nodes", json_text(nodes));
+    json_put(json, "retired", json_boolean(retired));
+    if (call->terminal)
+        terminal_print(call->terminal, TONE_PLAIN,
+                       retired ? "Retired %s: no more jobs, and the history stays.\n"
+                               : "No longer retired: %s.\n",
                        nodes);
-    else
-        terminal_print(terminal, TONE_PLAIN, "No longer retired: %s.\n", nodes);
+    return 0;
 }
 
 static const struct param rename_params[] = {
@@ -101,8 +103,7 @@ const struct command command_nodes_rename = {
     .summary = "Give a node another name, which its history follows",
     .params = rename_params,
     .flags = COMMAND_POST | COMMAND_WRITES,
-    .run = run_rename,
-    .print = print_rename,
+    .answer = answer_rename,
 };
 
 static const struct param retire_params[] = {
@@ -116,6 +117,5 @@ const struct command command_nodes_retire = {
     .summary = "Stop measuring nodes, which are then never stale",
     .params = retire_params,
     .flags = COMMAND_POST | COMMAND_WRITES,
-    .run = run_retire,
-    .print = print_retire,
+    .answer = answer_retire,
 };

@@ -8,10 +8,10 @@
 /* Three times the wait for an answer that Slurm's clients allow by default. */
 #define CLIENT_TIMEOUT_US (30 * SECOND_US)
 
-static int run(const char *const *argv, struct arena *arena, struct child_result *result,
-               struct pl_error *err)
+static int run(const char *const *argv, struct strings env, struct arena *arena,
+               struct child_result *result, struct pl_error *err)
 {
-    struct child_request request = { .argv = argv, .timeout_us = CLIENT_TIMEOUT_US };
+    struct child_request request = { .argv = argv, .env = env, .timeout_us = CLIENT_TIMEOUT_US };
     *result = (struct child_result){ 0 };
     if (child_run(&request, arena, result, err) < 0)
         return -1;
@@ -33,7 +33,14 @@ static int run(const char *const *argv, struct arena *arena, struct child_result
 char *client_run(const char *const *argv, struct arena *arena, struct pl_error *err)
 {
     struct child_result result;
-    return run(argv, arena, &result, err) < 0 ? NULL : result.out;
+    return run(argv, (struct strings){ 0 }, arena, &result, err) < 0 ? NULL : result.out;
+}
+
+char *client_run_in_utc(const char *const *argv, struct arena *arena, struct pl_error *err)
+{
+    const char *zone = "TZ=UTC0";
+    struct child_result result;
+    return run(argv, (struct strings){ &zone, 1 }, arena, &result, err) < 0 ? NULL : result.out;
 }
 
 int client_cancel(const char *program, const struct strings *ids, struct arena *arena,
@@ -71,7 +78,7 @@ enum submit_result client_submit(struct strings command, const struct submit_fai
 {
     strings_add(&command, arena, NULL);
     struct child_result result;
-    if (run(command.items, arena, &result, err) == 0) {
+    if (run(command.items, (struct strings){ 0 }, arena, &result, err) == 0) {
         if ((*id = printed_id(result.out, arena)))
             return SUBMIT_ACCEPTED;
         pl_error_set(err, PL_TROUBLE, "%s printed no job id", command.items[0]);

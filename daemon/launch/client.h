@@ -8,6 +8,9 @@
 /* The command's output, or NULL, with its own complaint in the error, unless it exits with 0. */
 char *client_run(const char *const *argv, struct arena *arena, struct pl_error *err);
 
+/* Likewise for one that reads or prints times, which schedulers spell without their zone. */
+char *client_run_in_utc(const char *const *argv, struct arena *arena, struct pl_error *err);
+
 /* Runs `program` on the ids, for its effect. */
 int client_cancel(const char *program, const struct strings *ids, struct arena *arena,
                   struct pl_error *err);

@@ -26,4 +26,5 @@ struct settings parse_reservations(char *text, struct arena *arena);
 
 /* `qstat -f` and `pbsnodes -a`, of PBS Pro or Torque. */
 struct queue parse_qstat(char *text, struct arena *arena);
+struct user_jobs parse_qstat_user_jobs(char *text, struct arena *arena); /* with times in UTC */
 struct node *parse_pbsnodes(char *text, struct arena *arena, size_t *count);

@@ -4,6 +4,7 @@
 #include "launch/client.h"
 #include "launch/listings.h"
 #include "launch/spool.h"
+#include "launch/user_jobs.h"
 #include <string.h>
 
 static void add_option(struct strings *command, const char *option, const char *value,
@@ -146,6 +147,7 @@ const struct scheduler pbs_scheduler = {
     .list_jobs = list_jobs,
     .cancel = cancel,
     .list_nodes = list_nodes,
+    .find_user_jobs = pbs_find_user_jobs,
     .drain = pbs_drain,
     .undrain = pbs_undrain,
 };
@@ -158,6 +160,7 @@ const struct scheduler torque_scheduler = {
     .list_jobs = list_jobs,
     .cancel = cancel,
     .list_nodes = list_nodes,
+    .find_user_jobs = torque_find_user_jobs,
     .drain = torque_drain,
     .undrain = torque_undrain,
 };

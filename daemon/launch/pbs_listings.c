@@ -1,9 +1,13 @@
+#include "base/map.h"
 #include "base/memory.h"
 #include "base/units.h"
 #include "launch/client.h"
 #include "launch/listings.h"
 #include <ctype.h>
 #include <string.h>
+#include <time.h>
+
+#define JOB_HEADING "Job Id:"
 
 /* Long values are folded with a newline and a tab. */
 static void unfold(char *text)
@@ -64,15 +68,14 @@ static const char *ending(const struct record *record, struct arena *arena)
 
 struct queue parse_qstat(char *text, struct arena *arena)
 {
-    static const char heading[] = "Job Id:";
     struct queue queue = { 0 };
     unfold(text);
     for (struct record record; next_record(&text, arena, &record);) {
         const char *token = token_in_name(attribute(&record, "Job_Name"), PBS_NAME_PREFIX);
-        if (!starts_with(record.heading, heading) || !token)
+        if (!starts_with(record.heading, JOB_HEADING) || !token)
             continue;
         struct queue_entry *entry = arena_push(arena, queue.entries, queue.count);
-        const char *id = trim(arena_strdup(arena, record.heading + strlen(heading)));
+        const char *id = trim(arena_strdup(arena, record.heading + strlen(JOB_HEADING)));
         *entry = (struct queue_entry){ id, token, QUEUE_RUNNING, .detail = "" };
         char state = attribute(&record, "job_state")[0];
         if (state == 'F' || state == 'C') {
@@ -84,6 +87,58 @@ struct queue parse_qstat(char *text, struct arena *arena)
         }
     }
     return queue;
+}
+
+/* The first of the attributes that holds a time, as "Tue Mar  3 14:00:00 2026"; or 0. */
+static int64_t first_time(const struct record *record, const char *const *names)
+{
+    for (; *names; names++) {
+        struct tm parts = { 0 };
+        if (strptime(attribute(record, *names), "%a %b %d %T %Y", &parts))
+            return timegm(&parts) * SECOND_US;
+    }
+    return 0;
+}
+
+/* "n1/0*48+n2/0*48", with a host named again for each further chunk or core. */
+static struct strings hosts_in(const char *exec_host, struct arena *arena)
+{
+    struct strings slots = strings_split(exec_host, "+", arena), hosts = { 0 };
+    struct map *seen = map_create(sizeof(bool));
+    for (size_t i = 0; i < slots.count; i++) {
+        const char *host = arena_strndup(arena, slots.items[i], strcspn(slots.items[i], "/"));
+        bool *is_seen = map_slot_name(seen, host);
+        if (!*is_seen)
+            strings_add(&hosts, arena, host);
+        *is_seen = true;
+    }
+    map_destroy(seen);
+    return hosts;
+}
+
+struct user_jobs parse_qstat_user_jobs(char *text, struct arena *arena)
+{
+    struct user_jobs jobs = { 0 };
+    unfold(text);
+    for (struct record record; next_record(&text, arena, &record);) {
+        const char *name = attribute(&record, "Job_Name"), *owner = attribute(&record, "Job_Owner");
+        if (!starts_with(record.heading, JOB_HEADING) || token_in_name(name, PBS_NAME_PREFIX))
+            continue;
+        struct user_job *job = arena_push(arena, jobs.items, jobs.count);
+        *job = (struct user_job){
+            .id = trim(arena_strdup(arena, record.heading + strlen(JOB_HEADING))),
+            .user = arena_strndup(arena, owner, strcspn(owner, "@")),
+            .name = name,
+            .state = attribute(&record, "job_state"),
+            .start_us = first_time(&record, ARGV("stime", "start_time")),
+        };
+        /* X is an array's finished task. Old versions of PBS Pro give only the last change. */
+        if (strpbrk(job->state, "FCX"))
+            job->end_us = first_time(&record, ARGV("obittime", "comp_time", "mtime"));
+        if (job->start_us)
+            job->nodes = hosts_in(attribute(&record, "exec_host"), arena);
+    }
+    return jobs;
 }
 
 /* The first of these that a node has decides. */

@@ -6,6 +6,7 @@
 #include "model/cluster.h"
 #include "model/config.h"
 #include "model/job.h"
+#include "model/user_job.h"
 
 enum queue_state { QUEUE_WAITING, QUEUE_RUNNING, QUEUE_ENDED };
 
@@ -61,6 +62,10 @@ struct scheduler {
     /* NULL where it cannot tell. Fails if there is no such reservation. */
     int (*reserved_nodes)(const char *reservation, struct arena *arena, struct strings *nodes,
                           struct pl_error *err);
+
+    /* Leaves out plumbline's own. An unknown id gives no job. NULL where there are no others. */
+    int (*find_user_jobs)(const struct user_job_search *search, struct arena *arena,
+                          struct user_jobs *jobs, struct pl_error *err);
 
     /* NULL where it has no such thing. `undrain` clears the drain alone, whoever set it. */
     int (*drain)(const char *node, const char *reason, struct arena *arena, struct pl_error *err);

@@ -5,6 +5,7 @@
 #include "launch/listings.h"
 #include "launch/slurm_partitions.h"
 #include "launch/spool.h"
+#include "launch/user_jobs.h"
 #include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
@@ -187,6 +188,7 @@ const struct scheduler slurm_scheduler = {
     .list_nodes = list_nodes,
     .topology = read_topology,
     .reserved_nodes = reserved_nodes,
+    .find_user_jobs = slurm_find_user_jobs,
     .drain = drain,
     .undrain = undrain,
 };

@@ -4,6 +4,7 @@
 #include "base/map.h"
 #include "base/memory.h"
 #include "store/facts.h"
+#include "store/marks.h"
 
 #include <string.h>
 
@@ -91,4 +92,48 @@ int change_log_rollouts(const struct survey *survey, const struct filter *filter
     map_destroy(gathering.members);
     text_free(&gathering.key);
     return status;
+}
+
+static bool touches(const struct mark *mark, const struct map *nodes)
+{
+    for (size_t i = 0; i < mark->nodes.count; i++)
+        if (map_find_name(nodes, mark->nodes.items[i]))
+            return true;
+    return mark->nodes.count == 0;
+}
+
+static void keep_marks_on(const struct strings *names, struct marks *marks)
+{
+    struct map *nodes = map_of_names(names);
+    size_t kept = 0;
+    for (size_t i = 0; i < marks->count; i++)
+        if (touches(&marks->items[i], nodes))
+            marks->items[kept++] = marks->items[i];
+    marks->count = kept;
+    map_destroy(nodes);
+}
+
+int change_log_read(const struct survey *survey, const struct filter *filter, size_t limit,
+                    struct change_log *log, struct pl_error *err)
+{
+    struct marks marks;
+    struct rollouts rollouts;
+    if (store_marks(survey->store, filter->since_us, filter->until_us, survey->arena, &marks, err) <
+            0 ||
+        change_log_rollouts(survey, filter, &rollouts, err) < 0)
+        return -1;
+    if (filter->nodes.count > 0)
+        keep_marks_on(&filter->nodes, &marks);
+
+    *log = (struct change_log){ .total = marks.count + rollouts.count };
+    while (log->count < MIN(limit, log->total)) {
+        struct change *change = arena_push(survey->arena, log->items, log->count);
+        if (rollouts.count == 0 ||
+            (marks.count > 0 && marks.items[marks.count - 1].time_us >=
+                                    rollouts.items[rollouts.count - 1].fact.time_us))
+            change->mark = &marks.items[--marks.count];
+        else
+            change->rollout = &rollouts.items[--rollouts.count];
+    }
+    return 0;
 }

@@ -1,6 +1,12 @@
 #include "render/changes.h"
 
+#include "base/clock.h"
 #include "base/hostlist.h"
+#include "base/memory.h"
+
+#include <inttypes.h>
+
+enum { LONGEST_HOSTLIST = 40 };
 
 static void put_nodes(json_t *object, const struct strings *nodes, struct arena *arena)
 {
@@ -8,7 +14,7 @@ static void put_nodes(json_t *object, const struct strings *nodes, struct arena 
     json_put(object, "node_count", json_integer((json_int_t)nodes->count));
 }
 
-void json_put_rollout(json_t *object, const struct rollout *rollout, struct arena *arena)
+static void json_put_rollout(json_t *object, const struct rollout *rollout, struct arena *arena)
 {
     const struct fact *fact = &rollout->fact;
     json_put(object, "type", json_text("fact"));
@@ -31,4 +37,60 @@ void json_put_mark(json_t *object, const struct mark *mark, struct arena *arena)
     json_put(object, "text", json_text(mark->text));
     json_put(object, "who", json_text(mark->who));
     put_nodes(object, &mark->nodes, arena);
+}
+
+json_t *json_changes(const struct change_log *log, struct arena *arena)
+{
+    json_t *rows = json_array();
+    for (size_t i = 0; i < log->count; i++) {
+        json_t *row = json_object();
+        if (log->items[i].mark)
+            json_put_mark(row, log->items[i].mark, arena);
+        else
+            json_put_rollout(row, log->items[i].rollout, arena);
+        json_push(rows, row);
+    }
+    return rows;
+}
+
+const char *change_place(const struct change *change, struct arena *arena)
+{
+    struct strings parts = { 0 };
+    if (change_nodes(change)->count > 0)
+        strings_add(&parts, arena, hostlist_fold(change_nodes(change), LONGEST_HOSTLIST, arena));
+    if (change->rollout) {
+        const struct fact *fact = &change->rollout->fact;
+        const char *const scope[] = { fact->stack, fact->check, fact->variant };
+        for (size_t i = 0; i < COUNT_OF(scope); i++)
+            if (!is_empty(scope[i]))
+                strings_add(&parts, arena, scope[i]);
+    }
+    return parts.count > 0 ? strings_join(&parts, ", ", arena) : "everywhere";
+}
+
+void changes_print(const struct change_log *log, const char *advice, struct terminal *terminal)
+{
+    if (log->count == 0) {
+        terminal_print(terminal, TONE_PLAIN,
+                       "No changes are recorded. `plumbline mark` notes one.\n");
+        return;
+    }
+    struct table *table = table_create(terminal, "TIME|WHERE|WHAT|CHANGE");
+    for (const struct change *change = log->items; change < log->items + log->count; change++) {
+        table_text(table, time_local(change_time_us(change)).text);
+        table_text(table, change_place(change, terminal->arena));
+        if (change->mark) {
+            table_cell(table, TONE_STRONG, "mark %" PRId64, change->mark->id);
+            table_cell(table, TONE_PLAIN, "%s (%s)", change->mark->text, change->mark->who);
+        } else {
+            const struct fact *fact = &change->rollout->fact;
+            table_text(table, fact->name);
+            table_cell(table, TONE_PLAIN, "%s -> %s", fact->previous, fact->value);
+        }
+    }
+    table_print(table);
+    size_t hidden = log->total - log->count;
+    if (hidden > 0)
+        terminal_print(terminal, TONE_DIM, "%zu older change%s left out; %s.\n", hidden,
+                       plural(hidden), advice);
 }

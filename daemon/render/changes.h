@@ -1,8 +1,16 @@
 /* changes.h - marks and roll-outs. */
 #pragma once
-#include "model/rollout.h"
+#include "model/change.h"
 #include "render/json.h"
+#include "render/table.h"
 
-/* Each adds the fields of a row of `changes`. */
-void json_put_rollout(json_t *object, const struct rollout *rollout, struct arena *arena);
+/* Adds the fields of a row of `changes`. */
 void json_put_mark(json_t *object, const struct mark *mark, struct arena *arena);
+/* A new array of such rows. */
+json_t *json_changes(const struct change_log *log, struct arena *arena);
+
+/* "cn[012-059], openmpi", or "everywhere". */
+const char *change_place(const struct change *change, struct arena *arena);
+
+/* `advice` says how to see those that were left out. */
+void changes_print(const struct change_log *log, const char *advice, struct terminal *terminal);
