@@ -4,6 +4,12 @@
 
 ---------------------------------------------------------------------------------------------- nodes
 
+-- What the scheduler must be told of a node: see model/cluster.h.
+ALTER TABLE nodes ADD COLUMN island TEXT NOT NULL DEFAULT '';
+ALTER TABLE nodes ADD COLUMN host TEXT NOT NULL DEFAULT '';
+ALTER TABLE nodes ADD COLUMN cpus INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE nodes ADD COLUMN memory_bytes INTEGER NOT NULL DEFAULT 0;
+
 ----------------------------------------------------------------------------------------------- jobs
 
 -- Actions that were asked for with a `retry_key`: see api/retry.h.
@@ -35,6 +41,21 @@ ALTER TABLE jobs ADD COLUMN pairs TEXT NOT NULL DEFAULT '';
 -------------------------------------------------------------------------------------------- samples
 
 ---------------------------------------------------------------------------------------------- facts
+
+-- The last report that was taken from the inbox for each node.
+CREATE TABLE node_reports (
+    node       INTEGER PRIMARY KEY REFERENCES nodes ON DELETE CASCADE,
+    time_us    INTEGER NOT NULL,
+    boot_id    TEXT NOT NULL
+);
+
+-- Where each error counter stood in that report.
+CREATE TABLE counter_totals (
+    node  INTEGER NOT NULL REFERENCES nodes ON DELETE CASCADE,
+    name  TEXT NOT NULL,
+    total INTEGER NOT NULL,
+    PRIMARY KEY (node, name)
+) WITHOUT ROWID;
 
 -------------------------------------------------------------------------------------------- judging
 

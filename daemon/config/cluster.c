@@ -3,6 +3,7 @@
 #include "base/map.h"
 #include "base/memory.h"
 #include "config/fields.h"
+#include "launch/scheduler.h"
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -12,11 +13,15 @@ enum { TOPOLOGY_MAX_BYTES = 16 << 20, MINUTES_A_DAY = 24 * 60 };
 
 static int read_scheduler(struct reader *reader, struct value *value, void *target)
 {
-    static const char *const names[] = { "direct", "slurm", "pbs", "torque" };
+    struct cluster_config *cluster = target;
+    struct strings names = { 0 };
+    for (const struct scheduler *const *scheduler = schedulers; *scheduler; scheduler++)
+        strings_add(&names, reader->arena, (*scheduler)->name);
     int index;
-    if (read_choice(reader, value, names, COUNT_OF(names), &index) < 0)
+    if (read_choice(reader, value, names.items, names.count, &index) < 0)
         return -1;
-    *(const char **)target = names[index];
+    cluster->scheduler = schedulers[index]->name;
+    cluster->has_queue = !schedulers[index]->is_local;
     return 0;
 }
 
@@ -38,25 +43,13 @@ static int read_topology(struct reader *reader, struct value *value, void *targe
     return result < 0 ? value_context(reader->err, value) : 0;
 }
 
-/* The options with which a job would be missing from the listing in which plumbline looks for it.
- */
-static const char *why_job_is_lost(const char *scheduler, const char *word)
-{
-    bool is_slurm = same(scheduler, "slurm");
-    if (is_slurm ? starts_with(word, "-J") || starts_with(word, "--job") : starts_with(word, "-N"))
-        return "plumbline knows its jobs by the names that it gives them";
-    if (is_slurm && (starts_with(word, "-M") ||
-                     (starts_with(word, "--cluster") && !starts_with(word, "--cluster-"))))
-        return "plumbline watches one cluster; set SLURM_CONF to reach another";
-    return NULL;
-}
-
 /* YAML cuts [--partition=a,b] in two, and the scheduler would take "b" for the job's script. */
 static int read_submit_args(struct reader *reader, struct value *value, void *target)
 {
     const struct strings *args = target;
     if (read_words(reader, value, target) < 0)
         return -1;
+    const struct scheduler *scheduler = scheduler_of(reader->config);
     bool may_be_value = false;
     for (size_t i = 0; i < args->count; i++) {
         bool is_option = args->items[i][0] == '-';
@@ -65,7 +58,7 @@ static int read_submit_args(struct reader *reader, struct value *value, void *ta
                                 "\"%.60s\" is no option, nor an option's value; put an argument "
                                 "that holds a comma in quotes",
                                 args->items[i]);
-        const char *why = why_job_is_lost(reader->config->cluster.scheduler, args->items[i]);
+        const char *why = scheduler->objection ? scheduler->objection(args->items[i]) : NULL;
         if (why)
             return value_refuse(reader->err, value, "leave out \"%.60s\": %s", args->items[i], why);
         may_be_value = is_option && !strchr(args->items[i], '=');
@@ -122,10 +115,11 @@ static int read_quiet_hours(struct reader *reader, struct value *value, void *ta
 }
 
 static const struct field cluster_fields[] = {
-    FIELD(struct cluster_config, "scheduler", scheduler, read_scheduler),
+    WHOLE("scheduler", read_scheduler),
     FIELD(struct cluster_config, "nodes", nodes, read_hostlist),
     FIELD(struct cluster_config, "topology", topology, read_topology),
     FIELD(struct cluster_config, "spool", spool, read_path),
+    FIELD(struct cluster_config, "inbox", inbox, read_path),
     FIELD(struct cluster_config, "spool_keep", spool_keep_us, read_duration),
     FIELD(struct cluster_config, "spool_max", spool_max_bytes, read_size),
     FIELD(struct cluster_config, "poll_every", poll_every_us, read_duration),
@@ -156,7 +150,7 @@ int read_cluster(struct reader *reader, struct value *value, void *target)
         return -1;
     const char *spool = path_resolve(config->state_dir, "spool", reader->arena);
     const char *budget = config_is_lone_host(config) ? "unlimited" : "0.5%";
-    const char *overhead = same(cluster->scheduler, "direct") ? "0s" : "30s";
+    const char *overhead = cluster->has_queue ? "30s" : "0s";
     if (read_default(reader, value, "spool", spool, read_path, &cluster->spool) < 0 ||
         read_default(reader, value, "budget", budget, read_budget, &cluster->budget) < 0)
         return -1;

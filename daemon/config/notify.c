@@ -3,6 +3,7 @@
 #include "base/hostlist.h"
 #include "base/memory.h"
 #include "config/fields.h"
+#include "launch/scheduler.h"
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
@@ -155,7 +156,7 @@ int read_drain(struct reader *reader, struct value *value, void *target)
     struct config *config = target;
     if (read_fields(reader, value, fields, &config->drain) < 0)
         return -1;
-    if (config->drain.enabled && same(config->cluster.scheduler, "direct"))
+    if (config->drain.enabled && !scheduler_of(config)->drain)
         return value_refuse(reader->err, value,
                             "only a scheduler can drain; set cluster.scheduler");
     return 0;

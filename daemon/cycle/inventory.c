@@ -81,8 +81,10 @@ static void compare_node(struct inventory *inventory, const struct node *was, st
     const char **leaf = inventory->switches ? map_find_name(inventory->switches, now.name) : NULL;
     now.id = was->id;
     now.switch_name = leaf ? *leaf : was->switch_name;
+    now.island = was->island;
     if (now.state == was->state && same(now.reason, was->reason) &&
-        same(now.switch_name, was->switch_name))
+        same(now.switch_name, was->switch_name) && same(now.island, was->island) &&
+        same(now.host, was->host) && now.cpus == was->cpus && now.memory_bytes == was->memory_bytes)
         return;
     *arena_push(inventory->turn->arena, inventory->changes, inventory->change_count) =
         (struct change){ now, was->state == NODE_UNLISTED ||

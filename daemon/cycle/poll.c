@@ -91,6 +91,8 @@ static void follow_listed(struct poller *poller, struct job *job, const struct q
         job->reason = "it outlasted its time limit, and the scheduler did not end it";
         job->ended_us = turn->now_us;
     }
+    if (entry->can_never_run)
+        job->ended_us = turn->now_us;
     if (job->cancelling || job->ended_us)
         strings_add(&poller->unwanted, turn->arena, entry->id);
 }

@@ -53,14 +53,26 @@ int client_cancel(const char *program, const struct strings *ids, struct arena *
     return client_run(argv, arena, err) ? 0 : -1;
 }
 
-void client_finish_command(struct strings *command, const struct config *config,
+static void add_all(struct strings *list, const struct strings *more, struct arena *arena)
+{
+    for (size_t i = 0; i < more->count; i++)
+        strings_add(list, arena, more->items[i]);
+}
+
+struct strings client_site_args(const struct config *config, const char *group, struct arena *arena)
+{
+    struct strings args = { 0 };
+    const struct group *configured = config_group(config, group);
+    add_all(&args, &config->cluster.submit_args, arena);
+    if (configured)
+        add_all(&args, &configured->submit_args, arena);
+    return args;
+}
+
+void client_finish_command(struct strings *command, const struct strings *site_args,
                            const struct job *job, struct arena *arena)
 {
-    for (size_t i = 0; i < config->cluster.submit_args.count; i++)
-        strings_add(command, arena, config->cluster.submit_args.items[i]);
-    const struct group *group = config_group(config, job->order.group);
-    for (size_t i = 0; group && i < group->submit_args.count; i++)
-        strings_add(command, arena, group->submit_args.items[i]);
+    add_all(command, site_args, arena);
     strings_add(command, arena, spool_path(job, SPOOL_SCRIPT, arena));
 }
 

@@ -15,8 +15,12 @@ char *client_run_in_utc(const char *const *argv, struct arena *arena, struct pl_
 int client_cancel(const char *program, const struct strings *ids, struct arena *arena,
                   struct pl_error *err);
 
-/* Adds the cluster's and the group's `submit_args`, which so override ours, and then the script. */
-void client_finish_command(struct strings *command, const struct config *config,
+/* The cluster's `submit_args`, and then the group's. */
+struct strings client_site_args(const struct config *config, const char *group,
+                                struct arena *arena);
+
+/* Adds the site's arguments, which so override ours, and then the script. */
+void client_finish_command(struct strings *command, const struct strings *site_args,
                            const struct job *job, struct arena *arena);
 
 /* What a failed submission's message means. A row matches part of it, in any case; a NULL
@@ -29,6 +33,8 @@ struct submit_failure {
 /* The id is the last line of the output that starts with a digit, up to any semicolon. */
 enum submit_result client_submit(struct strings command, const struct submit_failure *failures,
                                  struct arena *arena, const char **id, struct pl_error *err);
+
+#define NAMES_ARE_OURS "plumbline knows its jobs by the names that it gives them"
 
 /* The token in a job's name, or NULL if the name is not one of ours. */
 const char *token_in_name(const char *name, const char *prefix);

@@ -1,10 +1,12 @@
 /* PBS Pro (and OpenPBS) and Torque share their commands' names and listings, and differ in how
  * nodes are asked for and taken offline. Neither can exclude nodes. */
 #include "base/clock.h"
+#include "base/memory.h"
 #include "launch/client.h"
-#include "launch/listings.h"
+#include "launch/pbs_queues.h"
 #include "launch/spool.h"
 #include "launch/user_jobs.h"
+#include <inttypes.h>
 #include <string.h>
 
 static void add_option(struct strings *command, const char *option, const char *value,
@@ -32,19 +34,87 @@ static struct strings start_command(const struct job *job, struct arena *arena)
     return command;
 }
 
+/* PBS refuses these beside `select`, so where `submit_args` has them they go into each chunk. */
+static const char *const chunk_resources[] = { "ncpus", "mpiprocs", "ompthreads",    "mem",
+                                               "vmem",  "ngpus",    "naccelerators", "arch" };
+
+/* By index in chunk_resources; NULL for one that is not asked for. */
+struct chunk {
+    const char *values[COUNT_OF(chunk_resources)];
+};
+enum { NCPUS, MPIPROCS, MEM = 3 };
+
+/* Returns the rest of a list such as ncpus=4,walltime=60. */
+static const char *take_chunk_resources(const char *list, struct chunk *chunk, struct arena *arena)
+{
+    struct strings items = strings_split(list, ",", arena), rest = { 0 };
+    for (size_t i = 0; i < items.count; i++) {
+        size_t length = strcspn(items.items[i], "=");
+        int index = word_index(chunk_resources, COUNT_OF(chunk_resources),
+                               arena_strndup(arena, items.items[i], length));
+        if (index >= 0 && items.items[i][length])
+            chunk->values[index] = items.items[i] + length + 1;
+        else
+            strings_add(&rest, arena, items.items[i]);
+    }
+    return strings_join(&rest, ",", arena);
+}
+
+static struct strings without_chunk_resources(const struct strings *args, struct chunk *chunk,
+                                              struct arena *arena)
+{
+    struct strings rest = { 0 };
+    for (size_t i = 0; i < args->count; i++) {
+        const char *word = args->items[i];
+        if (!starts_with(word, "-l")) {
+            strings_add(&rest, arena, word);
+            continue;
+        }
+        const char *list = !word[2] && i + 1 < args->count ? args->items[++i] : word + 2;
+        if (*(list = take_chunk_resources(list, chunk, arena)))
+            add_option(&rest, "-l", list, arena);
+    }
+    return rest;
+}
+
+static struct node placed_node(const struct job *job, size_t index)
+{
+    return job->placed ? job->placed[index] : (struct node){ .name = job->nodes.items[index] };
+}
+
+/* An exclusive job gets only the CPUs and memory that it asks for, where the cgroup hook runs. */
+static void add_chunk(struct text *select, struct node node, struct chunk chunk,
+                      struct arena *arena)
+{
+    if (!chunk.values[NCPUS] && node.cpus)
+        chunk.values[NCPUS] = arena_printf(arena, "%d", node.cpus);
+    if (!chunk.values[MPIPROCS])
+        chunk.values[MPIPROCS] = chunk.values[NCPUS];
+    if (!chunk.values[MEM] && node.memory_bytes >> 20)
+        chunk.values[MEM] = arena_printf(arena, "%" PRId64 "mb", node.memory_bytes >> 20);
+    text_printf(select, "%s1:host=%s",
+                select->length ? "+" : "select=", is_empty(node.host) ? node.name : node.host);
+    for (size_t i = 0; i < COUNT_OF(chunk_resources); i++)
+        if (chunk.values[i])
+            text_printf(select, ":%s=%s", chunk_resources[i], chunk.values[i]);
+}
+
 static struct strings pbs_command(const struct config *config, const struct job *job,
                                   struct arena *arena)
 {
+    struct chunk chunk = { 0 };
+    struct strings site = client_site_args(config, job->order.group, arena);
+    site = without_chunk_resources(&site, &chunk, arena);
+    struct text select = { 0 };
+    for (size_t i = 0; i < job->nodes.count; i++)
+        add_chunk(&select, placed_node(job, i), chunk, arena);
+
     struct strings command = start_command(job, arena);
-    const char *hosts = strings_join(&job->nodes, "+1:host=", arena);
-    add_option(&command, "-l", arena_printf(arena, "select=1:host=%s", hosts), arena);
+    add_option(&command, "-l", text_finish(&select, arena), arena);
     add_option(&command, "-l", "place=scatter:exclhost", arena);
-    client_finish_command(&command, config, job, arena);
-    if (job->order.reservation) { /* a reservation is a queue, so it must follow the site's */
-        const char *script = command.items[--command.count];
-        add_option(&command, "-q", job->order.reservation, arena);
-        strings_add(&command, arena, script);
-    }
+    if (job->order.reservation) /* a reservation is a queue, so it must follow the site's */
+        add_option(&site, "-q", job->order.reservation, arena);
+    client_finish_command(&command, &site, job, arena);
     return command;
 }
 
@@ -52,13 +122,31 @@ static struct strings torque_command(const struct config *config, const struct j
                                      struct arena *arena)
 {
     struct strings command = start_command(job, arena);
-    const char *hosts = strings_join(&job->nodes, "+", arena);
-    add_option(&command, "-l", arena_printf(arena, "nodes=%s", hosts), arena);
+    struct text nodes = { 0 };
+    for (size_t i = 0; i < job->nodes.count; i++) {
+        struct node node = placed_node(job, i);
+        text_printf(&nodes, "%s%s", i ? "+" : "nodes=", node.name);
+        if (node.cpus)
+            text_printf(&nodes, ":ppn=%d", node.cpus);
+    }
+    add_option(&command, "-l", text_finish(&nodes, arena), arena);
     strings_add(&command, arena, "-n");
     if (job->order.reservation)
         add_option(&command, "-l", arena_printf(arena, "advres=%s", job->order.reservation), arena);
-    client_finish_command(&command, config, job, arena);
+    struct strings site = client_site_args(config, job->order.group, arena);
+    client_finish_command(&command, &site, job, arena);
     return command;
+}
+
+static const char *objection(const char *word)
+{
+    if (starts_with(word, "-N"))
+        return NAMES_ARE_OURS;
+    const char *list = starts_with(word, "-l") ? word + 2 : word;
+    if (starts_with(list, "select=") || starts_with(list, "nodes=") || strstr(list, ",select=") ||
+        strstr(list, ",nodes="))
+        return "plumbline names each job's nodes; ask for what each needs as in -l ngpus=4";
+    return NULL;
 }
 
 static const struct submit_failure failures[] = {
@@ -103,11 +191,23 @@ static int cancel(const struct config *config, const struct strings *ids, struct
 static int list_nodes(const struct config *config, struct arena *arena, struct node **nodes,
                       size_t *count, struct pl_error *err)
 {
-    (void)config;
     char *text = client_run(ARGV("pbsnodes", "-a"), arena, err);
     if (!text)
         return -1;
-    *nodes = parse_pbsnodes(text, arena, count);
+    struct pbsnodes listed = parse_pbsnodes(text, arena);
+    if (pbs_has_tied_nodes(&listed)) {
+        /* Where a site hides its queues from users, the nodes' own attributes still tell much. */
+        struct pl_error ignored;
+        struct pbs_records queues =
+            parse_pbs_records(client_run(ARGV("qstat", "-Qf"), arena, &ignored), arena);
+        struct pbs_records server =
+            parse_pbs_records(client_run(ARGV("qstat", "-Bf"), arena, &ignored), arena);
+        pbs_queues_leave_out(&listed, &queues,
+                             server.count ? pbs_attribute(server.items, "default_queue") : "",
+                             config, arena);
+    }
+    *nodes = listed.nodes;
+    *count = listed.count;
     return 0;
 }
 
@@ -140,6 +240,7 @@ static const char *const programs[] = { "qsub", "qstat", "qdel", "pbsnodes", NUL
 const struct scheduler pbs_scheduler = {
     .name = "pbs",
     .programs = programs,
+    .objection = objection,
     .print_hosts = "hosts_in_node_file",
     .launches_by_host = true,
     .submit_command = pbs_command,
@@ -155,6 +256,7 @@ const struct scheduler pbs_scheduler = {
 const struct scheduler torque_scheduler = {
     .name = "torque",
     .programs = programs,
+    .objection = objection,
     .submit_command = torque_command,
     .submit = submit,
     .list_jobs = list_jobs,

@@ -4,6 +4,7 @@
 #include "launch/client.h"
 #include "launch/listings.h"
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
@@ -21,15 +22,9 @@ static void unfold(char *text)
     *to = '\0';
 }
 
-/* Both listings are records: a line in the margin, then indented lines of `key = value`. */
-struct record {
-    const char *heading;
-    struct settings attributes;
-};
-
-static bool next_record(char **text, struct arena *arena, struct record *record)
+static bool next_record(char **text, struct arena *arena, struct pbs_record *record)
 {
-    *record = (struct record){ 0 };
+    *record = (struct pbs_record){ 0 };
     while (*text && (!record->heading || !**text || isspace((unsigned char)**text))) {
         char *line = strsep(text, "\n"), *equals = strchr(line, '=');
         if (*line && !isspace((unsigned char)*line)) {
@@ -43,8 +38,18 @@ static bool next_record(char **text, struct arena *arena, struct record *record)
     return record->heading;
 }
 
+struct pbs_records parse_pbs_records(char *text, struct arena *arena)
+{
+    struct pbs_records records = { 0 };
+    if (text)
+        unfold(text);
+    for (struct pbs_record record; next_record(&text, arena, &record);)
+        *arena_push(arena, records.items, records.count) = record;
+    return records;
+}
+
 /* The two families differ in case: Exit_status and exit_status. */
-static const char *attribute(const struct record *record, const char *name)
+const char *pbs_attribute(const struct pbs_record *record, const char *name)
 {
     for (size_t i = 0; i < record->attributes.count; i++)
         if (strcasecmp(record->attributes.items[i].name, name) == 0)
@@ -53,12 +58,12 @@ static const char *attribute(const struct record *record, const char *name)
 }
 
 /* Negative statuses come from the batch system. */
-static const char *ending(const struct record *record, struct arena *arena)
+static const char *ending(const struct pbs_record *record, struct arena *arena)
 {
     int64_t status;
-    if (!parse_integer(attribute(record, "exit_status"), &status))
+    if (!parse_integer(pbs_attribute(record, "exit_status"), &status))
         return "it was deleted from the queue";
-    bool is_torque = same(attribute(record, "job_state"), "C");
+    bool is_torque = same(pbs_attribute(record, "job_state"), "C");
     if (status == (is_torque ? -11 : -29))
         return "it reached its time limit";
     if (status < 0)
@@ -70,31 +75,32 @@ struct queue parse_qstat(char *text, struct arena *arena)
 {
     struct queue queue = { 0 };
     unfold(text);
-    for (struct record record; next_record(&text, arena, &record);) {
-        const char *token = token_in_name(attribute(&record, "Job_Name"), PBS_NAME_PREFIX);
+    for (struct pbs_record record; next_record(&text, arena, &record);) {
+        const char *token = token_in_name(pbs_attribute(&record, "Job_Name"), PBS_NAME_PREFIX);
         if (!starts_with(record.heading, JOB_HEADING) || !token)
             continue;
         struct queue_entry *entry = arena_push(arena, queue.entries, queue.count);
         const char *id = trim(arena_strdup(arena, record.heading + strlen(JOB_HEADING)));
         *entry = (struct queue_entry){ id, token, QUEUE_RUNNING, .detail = "" };
-        char state = attribute(&record, "job_state")[0];
+        char state = pbs_attribute(&record, "job_state")[0];
         if (state == 'F' || state == 'C') {
             entry->state = QUEUE_ENDED;
             entry->detail = ending(&record, arena);
         } else if (state && strchr("QHWTM", state)) {
             entry->state = QUEUE_WAITING;
-            entry->detail = state == 'H' ? "held" : attribute(&record, "comment");
+            entry->detail = state == 'H' ? "held" : pbs_attribute(&record, "comment");
+            entry->can_never_run = strcasestr(entry->detail, "Can Never Run");
         }
     }
     return queue;
 }
 
 /* The first of the attributes that holds a time, as "Tue Mar  3 14:00:00 2026"; or 0. */
-static int64_t first_time(const struct record *record, const char *const *names)
+static int64_t first_time(const struct pbs_record *record, const char *const *names)
 {
     for (; *names; names++) {
         struct tm parts = { 0 };
-        if (strptime(attribute(record, *names), "%a %b %d %T %Y", &parts))
+        if (strptime(pbs_attribute(record, *names), "%a %b %d %T %Y", &parts))
             return timegm(&parts) * SECOND_US;
     }
     return 0;
@@ -120,8 +126,9 @@ struct user_jobs parse_qstat_user_jobs(char *text, struct arena *arena)
 {
     struct user_jobs jobs = { 0 };
     unfold(text);
-    for (struct record record; next_record(&text, arena, &record);) {
-        const char *name = attribute(&record, "Job_Name"), *owner = attribute(&record, "Job_Owner");
+    for (struct pbs_record record; next_record(&text, arena, &record);) {
+        const char *name = pbs_attribute(&record, "Job_Name"),
+                   *owner = pbs_attribute(&record, "Job_Owner");
         if (!starts_with(record.heading, JOB_HEADING) || token_in_name(name, PBS_NAME_PREFIX))
             continue;
         struct user_job *job = arena_push(arena, jobs.items, jobs.count);
@@ -129,14 +136,14 @@ struct user_jobs parse_qstat_user_jobs(char *text, struct arena *arena)
             .id = trim(arena_strdup(arena, record.heading + strlen(JOB_HEADING))),
             .user = arena_strndup(arena, owner, strcspn(owner, "@")),
             .name = name,
-            .state = attribute(&record, "job_state"),
+            .state = pbs_attribute(&record, "job_state"),
             .start_us = first_time(&record, ARGV("stime", "start_time")),
         };
         /* X is an array's finished task. Old versions of PBS Pro give only the last change. */
         if (strpbrk(job->state, "FCX"))
             job->end_us = first_time(&record, ARGV("obittime", "comp_time", "mtime"));
         if (job->start_us)
-            job->nodes = hosts_in(attribute(&record, "exec_host"), arena);
+            job->nodes = hosts_in(pbs_attribute(&record, "exec_host"), arena);
     }
     return jobs;
 }
@@ -160,33 +167,80 @@ static const struct {
     { "reserve", NODE_RESERVED },
 };
 
-static enum node_state node_state(const struct record *record, struct arena *arena)
+static enum node_state node_state(const struct pbs_record *record, struct arena *arena)
 {
-    const char *state = attribute(record, "state");
+    const char *state = pbs_attribute(record, "state");
     struct strings words = strings_split(state, ", ", arena);
     for (size_t i = 0; i < COUNT_OF(node_states); i++)
         if (strings_contain(&words, node_states[i].word))
             return node_states[i].state;
     /* A node counts as free while it has a core to spare. */
-    return same(state, "free") && is_empty(attribute(record, "jobs")) ? NODE_IDLE : NODE_BUSY;
+    return same(state, "free") && is_empty(pbs_attribute(record, "jobs")) ? NODE_IDLE : NODE_BUSY;
 }
 
-struct node *parse_pbsnodes(char *text, struct arena *arena, size_t *count)
+/* 0 for what is no count, such as `@n1`, with which a vnode borrows another's resource. */
+static int cpus_of(const struct pbs_record *record)
 {
-    struct node *nodes = NULL;
-    *count = 0;
-    for (struct record record; next_record(&text, arena, &record);) {
-        bool is_part_of_a_host = strchr(record.heading, '['); /* a vnode: n1[0] */
-        if (is_empty(attribute(&record, "state")) || is_part_of_a_host)
-            continue;
-        const char *comment = attribute(&record, "comment");
-        *arena_push(arena, nodes, *count) = (struct node){
-            .name = record.heading,
-            .group = "",
-            .switch_name = "",
-            .state = node_state(&record, arena),
-            .reason = is_empty(comment) ? attribute(&record, "note") : comment,
-        };
+    static const char *const keys[] = { "resources_available.ncpus", "np", "pcpus" };
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        const char *text = pbs_attribute(record, keys[i]);
+        int64_t count;
+        if (*text)
+            return parse_integer(text, &count) && count > 0 && count < 1 << 20 ? (int)count : 0;
     }
-    return nodes;
+    return 0;
+}
+
+/* PBS counts in powers of two: 196608000kb, 187gb. */
+static int64_t memory_of(const struct pbs_record *record)
+{
+    static const char *const units[] = { "b", "kb", "mb", "gb", "tb" };
+    char *unit;
+    int64_t count = strtoll(pbs_attribute(record, "resources_available.mem"), &unit, 10);
+    for (size_t i = 0; i < COUNT_OF(units); i++)
+        if (strcasecmp(unit, units[i]) == 0 && count > 0 && count < INT64_C(1) << (52 - 10 * i))
+            return count << (10 * i);
+    return 0;
+}
+
+/* Adds a vnode to its host, which is only as free as the least free of them. */
+static void add_vnode(struct node *node, struct pbs_record *of_node, const struct pbs_record *vnode,
+                      struct arena *arena)
+{
+    const char *comment = pbs_attribute(vnode, "comment");
+    if (is_empty(node->reason))
+        node->reason = is_empty(comment) ? pbs_attribute(vnode, "note") : comment;
+    if (!node->cpus)
+        *of_node = *vnode;
+    node->state = MAX(node->state, node_state(vnode, arena));
+    node->cpus = MIN(node->cpus + cpus_of(vnode), 1 << 20);
+    node->memory_bytes = MIN(node->memory_bytes + memory_of(vnode), INT64_C(1) << 52);
+}
+
+struct pbsnodes parse_pbsnodes(char *text, struct arena *arena)
+{
+    struct pbs_records vnodes = parse_pbs_records(text, arena);
+    struct pbsnodes listed = { arena_new(arena, struct node, vnodes.count),
+                               arena_new(arena, struct pbs_record, vnodes.count), 0 };
+    struct map *numbers = map_create(sizeof(size_t)); /* by host, from 1 */
+    for (const struct pbs_record *vnode = vnodes.items;
+         vnode && vnode < vnodes.items + vnodes.count; vnode++) {
+        /* The parts of n1 are n1[0], n1[1] and so on. */
+        const char *name = arena_strndup(arena, vnode->heading, strcspn(vnode->heading, "["));
+        const char *host = pbs_attribute(vnode, "resources_available.host");
+        if (is_empty(name) || is_empty(pbs_attribute(vnode, "state")))
+            continue;
+        size_t *number = map_slot_name(numbers, is_empty(host) ? name : host);
+        if (*number && strcasestr(pbs_attribute(vnode, "state"), "stale"))
+            continue; /* left over from an earlier division of the host */
+        if (!*number) {
+            listed.nodes[listed.count] = (struct node){
+                .name = name, .group = "", .switch_name = "", .host = same(host, name) ? "" : host
+            };
+            *number = ++listed.count;
+        }
+        add_vnode(&listed.nodes[*number - 1], &listed.records[*number - 1], vnode, arena);
+    }
+    map_destroy(numbers);
+    return listed;
 }

@@ -49,7 +49,13 @@ bool placement_pick(struct job *job, const struct cluster *cluster, const struct
         add_spares(&nodes, wanted, &spare, taken, true, arena);
     if (nodes.count < wanted)
         return false;
+    struct node *placed = arena_new(arena, struct node, nodes.count);
+    for (size_t i = 0; i < nodes.count; i++) {
+        const struct node *node = cluster_node_named(cluster, nodes.items[i]);
+        placed[i] = node ? *node : (struct node){ .name = nodes.items[i] };
+    }
     job->nodes = nodes;
+    job->placed = placed;
     return true;
 }
 

@@ -16,6 +16,7 @@ struct queue_entry {
     enum queue_state state;
     const char *detail; /* why it waits, or how it ended if not by itself; or "" */
     struct strings nodes;
+    bool can_never_run; /* it would wait for ever, as `detail` says */
 };
 
 struct queue {
@@ -42,6 +43,8 @@ struct scheduler {
     const char *print_hosts;
     bool launches_by_host; /* launchers know the nodes by those names alone */
 
+    /* Why a word may not stand in `submit_args`, or NULL if it may. NULL where any may. */
+    const char *(*objection)(const char *word);
     /* The command that submits a job whose script is in its folder; NULL where there is none. */
     struct strings (*submit_command)(const struct config *config, const struct job *job,
                                      struct arena *arena);
@@ -52,7 +55,7 @@ struct scheduler {
     int (*cancel)(const struct config *config, const struct strings *ids, struct arena *arena,
                   struct pl_error *err);
 
-    /* Every node that it has, once, whatever `cluster.nodes` says: name, state and reason.
+    /* Every node that it has, once, whatever `cluster.nodes` says: name, state, reason and size.
      * One that our jobs cannot reach is NODE_UNLISTED, with a reason. */
     int (*list_nodes)(const struct config *config, struct arena *arena, struct node **nodes,
                       size_t *count, struct pl_error *err);
@@ -71,6 +74,8 @@ struct scheduler {
     int (*drain)(const char *node, const char *reason, struct arena *arena, struct pl_error *err);
     int (*undrain)(const char *node, struct arena *arena, struct pl_error *err);
 };
+
+extern const struct scheduler *const schedulers[]; /* ended by NULL */
 
 /* The one that the configuration names. Never NULL. */
 const struct scheduler *scheduler_of(const struct config *config);

@@ -212,7 +212,8 @@ const char *script_standalone(const struct config *config, const struct job_orde
 {
     struct config by_hand = *config;
     if (!config_is_lone_host(config))
-        by_hand.cluster = (struct cluster_config){ .scheduler = "direct", .nodes = order->nodes };
+        by_hand.cluster =
+            (struct cluster_config){ .scheduler = direct_scheduler.name, .nodes = order->nodes };
     by_hand.cluster.spool = NULL;
     by_hand.families =
         arena_copy(arena, config->families, config->family_count, sizeof *config->families);

@@ -72,8 +72,20 @@ static struct strings submit_command(const struct config *config, const struct j
         strings_add(&command, arena,
                     arena_printf(arena, "--deadline=now+%" PRId64 "minutes",
                                  whole_minutes(order->patience_us + job->time_limit_us) + 5));
-    client_finish_command(&command, config, job, arena);
+    struct strings site = client_site_args(config, job->order.group, arena);
+    client_finish_command(&command, &site, job, arena);
     return command;
+}
+
+/* With these, a job would be missing from the listing in which plumbline looks for it. */
+static const char *objection(const char *word)
+{
+    if (starts_with(word, "-J") || starts_with(word, "--job"))
+        return NAMES_ARE_OURS;
+    if (starts_with(word, "-M") ||
+        (starts_with(word, "--cluster") && !starts_with(word, "--cluster-")))
+        return "plumbline watches one cluster; set SLURM_CONF to reach another";
+    return NULL;
 }
 
 static const struct submit_failure failures[] = {
@@ -181,6 +193,7 @@ const struct scheduler slurm_scheduler = {
     .picks_nodes = true,
     .print_nodes = "scontrol show hostnames \"$SLURM_JOB_NODELIST\"",
     .print_hosts = "timeout 20 sinfo -a -N -h -n \"$SLURM_JOB_NODELIST\" -o '%N %n'",
+    .objection = objection,
     .submit_command = submit_command,
     .submit = submit,
     .list_jobs = list_jobs,

@@ -24,6 +24,12 @@ struct node {
     enum node_state state;
     const char *reason; /* the scheduler's, or "" */
     bool retired;
+
+    /* The rest is what the scheduler must be told, and is "" or 0 where it need not be. */
+    const char *island; /* the block, or the top of the tree, that no job may leave */
+    const char *host;   /* its name in a request */
+    int cpus;
+    int64_t memory_bytes;
 };
 
 struct cluster {

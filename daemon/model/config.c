@@ -40,8 +40,8 @@ const struct floor *config_floor(const struct config *config, const char *group,
 bool config_is_lone_host(const struct config *config)
 {
     const struct strings *nodes = &config->cluster.nodes;
-    if (!same(config->cluster.scheduler, "direct") || nodes->count != 1)
-        return same(config->cluster.scheduler, "direct") && nodes->count == 0;
+    if (config->cluster.has_queue || nodes->count != 1)
+        return !config->cluster.has_queue && nodes->count == 0;
     struct arena *arena = arena_create();
     bool is_local =
         same(nodes->items[0], "localhost") || same(nodes->items[0], local_hostname(arena));

@@ -21,9 +21,11 @@ struct quiet_period {
 
 struct cluster_config {
     const char *scheduler;    /* direct, slurm, pbs or torque */
+    bool has_queue;           /* as that scheduler states: jobs wait their turn among users' */
     struct strings nodes;     /* empty: all that the scheduler lists, or this host */
     struct topology topology; /* empty: ask the scheduler */
     const char *spool;
+    const char *inbox;                      /* where plumbline-facts writes, or NULL */
     int64_t spool_keep_us, spool_max_bytes; /* for the folders of jobs that are over */
     int64_t poll_every_us;
     struct strings submit_args;

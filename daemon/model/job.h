@@ -1,5 +1,6 @@
 /* job.h - one allocation, which holds many runs because queueing costs more than measuring. */
 #pragma once
+#include "model/cluster.h"
 #include "model/sample.h"
 
 /* All stored by name. */
@@ -69,6 +70,8 @@ struct job {
     const char *folder;     /* in the spool, from its submission on */
     int64_t time_limit_us;  /* likewise */
     struct strings nodes;   /* those that it got */
+    const struct node
+        *placed; /* the same in full, while we submit to nodes of our choice; or NULL */
     int64_t planned_us, submitted_us, started_us, ended_us;
     int64_t overdue_us;   /* when to give up on it, if it is still running then */
     int64_t cost_node_us; /* overhead included */

@@ -7,7 +7,7 @@
 /* Under a batch system a node may belong to one user's job for days, and that is no fault. */
 static int64_t stale_after(const struct config *config, int64_t interval_us)
 {
-    int64_t grace_us = same(config->cluster.scheduler, "direct") ? 10 * MINUTE_US : 3 * DAY_US;
+    int64_t grace_us = config->cluster.has_queue ? 3 * DAY_US : 10 * MINUTE_US;
     return MAX(3 * interval_us, grace_us);
 }
 

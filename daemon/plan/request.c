@@ -91,7 +91,7 @@ int request_check(const struct situation *situation, const struct request *reque
     for (size_t c = 0; c < request->checks.count; c++)
         if (check_check(situation, request, request->checks.items[c], err) < 0)
             return -1;
-    if (request->reservation && same(situation->config->cluster.scheduler, "direct"))
+    if (request->reservation && !situation->config->cluster.has_queue)
         return pl_refuse(err, "--reservation needs a batch system, and the scheduler is direct");
     if (check_nodes(situation, &request->nodes, err) < 0 ||
         check_nodes(situation, &request->partners, err) < 0)

@@ -5,13 +5,16 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-static const char sql_nodes[] = "SELECT id, name, hardware, switch, state, reason, retired"
+static const char sql_nodes[] = "SELECT id, name, hardware, switch, state, reason, retired,"
+                                "       island, host, cpus, memory_bytes"
                                 " FROM nodes"
                                 " ORDER BY id";
 static const char sql_node_id[] = "SELECT id FROM nodes WHERE name = :key";
 static const char sql_node_add[] = "INSERT INTO nodes (name) VALUES (:key)";
 static const char sql_node_update[] = "UPDATE nodes"
-                                      " SET state = :state, reason = :reason, switch = :switch"
+                                      " SET state = :state, reason = :reason, switch = :switch,"
+                                      "     island = :island, host = :host, cpus = :cpus,"
+                                      "     memory_bytes = :memory_bytes"
                                       " WHERE id = :id";
 static const char sql_set_id[] = "SELECT id FROM node_sets WHERE members = :key";
 static const char sql_set_add[] = "INSERT INTO node_sets (members) VALUES (:key)";
@@ -60,6 +63,10 @@ int store_cluster(struct store *store, const struct config *config, struct arena
             .state = query_enum(query, 4, node_state_names, COUNT_OF(node_state_names)),
             .reason = query_copy(query, 5, arena),
             .retired = query_int(query, 6),
+            .island = query_copy(query, 7, arena),
+            .host = query_copy(query, 8, arena),
+            .cpus = (int)query_int(query, 9),
+            .memory_bytes = query_int(query, 10),
         };
     cluster_index(cluster, arena);
     apply_config(cluster, config);
@@ -109,6 +116,10 @@ int store_node_update(struct store *store, const struct node *node, struct pl_er
     query_bind_text(query, ":state", node_state_names[node->state]);
     query_bind_name(query, ":reason", node->reason);
     query_bind_name(query, ":switch", node->switch_name);
+    query_bind_name(query, ":island", node->island);
+    query_bind_name(query, ":host", node->host);
+    query_bind_int(query, ":cpus", node->cpus);
+    query_bind_int(query, ":memory_bytes", node->memory_bytes);
     return query_run(query, err);
 }
 

@@ -44,6 +44,9 @@ int store_fail(struct store *store, struct pl_error *err)
         errno = sqlite3_system_errno(store->db);
         return pl_fail_errno(err, "%s: %s", store->path, sqlite3_errmsg(store->db));
     default:
+        /* What older SQLites make of a damaged header. It has no code of its own. */
+        if (same(sqlite3_errmsg(store->db), "unsupported file format"))
+            return fail_damaged(store, sqlite3_errmsg(store->db), err);
         return pl_fail(err, "%s: %s", store->path, sqlite3_errmsg(store->db));
     }
 }

@@ -1,3 +1,4 @@
+#include "launch/pbs_queues.h"
 #include "launch/slurm_partitions.h"
 #include "support/fuzz.h"
 #include <assert.h>
@@ -21,9 +22,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const char *text = arena_strndup(arena, (const char *)data, size);
     check_queue(parse_squeue(arena_strdup(arena, text), arena));
     check_queue(parse_qstat(arena_strdup(arena, text), arena));
-    size_t count;
-    const struct node *nodes = parse_pbsnodes(arena_strdup(arena, text), arena, &count);
-    check_nodes(nodes, count);
+    struct pbsnodes listed = parse_pbsnodes(arena_strdup(arena, text), arena);
+    check_nodes(listed.nodes, listed.count);
+    struct pbs_records queues = parse_pbs_records(arena_strdup(arena, text), arena);
+    pbs_queues_leave_out(&listed, &queues, "workq", &(struct config){ 0 }, arena);
     struct sinfo sinfo = parse_sinfo(arena_strdup(arena, text), arena);
     check_nodes(sinfo.nodes, sinfo.count);
     partitions_leave_out(&sinfo, &(struct config){ 0 }, arena);

@@ -8,7 +8,7 @@ import pytest
 from support.incidents import database
 from support.jobs import (ALERTS_TO_A_FILE, await_alert, await_state, command_check, gated, only_checks, open_gate,
                           runs, samples, serve_one_job, starts)
-from support.pbs import Pbs
+from support.pbs import CPUS, Pbs
 from support.site import wait_for
 
 
@@ -145,7 +145,8 @@ def test_jobs_that_wait_for_any_nodes_name_different_ones_while_there_are_some(s
     daemon.post("run")
     daemon.post("run")
     wait_for(lambda: len(pbs.calls("qsub")) == 3, "three submissions")
-    assert [re.search(r"nodes=(\S+)", call)[1] for call in pbs.calls("qsub")] == ["n1+n2", "n3+n4", "n1+n2"]
+    assert [re.search(r"nodes=(\S+)", call)[1] for call in pbs.calls("qsub")] == [
+        f"n{first}:ppn={CPUS}+n{first + 1}:ppn={CPUS}" for first in (1, 3, 1)]
 
 
 def two_groups(site, queue, **cluster):

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "cycle/holds.h"
 #include "launch/journal.h"
+#include "launch/pbs_queues.h"
 #include "launch/slurm_partitions.h"
 #include "support/unit.h"
 
@@ -117,18 +118,62 @@ TEST(the_two_pbs_families_mean_different_things_by_an_exit_status)
 
 TEST(a_free_pbs_node_with_a_job_on_it_is_busy)
 {
-    size_t count;
-    const struct node *nodes = parse_pbsnodes(copy("n1\n     state = free\n     jobs = 1.head/0\n\n"
-                                                   "n1[0]\n     state = free\n\n"
-                                                   "n2\n     state = down,offline\n"
-                                                   "     note = a = b\n\n"
-                                                   "n3\n     state = free\n"),
-                                              arena, &count);
-    assert_int_equal(count, 3);
+    struct pbsnodes listed = parse_pbsnodes(copy("n1\n     state = free\n     jobs = 1.head/0\n\n"
+                                                 "n1[0]\n     state = free\n\n"
+                                                 "n2\n     state = down,offline\n"
+                                                 "     note = a = b\n\n"
+                                                 "n3\n     state = free\n"),
+                                            arena);
+    const struct node *nodes = listed.nodes;
+    assert_int_equal(listed.count, 3);
     assert_int_equal(nodes[0].state, NODE_BUSY);
     assert_int_equal(nodes[1].state, NODE_DRAINED);
     assert_string_equal(nodes[1].reason, "a = b");
     assert_int_equal(nodes[2].state, NODE_IDLE);
+}
+
+TEST(the_vnodes_of_a_host_add_up_to_one_node)
+{
+    struct pbsnodes listed = parse_pbsnodes(
+        copy("n1\n state = free\n pcpus = 128\n resources_available.ncpus = 0\n\n"
+             "n1[0]\n state = free\n resources_available.host = n1\n"
+             " resources_available.ncpus = 32\n resources_available.mem = 2gb\n\n"
+             "n1_b\n state = job-busy\n resources_available.host = n1\n"
+             " resources_available.ncpus = 32\n resources_available.mem = 1048576kb\n\n"
+             "n1[2]\n state = Stale\n resources_available.ncpus = 32\n"),
+        arena);
+    assert_int_equal(listed.count, 1);
+    assert_int_equal(listed.nodes[0].state, NODE_BUSY);
+    assert_int_equal(listed.nodes[0].cpus, 64);
+    assert_int_equal(listed.nodes[0].memory_bytes, INT64_C(3) << 30);
+}
+
+static const char *reached_in_pbs(const char *args, const char *queue_listing)
+{
+    struct config config = { .cluster.submit_args = strings_split(args, " ", arena) };
+    struct pbsnodes listed =
+        parse_pbsnodes(copy("c1\n state = free\n\ng1\n state = free\n queue = gpuq\n\n"
+                            "f1\n state = free\n resources_available.Qlist = fat,long\n"),
+                       arena);
+    struct pbs_records queues = parse_pbs_records(copy(queue_listing), arena);
+    pbs_queues_leave_out(&listed, &queues, "", &config, arena);
+    struct strings names = { 0 };
+    for (size_t i = 0; i < listed.count; i++)
+        if (listed.nodes[i].state != NODE_UNLISTED)
+            strings_add(&names, arena, listed.nodes[i].name);
+    return strings_join(&names, " ", arena);
+}
+
+TEST(a_pbs_job_reaches_the_nodes_of_its_queue_or_of_those_that_it_is_routed_to)
+{
+    const char *queues = "Queue: workq\n\nQueue: gpuq\n\nQueue: big\n default_chunk.Qlist = fat\n\n"
+                         "Queue: route\n route_destinations = big,gpuq\n";
+    assert_string_equal(reached_in_pbs("-q workq", queues), "c1 f1");
+    assert_string_equal(reached_in_pbs("-qgpuq@head", queues), "g1");
+    assert_string_equal(reached_in_pbs("-q workq -q big", queues), "f1");
+    assert_string_equal(reached_in_pbs("-q route", queues), "g1 f1");
+    assert_string_equal(reached_in_pbs("-q misspelt", queues), "c1 g1 f1");
+    assert_string_equal(reached_in_pbs("", NULL), "c1 f1");
 }
 
 static const char whole_journal[] = "start\t1000000\tn1,n2\n"
@@ -203,6 +248,8 @@ int main(void)
         cmocka_unit_test(squeue_gives_only_our_jobs_and_takes_a_new_state_as_alive),
         cmocka_unit_test(the_two_pbs_families_mean_different_things_by_an_exit_status),
         cmocka_unit_test(a_free_pbs_node_with_a_job_on_it_is_busy),
+        cmocka_unit_test(the_vnodes_of_a_host_add_up_to_one_node),
+        cmocka_unit_test(a_pbs_job_reaches_the_nodes_of_its_queue_or_of_those_that_it_is_routed_to),
         cmocka_unit_test(a_journal_can_be_read_at_any_moment_of_its_writing),
         cmocka_unit_test(a_nodes_wrong_clock_is_moved_into_ours_and_durations_stay),
         cmocka_unit_test(a_group_at_its_limit_waits_longer_each_time_and_alone),
