@@ -5,6 +5,7 @@
 #include "cycle/requests.h"
 #include "cycle/situation.h"
 #include "plan/coverage.h"
+#include "plan/wishes.h"
 #include "store/coverage.h"
 #include "store/jobs.h"
 #include "store/nodes.h"
@@ -15,53 +16,16 @@
 #define REPLAN_US MINUTE_US
 /* Below this many nodes, coverage is cheap enough to work out whenever it is asked for. */
 enum { LARGE_CLUSTER = 200 };
-/* A wish for any nodes gets enough of each fleet to give a median, if they are free. Each busy one
- * takes a slot in the queue, so those only make up a pair. */
-enum { ANY_NODES = 8, FEWEST_NODES = 2 };
-
-static int recall_any(struct store *store, const struct situation *situation,
-                      const struct fleet *fleet, const struct task *task, struct pl_error *err)
-{
-    size_t count = 0;
-    for (int busy = 0; busy <= 1; busy++) {
-        for (size_t m = 0; m < fleet->count && count < (busy ? FEWEST_NODES : ANY_NODES); m++) {
-            const struct node *node = &situation->cluster->nodes[fleet->members[m]];
-            if (busy ? node->state != NODE_BUSY : !node_is_free(node))
-                continue;
-            count++;
-            if (store_coverage_recall(store, task, node->id, err) < 0)
-                return -1;
-        }
-    }
-    return 0;
-}
-
-static int recall(struct store *store, const struct situation *situation, const struct wish *wish,
-                  const struct duty *duty, struct pl_error *err)
-{
-    struct task task = { duty->check->name, duty->stack };
-    if (duty->check->scope == CHECK_OF_STACKS)
-        return store_coverage_recall(store, &task, 0, err);
-    for (size_t f = 0; f < situation->fleet_count && wish->nodes.count == 0; f++)
-        if (recall_any(store, situation, &situation->fleets[f], &task, err) < 0)
-            return -1;
-    for (size_t i = 0; i < wish->nodes.count; i++) {
-        const struct node *node = cluster_node_named(situation->cluster, wish->nodes.items[i]);
-        if (node && node_is_watched(node) && store_coverage_recall(store, &task, node->id, err) < 0)
-            return -1;
-    }
-    return 0;
-}
 
 static int save_recalls(struct store *store, const struct situation *situation,
                         const struct wish *wishes, size_t count, struct pl_error *err)
 {
     for (const struct wish *wish = wishes; wish < wishes + count; wish++) {
-        for (size_t d = 0; d < situation->duty_count; d++) {
-            const struct duty *duty = &situation->duties[d];
-            if (same(wish->check, duty->check->name) &&
-                (is_empty(wish->stack) || same(wish->stack, duty->stack)) &&
-                recall(store, situation, wish, duty, err) < 0)
+        struct reruns reruns = wish_reruns(situation, wish);
+        for (size_t i = 0; i < reruns.count; i++) {
+            const struct rerun *rerun = &reruns.items[i];
+            struct task task = { rerun->duty->check->name, rerun->duty->stack };
+            if (store_coverage_recall(store, &task, rerun->node ? rerun->node->id : 0, err) < 0)
                 return -1;
         }
         if (store_wish_remove(store, wish->id, err) < 0)

@@ -17,11 +17,11 @@ from support.site import BUILD, Site
 FIRST_SEED = 5000
 SCENES = [
     ("12 faults, one import", "--months 40"),
-    ("12 faults, live with re-runs", "--months 20 --feed 2"),
+    ("12 faults, live with re-runs", "--months 20 --feed live"),
     ("12 faults, stormy", "--months 10 --weather 1"),
     ("12 faults, one partner a sweep", "--months 10 --partners 1"),
     ("healthy", "--months 60 --faults 0"),
-    ("healthy, live", "--months 20 --faults 0 --feed 2"),
+    ("healthy, live", "--months 20 --faults 0 --feed live"),
     *[(f"healthy, {name}", f"--months 20 --faults 0 --weather {number}")
       for number, name in enumerate(["stormy", "two-humped", "noisy"], 1)],
     ("healthy, in jobs of 8 nodes", "--months 20 --faults 0 --job-nodes 8 --spread 80000 --sweeps-per-day 1"),

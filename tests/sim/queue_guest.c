@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "config/load.h"
 #include "plan/pace.h"
+#include "plan/wishes.h"
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -11,9 +12,9 @@
 /* What the real time limit adds for set-up and for launches that hang. */
 #define SLACK_US (5 * MINUTE_US)
 
-static size_t index_of(const char *name)
+static size_t index_of(const struct guest *guest, const char *name)
 {
-    return strtoul(name + 1, NULL, 10) - 1;
+    return (size_t)(cluster_node_named(&guest->cluster, name) - guest->cluster.nodes);
 }
 
 static void add_nodes(struct guest *guest, size_t count)
@@ -33,10 +34,26 @@ static void add_nodes(struct guest *guest, size_t count)
     for (const struct group *group = guest->config->groups;
          group < guest->config->groups + guest->config->group_count; group++)
         for (size_t i = 0; i < group->nodes.count; i++)
-            guest->cluster.nodes[index_of(group->nodes.items[i])].group = group->name;
+            guest->cluster.nodes[index_of(guest, group->nodes.items[i])].group = group->name;
+}
+
+static void copy_nodes(struct guest *guest, const struct cluster *cluster)
+{
+    guest->cluster.nodes =
+        arena_copy(guest->arena, cluster->nodes, cluster->count, sizeof *cluster->nodes);
+    guest->cluster.count = cluster->count;
+    for (size_t i = 0; i < cluster->count; i++)
+        guest->cluster.nodes[i].state = queue_node_state(guest->queue, i);
+    cluster_index(&guest->cluster, guest->arena);
 }
 
 struct guest *guest_create(const struct queue_model *model, const char *yaml)
+{
+    return guest_create_on(model, yaml, NULL, NULL);
+}
+
+struct guest *guest_create_on(const struct queue_model *model, const char *yaml,
+                              const struct cluster *cluster, const struct fabric *fabric)
 {
     struct pl_error err;
     struct guest *guest = xcalloc(1, sizeof *guest);
@@ -48,7 +65,11 @@ struct guest *guest_create(const struct queue_model *model, const char *yaml)
         fprintf(stderr, "%s\n", err.text);
         abort();
     }
-    add_nodes(guest, model->node_count);
+    if (cluster)
+        copy_nodes(guest, cluster);
+    else
+        add_nodes(guest, model->node_count);
+    guest->fabric = fabric;
     guest->kept = situation_create(guest->config, &guest->cluster, guest->now_us, guest->arena);
     for (size_t i = 0; i < model->node_count; i++)
         guest->kept->arrived_us[i] = guest->now_us;
@@ -61,6 +82,7 @@ void guest_destroy(struct guest *guest)
     config_destroy(guest->config);
     arena_destroy(guest->arena);
     free(guest->jobs);
+    free(guest->wishes);
     free(guest);
 }
 
@@ -102,6 +124,8 @@ static void hear(void *context, const struct queued_job *queued, bool ended)
         job->ended_us = guest->now_us;
         job->cost_node_us = (int64_t)queued->node_count * queued->run_us;
         record_visits(guest, job, queued);
+        if (guest->job_ended)
+            guest->job_ended(guest->context, job, queued->nodes);
     }
 }
 
@@ -117,9 +141,9 @@ struct queued_job guest_queued_job(const struct guest *guest, const struct job_o
         .run_us = guest->config->cluster.job_overhead_us,
     };
     for (size_t i = 0; i < order->nodes.count; i++)
-        queued.nodes[i] = index_of(order->nodes.items[i]);
+        queued.nodes[i] = index_of(guest, order->nodes.items[i]);
     for (size_t i = 0; i < order->exclude.count; i++)
-        queued.barred[index_of(order->exclude.items[i])] = true;
+        queued.barred[index_of(guest, order->exclude.items[i])] = true;
     return queued;
 }
 
@@ -203,21 +227,45 @@ static int poll_jobs(struct guest *guest)
     return queued;
 }
 
+void guest_step(struct guest *guest, int64_t step_us)
+{
+    guest->now_us += step_us;
+    bool changed = queue_advance(guest->queue, guest->now_us, hear, guest);
+    for (size_t i = 0; i < guest->cluster.count && changed; i++)
+        if (node_is_in_service(&guest->cluster.nodes[i]))
+            guest->cluster.nodes[i].state = queue_node_state(guest->queue, i);
+    poll_jobs(guest);
+    if (changed || guest->now_us >= guest->replan_us)
+        plan(guest);
+    int queued = poll_jobs(guest);
+    guest->most_queued = MAX(guest->most_queued, queued);
+}
+
 void guest_run(struct guest *guest, int64_t duration_us)
 {
     guest->replan_us = 0;
-    for (int64_t end_us = guest->now_us + duration_us; guest->now_us < end_us;) {
-        guest->now_us += GUEST_STEP_US;
-        bool changed = queue_advance(guest->queue, guest->now_us, hear, guest);
-        for (size_t i = 0; i < guest->cluster.count && changed; i++)
-            if (node_is_in_service(&guest->cluster.nodes[i]))
-                guest->cluster.nodes[i].state = queue_node_state(guest->queue, i);
-        poll_jobs(guest);
-        if (changed || guest->now_us >= guest->replan_us)
-            plan(guest);
-        int queued = poll_jobs(guest);
-        guest->most_queued = MAX(guest->most_queued, queued);
+    for (int64_t end_us = guest->now_us + duration_us; guest->now_us < end_us;)
+        guest_step(guest, GUEST_STEP_US);
+}
+
+void guest_wish(struct guest *guest, struct wish wish)
+{
+    struct reruns reruns = wish_reruns(guest->kept, &wish);
+    for (const struct rerun *rerun = reruns.items; rerun < reruns.items + reruns.count; rerun++)
+        for (size_t i = 0; i < guest->cluster.count; i++)
+            if (!rerun->node || rerun->node == &guest->cluster.nodes[i])
+                rerun->duty->visits[i].recall = RECALL_SUSPECT;
+    guest->replan_us = 0;
+}
+
+void guest_note_change(struct guest *guest, const char *node)
+{
+    for (size_t d = 0; d < guest->kept->duty_count; d++) {
+        struct visit *visit = &guest->kept->duties[d].visits[index_of(guest, node)];
+        if (guest->kept->duties[d].check->scope == CHECK_OF_NODES)
+            visit->recall = MAX(visit->recall, RECALL_CHANGED);
     }
+    guest->replan_us = 0;
 }
 
 double guest_measured_share(const struct guest *guest, int64_t within_us)

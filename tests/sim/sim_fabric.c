@@ -2,10 +2,8 @@
 #include "base/file.h"
 #include "base/hostlist.h"
 #include "base/memory.h"
-#include "base/units.h"
-#include "sim/machine.h"
+#include "sim/scene.h"
 
-#include <getopt.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,11 +11,7 @@
 static const char usage[] =
     "usage: sim_fabric [OPTION]... FOLDER\n"
     "Writes samples.csv, facts.csv, topology.conf and plumbline.yaml, and in faults.csv the "
-    "truth.\n"
-    "  --seed N  --nodes N (256)  --days N (30)  --sweeps-per-day N (6)  --partners N (3)\n"
-    "  --measures N (6, up to 10)  --spread SECONDS (0)\n"
-    "  --healthy   inject no fault\n"
-    "  --now       end the history now, not in March 2026\n";
+    "truth.\n";
 
 static const char configuration[] = "label: Simulated data\n"
                                     "builtin_checks: false\n"
@@ -62,8 +56,9 @@ static void write_topology(struct machine *machine, FILE *out)
 static void write_facts(struct machine *machine, FILE *out)
 {
     fputs("time,node,stack,fact,value\n", out);
-    for (size_t i = 0; i < machine->fact_count; i++) {
-        const struct fact *fact = &machine->facts[i];
+    machine_learn(machine, machine_end_us(machine));
+    for (size_t i = 0; i < machine->facts.count; i++) {
+        const struct fact *fact = &machine->facts.items[i];
         fprintf(out, "%s,%s,%s,%s,%s\n", stamp(fact->time_us).text, fact->node, fact->stack,
                 fact->name, fact->value);
     }
@@ -116,9 +111,9 @@ static int write_files(struct machine *machine, const char *folder, struct pl_er
     } files[] = {
         { "plumbline.yaml", write_configuration },
         { "topology.conf", write_topology },
+        { "samples.csv", write_samples },
         { "facts.csv", write_facts },
         { "faults.csv", write_faults },
-        { "samples.csv", write_samples },
     };
     if (folder_create(folder, 0777, err) < 0)
         return -1;
@@ -133,82 +128,22 @@ static int write_files(struct machine *machine, const char *folder, struct pl_er
     return 0;
 }
 
-struct request {
-    struct machine_options options;
-    bool healthy, ends_now;
-};
-
-static bool set_number(struct machine_options *options, int letter, int64_t number)
-{
-    switch (letter) {
-    case 's':
-        options->seed = (uint64_t)number;
-        return true;
-    case 'n':
-        options->node_count = (int)number;
-        return true;
-    case 'd':
-        options->days = (int)number;
-        return true;
-    case 'k':
-        options->sweep_us = DAY_US / number;
-        return true;
-    case 'p':
-        options->partners = (int)number;
-        return true;
-    case 'm':
-        options->measure_count = (int)number;
-        return number <= MACHINE_MEASURES;
-    default:
-        options->spread_us = number * SECOND_US;
-        return true;
-    }
-}
-
-static bool read_arguments(int argc, char **argv, struct request *request)
-{
-    static const struct option known[] = {
-        { "seed", required_argument, NULL, 's' },
-        { "nodes", required_argument, NULL, 'n' },
-        { "days", required_argument, NULL, 'd' },
-        { "sweeps-per-day", required_argument, NULL, 'k' },
-        { "partners", required_argument, NULL, 'p' },
-        { "measures", required_argument, NULL, 'm' },
-        { "spread", required_argument, NULL, 'S' },
-        { "healthy", no_argument, NULL, 'h' },
-        { "now", no_argument, NULL, 'N' },
-        { 0 },
-    };
-    for (int letter; (letter = getopt_long(argc, argv, "", known, NULL)) != -1;) {
-        int64_t number;
-        if (letter == 'h')
-            request->healthy = true;
-        else if (letter == 'N')
-            request->ends_now = true;
-        else if (letter == '?' || !parse_integer(optarg, &number) || number < 1 ||
-                 !set_number(&request->options, letter, number))
-            return false;
-    }
-    return optind == argc - 1;
-}
-
 int main(int argc, char **argv)
 {
-    struct request request = { .options = machine_defaults(1) };
-    if (!read_arguments(argc, argv, &request)) {
-        fputs(usage, stderr);
+    struct scene scene;
+    int rest = scene_read(argc, argv, "sweeps", &scene);
+    if (rest != argc - 1) {
+        fprintf(stderr, "%s%s", usage, scene_usage);
         return 2;
     }
-    struct machine_options *options = &request.options;
-    if (request.ends_now)
-        shift_us = clock_unix_us() / MINUTE_US * MINUTE_US - options->start_us -
-                   options->days * DAY_US + options->sweep_us - options->spread_us;
-
-    struct machine *machine = machine_create(options);
-    machine_add_flaws(machine, request.healthy ? 0 : ALL_FLAWS);
+    struct machine *machine = scene_machine(&scene, scene.options.seed);
+    const struct machine_options *options = &machine->options;
+    if (scene.ends_now)
+        shift_us = clock_unix_us() / MINUTE_US * MINUTE_US - machine_end_us(machine) +
+                   (options->busy ? 0 : options->sweep_us - options->spread_us);
     machine_open(machine);
     struct pl_error err;
-    int result = write_files(machine, argv[optind], &err);
+    int result = write_files(machine, argv[rest], &err);
     if (result < 0)
         fprintf(stderr, "sim_fabric: %s\n", err.text);
     machine_destroy(machine);

@@ -1,108 +1,120 @@
 /* Scores the judge on simulated months, and shows what it got wrong. */
 #include "base/memory.h"
-#include "sim/trial.h"
+#include "sim/scene.h"
+#include "sim/score.h"
+#include "stats/robust.h"
 
-#include <getopt.h>
+#include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 
-static const char usage[] =
-    "usage: sim_judge [OPTION]...\n"
-    "  --seed N (1)  --months N (10)  --nodes N (256)  --days N (30)  --measures N (6)\n"
-    "  --partners N (3)  --sweeps-per-day N (6)  --spread SECONDS (0)  --switch-size N (16)\n"
-    "  --faults BITS   which kinds to inject: see enum flaw_kind; 0 for none (all)\n"
-    "  --weather N     0 usual, 1 wild nodes and lasting congestion, 2 two humps and memory, 3 "
-    "noisy\n"
-    "  --feed N        0 one import, 1 a pass for each sweep, 2 live with re-runs\n"
-    "  --job-nodes N   measure in jobs on about N neighbours, at times within the spread\n"
-    "  --verbose 1     show each miss and stray\n";
-
-enum {
-    SEED,
-    MONTHS,
-    NODES,
-    DAYS,
-    MEASURES,
-    PARTNERS,
-    SWEEPS,
-    SPREAD,
-    SWITCH,
-    FAULTS,
-    WEATHER,
-    FEED,
-    JOB_NODES,
-    VERBOSE,
-    OPTIONS
+/* Of one kind of fault, or of several. */
+struct tally {
+    size_t tried, found;
+    double *hours;       /* to the alert, for those found */
+    double *least_hours; /* to the second job that it touched, for all */
 };
 
-static struct machine *make_machine(const long *given, long month)
+static const struct {
+    const char *name;
+    unsigned kinds;
+} families[] = {
+    { "any node", (FLAW(LEAF) - 1) | FLAW(CRASHER) | FLAW(HOST) },
+    { "any switch", FLAW(LEAF) | FLAW(POD) | FLAW(UPLINK) },
+};
+
+struct totals {
+    size_t right, strays, samples, reruns, passes;
+    int64_t judge_cpu_us;
+    struct tally kinds[FLAW_KINDS], families[COUNT_OF(families)];
+};
+
+static void count(struct tally *tally, const struct flaw *flaw, const struct score *score)
 {
-    struct machine_options options = machine_defaults((uint64_t)(given[SEED] + month));
-    options.node_count = (int)given[NODES];
-    options.days = (int)given[DAYS];
-    options.measure_count = (int)given[MEASURES];
-    options.partners = (int)given[PARTNERS];
-    options.sweep_us = DAY_US / given[SWEEPS];
-    options.spread_us = given[SPREAD] * SECOND_US;
-    options.switch_size = (int)given[SWITCH];
-    options.job_nodes = (int)given[JOB_NODES];
-    machine_set_weather(&options, (enum weather_kind)given[WEATHER]);
-    struct machine *machine = machine_create(&options);
-    machine_add_flaws(machine, (unsigned)given[FAULTS]);
-    return machine;
+    *array_push(tally->least_hours, tally->tried) =
+        flaw->second_us ? (double)(flaw->second_us - flaw_counts_from(flaw)) / HOUR_US : INFINITY;
+    if (score->found[flaw->kind])
+        *array_push(tally->hours, tally->found) = score->hours[flaw->kind];
 }
 
-static void score_months(const long *given)
+static void add_month(struct totals *totals, const struct trial *trial, const struct score *score)
 {
-    size_t right = 0, strays = 0, samples = 0, reruns = 0, tried[FLAW_KINDS] = { 0 },
-           found[FLAW_KINDS] = { 0 };
-    double sweeps[FLAW_KINDS] = { 0 }, most_sweeps[FLAW_KINDS] = { 0 };
-    for (long month = 0; month < given[MONTHS]; month++) {
-        struct trial *trial = trial_of(make_machine(given, month), (enum trial_feed)given[FEED]);
-        struct score score = trial_score(trial);
-        right += score.right;
-        strays += score.strays;
-        samples += trial->sample_total;
-        reruns += trial->rerun_count;
-        for (size_t i = 0; i < trial->machine->flaw_count; i++) {
-            enum flaw_kind kind = trial->machine->flaws[i].kind;
-            tried[kind]++;
-            found[kind] += score.found[kind];
-            sweeps[kind] += score.sweeps[kind];
-            most_sweeps[kind] = MAX(most_sweeps[kind], score.sweeps[kind]);
-        }
-        if (given[VERBOSE] && !score.right) {
-            printf("seed %ld:\n", given[SEED] + month);
-            trial_print(trial);
-        }
-        trial_destroy(trial);
+    const struct machine *machine = trial->machine;
+    totals->right += score->right;
+    totals->strays += score->strays;
+    totals->samples += trial->sample_total;
+    totals->reruns += trial->rerun_count;
+    totals->passes += trial->pass_count;
+    totals->judge_cpu_us += trial->judge_cpu_us;
+    printf("seed %" PRIu64 ": %s", machine->options.seed, score->right ? "right" : "wrong");
+    for (const struct flaw *flaw = machine->flaws; flaw < machine->flaws + machine->flaw_count;
+         flaw++) {
+        if (flaw->kind == FLAW_FASTER)
+            continue;
+        count(&totals->kinds[flaw->kind], flaw, score);
+        for (size_t i = 0; i < COUNT_OF(families); i++)
+            if (families[i].kinds & 1U << flaw->kind)
+                count(&totals->families[i], flaw, score);
+        if (!score->found[flaw->kind])
+            printf(" -%s%s", flaw_names[flaw->kind], flaw->job_count < 2 ? "(unseen)" : "");
     }
-    printf("%zu of %ld months wholly right, %zu stray incidents, re-runs add %.1f%%\n", right,
-           given[MONTHS], strays, 100.0 * (double)reruns / (double)samples);
+    if (score->strays)
+        printf(" +%zu stray%s", score->strays, plural(score->strays));
+    putchar('\n');
+}
+
+static void show_tally(const char *name, struct tally *tally)
+{
+    double worst = -INFINITY;
+    for (size_t i = 0; i < tally->found; i++)
+        worst = fmax(worst, tally->hours[i]);
+    if (tally->tried)
+        printf("  %-10s %3zu of %-3zu", name, tally->found, tally->tried);
+    if (tally->found)
+        printf("  median %5.1f h, worst %5.1f h", robust_median(tally->hours, tally->found), worst);
+    if (tally->tried)
+        printf("  (second job after %.1f h)\n", robust_median(tally->least_hours, tally->tried));
+    free(tally->hours);
+    free(tally->least_hours);
+}
+
+static void show_totals(struct totals *totals, int months)
+{
+    double judge_s = (double)totals->judge_cpu_us / SECOND_US;
+    printf("%zu of %d months wholly right, %zu stray incidents, re-runs add %.1f%%\n",
+           totals->right, months, totals->strays,
+           100.0 * (double)totals->reruns / (double)MAX(totals->samples, 1U));
     for (int kind = 0; kind < FLAW_KINDS; kind++)
-        if (tried[kind])
-            printf("  %-10s %zu of %zu, in %.1f sweeps (at most %.0f)\n", flaw_names[kind],
-                   found[kind], tried[kind], sweeps[kind] / (double)MAX(found[kind], (size_t)1),
-                   most_sweeps[kind]);
+        show_tally(flaw_names[kind], &totals->kinds[kind]);
+    for (size_t i = 0; i < COUNT_OF(families); i++)
+        show_tally(families[i].name, &totals->families[i]);
+    printf("  a month: %zu samples, %zu passes, %.2f s of CPU in the judge and %.2f s outside it\n",
+           (totals->samples + totals->reruns) / (size_t)months, totals->passes / (size_t)months,
+           judge_s / months, ((double)clock() / CLOCKS_PER_SEC - judge_s) / months);
 }
 
 int main(int argc, char **argv)
 {
-    static const char *const names[OPTIONS] = {
-        "seed",   "months",      "nodes",  "days",    "measures", "partners",  "sweeps-per-day",
-        "spread", "switch-size", "faults", "weather", "feed",     "job-nodes", "verbose"
-    };
-    long given[OPTIONS] = { 1, 10, 256, 30, 6, 3, 6, 0, 16, ALL_FLAWS };
-    struct option known[OPTIONS + 1] = { 0 };
-    for (int i = 0; i < OPTIONS; i++)
-        known[i] = (struct option){ names[i], required_argument, NULL, i };
-    for (int index; (index = getopt_long(argc, argv, "", known, NULL)) != -1;) {
-        if (index >= OPTIONS) {
-            fputs(usage, stderr);
-            return 2;
-        }
-        given[index] = strtol(optarg, NULL, 0);
+    struct scene scene;
+    if (scene_read(argc, argv, "busy", &scene) != argc) {
+        fprintf(stderr, "usage: sim_judge [OPTION]...\n%s", scene_usage);
+        return 2;
     }
-    score_months(given);
+    struct totals totals = { 0 };
+    for (int month = 0; month < scene.months; month++) {
+        struct machine *machine = scene_machine(&scene, scene.options.seed + (uint64_t)month);
+        struct trial *trial = trial_create(machine);
+        trial->pass_every_us = scene.pass_every_us;
+        trial_run(trial, scene.feed, machine->options.start_us, machine_end_us(machine));
+        struct score score = trial_score(trial);
+        add_month(&totals, trial, &score);
+        if (scene.verbose)
+            trial_print(trial);
+        fflush(stdout);
+        trial_destroy(trial);
+    }
+    show_totals(&totals, scene.months);
     return 0;
 }

@@ -1,47 +1,60 @@
-/* trial.h - the real judge on a simulated machine, with its memory kept in memory, and its score.
- */
+/* trial.h - the real judge on a simulated machine, with its memory kept in memory. */
 #pragma once
-#include "judge/judge.h"
+#include "model/config.h"
+#include "model/incident.h"
 #include "sim/machine.h"
 
 enum trial_feed {
     FEED_IMPORT, /* all at once */
     FEED_SPLIT,  /* a pass for each sweep, with nothing run again */
-    FEED_LIVE,   /* likewise, and each wish gets a re-run some minutes later */
+    /* On an idle machine likewise, and each wish gets a re-run some minutes later. On a busy one,
+     * the real planner orders every job from the modelled batch system. */
+    FEED_LIVE,
 };
 
 struct trial {
     struct machine *machine;
     struct arena *arena;
-    struct config config;
-    struct map *pages;
+    struct config *config;      /* the defaults for a Slurm cluster */
+    int64_t pass_every_us;      /* under the planner, the least time between two passes */
     struct incident *incidents; /* all that were ever given, so also those merged or dismissed */
+    int64_t *alerts_us;         /* when each was first told */
     size_t incident_count;
     struct samples samples;  /* those that the judge may still need */
     struct strings reopened; /* summaries */
-    size_t sample_total, rerun_count;
-    size_t suspected; /* passes that ended with a suspect */
-    int64_t last_run;
+    struct wish *wishes;     /* of the latest pass */
+    size_t wish_count;
+
+    size_t sample_total, rerun_count; /* samples: routine, and asked for by the judge */
+    size_t suspected;                 /* passes that ended with a suspect */
+    size_t pass_count;
+    int64_t judge_cpu_us;
+    struct judge_memory *memory; /* trial_judge.c's */
 };
 
 /* Takes over the machine, and opens it. */
 struct trial *trial_create(struct machine *machine);
 void trial_destroy(struct trial *trial);
 
-/* Measures and judges the sweeps from one time up to another. */
+/* Measures and judges from one time up to another. The planner runs only from the start. */
 void trial_run(struct trial *trial, enum trial_feed feed, int64_t from_us, int64_t until_us);
 /* The machine's whole life. */
 struct trial *trial_of(struct machine *machine, enum trial_feed feed);
 
+/* ---- All contact with the judge is in trial_judge.c */
+
+/* A pass is opened, given the samples one span after another, and closed. Each span is what was
+ * added to `samples`, with the facts learned since the last. Closing leaves the pass's wishes, and
+ * those samples that the next pass must be given again. */
+void trial_open_pass(struct trial *trial, int64_t now_us);
+void trial_give_span(struct trial *trial);
+void trial_close_pass(struct trial *trial);
+
 size_t trial_memory_bytes(const struct trial *trial);
+void trial_forget(struct trial *trial);
+/* Whether the incident says that it cannot name a switch for want of a topology. */
+bool incident_lacks_topology(const struct incident *incident);
 
-struct score {
-    bool right;                /* each fault has exactly one incident, and there is no other */
-    bool found[FLAW_KINDS];    /* with the right scope, nodes, end and first cause */
-    double sweeps[FLAW_KINDS]; /* from the fault to its confirmation, the first bad one included */
-    size_t strays;             /* incidents that are no fault's */
-};
-
-struct score trial_score(const struct trial *trial);
-/* The faults and the incidents, for a person. */
-void trial_print(const struct trial *trial);
+/* For trial_judge.c. Both copy what they keep. An incident with an id replaces that one. */
+void trial_keep_incident(struct trial *trial, struct incident incident);
+void trial_keep_wish(struct trial *trial, struct wish wish);

@@ -1,5 +1,5 @@
 /* The judge on simulated clusters. `make bench` scores it on many more seeds. */
-#include "sim/trial.h"
+#include "sim/score.h"
 #include "support/unit.h"
 
 #include <stdlib.h>
@@ -99,8 +99,11 @@ TEST(of_two_nodes_neither_is_blamed_alone)
 TEST(a_node_that_stays_slow_never_becomes_the_normal)
 {
     struct machine *machine = machine_with(sized(108, 16, 365), 0);
-    machine_add_flaw(machine, (struct flaw){ FLAW_SLIGHT, machine->options.start_us + 5 * DAY_US, 0,
-                                             0.08, 3, 3 });
+    machine_add_flaw(machine, (struct flaw){ .kind = FLAW_SLIGHT,
+                                             .from_us = machine->options.start_us + 5 * DAY_US,
+                                             .size = 0.08,
+                                             .first = 3,
+                                             .last = 3 });
     assert_right(machine, FEED_IMPORT);
 }
 
