@@ -60,3 +60,9 @@ CREATE TABLE counter_totals (
 -------------------------------------------------------------------------------------------- judging
 
 --------------------------------------------------------------------------------------------- alerts
+
+-- Time that no cycle saw pass: see cycle/clock.h.
+CREATE TABLE clock_jumps (
+    from_us INTEGER NOT NULL,
+    to_us   INTEGER NOT NULL
+);

@@ -17,9 +17,6 @@ enum { MAX_TEXT_BYTES = 1000 };
 /* Clocks differ a little; a mark further ahead than this is a slip of the finger. */
 static const int64_t MAX_AHEAD_US = HOUR_US;
 
-/* 1990. Before that, the year was mistyped. */
-static const int64_t EARLIEST_US = 631152000 * SECOND_US;
-
 static int add_mark(const struct call *call, void *context, int64_t *id, struct pl_error *err)
 {
     struct mark *mark = context;
@@ -42,8 +39,8 @@ static int run_add(struct call *call, json_t *answer, struct pl_error *err)
     if (mark.time_us > call->now_us + MAX_AHEAD_US)
         return pl_refuse(err, "%s is in the future; mark a change once it is made",
                          time_iso(mark.time_us).text);
-    if (mark.time_us < EARLIEST_US)
-        return pl_refuse(err, "that time is before 1990; check its year");
+    if (time_check_plausible(mark.time_us, call->now_us, MAX_AHEAD_US, err) < 0)
+        return -1;
 
     struct strings unknown;
     if (names_unknown_nodes(call->store, call->arena, &mark.nodes, &unknown, err) < 0 ||

@@ -7,9 +7,11 @@
 #include "render/json.h"
 #include "store/health.h"
 
-/* At the least severity that the channel takes, so that it goes the way of a real one. */
-static json_t *try_channel(const struct call *call, const struct channel *channel, const char *url)
+/* At the least severity that the channel takes, so that it goes the way of a real one. Returns
+ * whether it was delivered. */
+static bool try_channel(const struct call *call, struct attempt *attempt, const char *url)
 {
+    const struct channel *channel = attempt->channel;
     const char *summary =
         arena_printf(call->arena, "This is a test of channel %s, sent by %s. Nothing is wrong.",
                      channel->name, call->who);
@@ -18,24 +20,50 @@ static json_t *try_channel(const struct call *call, const struct channel *channe
     message_add(&message, (struct notice){ .event_id = call->now_us,
                                            .event = EVENT_OPENED,
                                            .incident = json_incident(&incident, NULL) });
-    struct attempt attempt = { .channel = channel,
-                               .message = &message,
-                               .folder = call->config->folder,
-                               .now_us = call->now_us,
-                               .arena = call->arena };
-    bool is_delivered = attempt_send(&attempt) == SEND_DONE;
+    attempt->message = &message;
+    bool is_delivered = attempt_send(attempt) == SEND_DONE;
+    attempt->message = NULL;
     message_free(&message);
+    return is_delivered;
+}
 
+/* A channel that dropped its last message would otherwise count as failing until the next alert. */
+static int forget_failure(const struct call *call, const char *channel, struct pl_error *err)
+{
+    struct channel_health health;
+    if (store_channel_health(call->store, channel, call->arena, &health, err) < 0)
+        return -1;
+    if (!health.error || health.waiting)
+        return 0;
+    struct store *store = store_open(call->config->state_dir, STORE_WRITE, err);
+    int result = store ? store_channel_works(store, channel, err) : -1;
+    store_close(store);
+    return result;
+}
+
+static json_t *json_attempt(const struct attempt *attempt, bool is_delivered)
+{
     json_t *outcome = json_object();
-    json_put(outcome, "name", json_text(channel->name));
-    json_put(outcome, "kind", json_text(channel_kind_names[channel->kind]));
+    json_put(outcome, "name", json_text(attempt->channel->name));
+    json_put(outcome, "kind", json_text(channel_kind_names[attempt->channel->kind]));
     json_put(outcome, "delivered", json_boolean(is_delivered));
-    json_put(outcome, "error", json_text(is_delivered ? NULL : attempt.error.text));
-    json_put(outcome, "output", json_text(attempt.output));
+    json_put(outcome, "error", json_text(is_delivered ? NULL : attempt->error.text));
+    json_put(outcome, "output", json_text(attempt->output));
     return outcome;
 }
 
-static int run(struct call *call, json_t *answer, struct pl_error *err)
+static void add_row(struct table *table, const struct attempt *attempt, bool is_delivered)
+{
+    const char *output = attempt->output ? attempt->output : "";
+    table_text(table, attempt->channel->name);
+    table_text(table, channel_kind_names[attempt->channel->kind]);
+    table_cell(table, is_delivered ? TONE_GOOD : TONE_BAD, "%s",
+               is_delivered ? "delivered" : "failed");
+    table_cell(table, TONE_PLAIN, "%s%s%s", is_delivered ? "" : attempt->error.text,
+               *output ? ": " : "", output);
+}
+
+static int answer(struct call *call, json_t *json, struct pl_error *err)
 {
     const struct config *config = call->config;
     struct strings names = arg_list(call, "channel");
@@ -49,34 +77,29 @@ static int run(struct call *call, json_t *answer, struct pl_error *err)
         return -1;
 
     senders_init();
-    json_t *outcomes = json_put_array(answer, "channels");
+    json_t *outcomes = json_put_array(json, "channels");
+    struct table *table =
+        call->terminal ? table_create(call->terminal, "CHANNEL|KIND|RESULT|WHY") : NULL;
     for (size_t i = 0; i < config->channel_count; i++) {
-        if (names.count > 0 && !strings_contain(&names, config->channels[i].name))
+        struct attempt attempt = { .channel = &config->channels[i],
+                                   .folder = config->folder,
+                                   .now_us = call->now_us,
+                                   .arena = call->arena };
+        if (names.count > 0 && !strings_contain(&names, attempt.channel->name))
             continue;
-        json_t *outcome = try_channel(call, &config->channels[i], url);
-        json_push(outcomes, outcome);
-        if (!json_get_flag(outcome, "delivered"))
+        bool is_delivered = try_channel(call, &attempt, url);
+        if (!is_delivered)
             call->exit_status = 2;
+        else if (forget_failure(call, attempt.channel->name, err) < 0)
+            return -1;
+        if (table)
+            add_row(table, &attempt, is_delivered);
+        else
+            json_push(outcomes, json_attempt(&attempt, is_delivered));
     }
+    if (table)
+        table_print(table);
     return 0;
-}
-
-static void print(const json_t *answer, struct terminal *terminal)
-{
-    struct table *table = table_create(terminal, "CHANNEL|KIND|RESULT|WHY");
-    size_t i;
-    const json_t *outcome;
-    json_array_foreach (json_object_get(answer, "channels"), i, outcome) {
-        bool is_delivered = json_get_flag(outcome, "delivered");
-        const char *output = json_get_text(outcome, "output");
-        table_text(table, json_get_text(outcome, "name"));
-        table_text(table, json_get_text(outcome, "kind"));
-        table_cell(table, is_delivered ? TONE_GOOD : TONE_BAD, "%s",
-                   is_delivered ? "delivered" : "failed");
-        table_cell(table, TONE_PLAIN, "%s%s%s", json_get_text(outcome, "error"),
-                   is_empty(output) ? "" : ": ", output);
-    }
-    table_print(table);
 }
 
 static const struct param params[] = {
@@ -88,6 +111,5 @@ const struct command command_notify_test = {
     .name = "notify test",
     .summary = "Send a test alert through each channel",
     .params = params,
-    .run = run,
-    .print = print,
+    .answer = answer,
 };

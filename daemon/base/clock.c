@@ -11,6 +11,7 @@
 #include <time.h>
 
 #define YEAR_US (365 * DAY_US)
+#define START_OF_1990_US (631152000 * SECOND_US)
 
 static int64_t read_clock(clockid_t clock)
 {
@@ -54,7 +55,7 @@ static struct label format_time(int64_t unix_us, const char *format,
 
 struct label time_iso(int64_t unix_us)
 {
-    return format_time(unix_us, "%Y-%m-%dT%H:%M:%SZ", gmtime_r);
+    return format_time(unix_us, "%4Y-%m-%dT%H:%M:%SZ", gmtime_r);
 }
 
 struct label time_iso_exact(int64_t unix_us)
@@ -68,7 +69,7 @@ struct label time_iso_exact(int64_t unix_us)
 
 struct label time_local(int64_t unix_us)
 {
-    return format_time(unix_us, "%Y-%m-%d %H:%M %Z", localtime_r);
+    return format_time(unix_us, "%4Y-%m-%d %H:%M %Z", localtime_r);
 }
 
 struct label duration_label(int64_t duration_us)
@@ -219,6 +220,16 @@ int time_parse(const char *text, int64_t now_us, int64_t *unix_us, struct pl_err
         return 0;
     return pl_refuse(err, "\"%.60s\" is not a time such as 2026-03-03, 2026-03-03T14:00Z or 7d",
                      text);
+}
+
+int time_check_plausible(int64_t unix_us, int64_t now_us, int64_t ahead_us, struct pl_error *err)
+{
+    if (unix_us < START_OF_1990_US)
+        return pl_refuse(err, "%s is too long ago; check its year", time_iso(unix_us).text);
+    if (unix_us > now_us + ahead_us)
+        return pl_refuse(err, "%s is in the future (a time without a zone is taken as UTC)",
+                         time_iso(unix_us).text);
+    return 0;
 }
 
 /* The size of the unit spelt by `length` letters, or 0. */

@@ -42,5 +42,7 @@ bool time_is_age(const char *text);
 bool time_lacks_zone(const char *text);
 /* As a user types it: ISO 8601, what time_local prints, "now", or an age such as "7d". */
 int time_parse(const char *text, int64_t now_us, int64_t *unix_us, struct pl_error *err);
+/* For a time that is to be stored: refuses one before 1990, or over `ahead_us` after `now_us`. */
+int time_check_plausible(int64_t unix_us, int64_t now_us, int64_t ahead_us, struct pl_error *err);
 /* "500ms", "1s", "5m", "1.5h", "1h30m", "7d", "2w", "1y". */
 int duration_parse(const char *text, int64_t *duration_us, struct pl_error *err);

@@ -15,7 +15,6 @@
 /* The longest wait between turns, which is how soon a request from the command line is seen. */
 #define IDLE_WAIT_US (250 * MILLISECOND_US)
 #define CHORE_PERIOD_US (5 * SECOND_US)
-#define CLOCK_STEP_US (2 * SECOND_US)
 
 enum pace {
     EVERY_TURN,
@@ -49,10 +48,10 @@ struct cycle {
     int lock;
     const struct config *config; /* only compared, to notice a reload */
     bool is_local;
-    int64_t clock_offset_us; /* the Unix clock less the monotonic one */
+    struct cycle_clock clock;
     struct job_counts jobs;
     struct plan_timer plan_timer;
-    struct map *holds;
+    struct map *holds, *unlisted;
     struct step_state steps[COUNT_OF(steps)];
 };
 
@@ -109,24 +108,9 @@ void cycle_close(struct cycle *cycle)
         stop_local_jobs(cycle->state_dir);
     close(cycle->lock);
     map_destroy(cycle->holds);
+    map_destroy(cycle->unlisted);
     free(cycle->state_dir);
     free(cycle);
-}
-
-/* Without this, a step forward would make every job overdue, and a step back none. */
-static void follow_clock(struct cycle *cycle, struct store *store, int64_t offset_us)
-{
-    int64_t step_us = cycle->clock_offset_us ? offset_us - cycle->clock_offset_us : 0;
-    cycle->clock_offset_us = offset_us;
-    if (llabs(step_us) < CLOCK_STEP_US)
-        return;
-    log_warning("the clock was stepped %s by %s", step_us > 0 ? "forward" : "back",
-                duration_label(llabs(step_us)).text);
-    cycle->plan_timer = (struct plan_timer){ 0 };
-    struct pl_error err;
-    if (store_begin(store, &err) < 0 ||
-        store_end(store, store_jobs_shift(store, step_us, &err), &err) < 0)
-        log_warning("%s", err.text);
 }
 
 static void hurry(struct cycle *cycle, enum pace pace)
@@ -214,7 +198,8 @@ static void run_step(const struct step *step, struct step_state *state, const st
 int64_t cycle_turn(struct cycle *cycle, struct store *store, const struct config *config,
                    int64_t now_us)
 {
-    follow_clock(cycle, store, now_us - clock_mono_us());
+    if (cycle_clock_follow(&cycle->clock, store, now_us))
+        cycle->plan_timer = (struct plan_timer){ 0 };
     if (cycle->config != config) {
         cycle->config = config;
         cycle->is_local = scheduler_of(config)->is_local;
@@ -222,13 +207,21 @@ int64_t cycle_turn(struct cycle *cycle, struct store *store, const struct config
         holds_lift(cycle->holds);
         hurry(cycle, WITH_NODES);
     }
-    struct turn turn = { store,       config,         cycle->mode,
-                         now_us,      arena_create(), &cycle->plan_timer,
-                         cycle->holds };
+    struct turn turn = {
+        .store = store,
+        .config = config,
+        .mode = cycle->mode,
+        .now_us = cycle->clock.offset_us + clock_mono_us(),
+        .arena = arena_create(),
+        .clock = &cycle->clock,
+        .plan_timer = &cycle->plan_timer,
+        .holds = cycle->holds,
+        .unlisted = &cycle->unlisted,
+    };
     for (size_t i = 0; i < COUNT_OF(steps); i++) {
         if (wait_us(cycle, config, i) > 0)
             continue;
-        turn.now_us = cycle->clock_offset_us + clock_mono_us();
+        turn.now_us = cycle->clock.offset_us + clock_mono_us();
         run_step(&steps[i], &cycle->steps[i], &turn);
         count_jobs(cycle, store);
     }

@@ -7,9 +7,12 @@
 #include "store/store.h"
 
 /* The values of an incident's `watch`. A step of the cycle that keeps failing goes by its name. */
+#define WATCH_CHANNEL "channel"
+#define WATCH_CLOCK "clock"
 #define WATCH_CYCLE "cycle"
 #define WATCH_DATABASE "database"
 #define WATCH_DISK "disk"
+#define WATCH_MISSING "missing"
 #define WATCH_SPOOL "spool"
 #define WATCH_STALE "stale"
 

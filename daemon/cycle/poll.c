@@ -13,6 +13,10 @@
  * clients allow; one that arrives even later is harmless, since a job's script runs only once. */
 #define DOUBT_POLLS 4
 #define LOCAL_DOUBT_US SECOND_US
+/* A controller that is starting up, or a wrapper that has lost it, may list nothing and report no
+ * error. So a job that is not listed is given this many polls to show again; fewer if somebody is
+ * waiting for it. */
+enum { UNLISTED_POLLS = 60, UNLISTED_POLLS_BY_HAND = 12 };
 #define OVERDUE_GRACE_US (2 * MINUTE_US)
 enum { MAX_ATTEMPTS = 3 };
 
@@ -20,6 +24,7 @@ struct poller {
     const struct turn *turn;
     const struct scheduler *scheduler;
     struct strings unwanted; /* ids to cancel */
+    struct map *unlisted;    /* by token: since when, on the monotonic clock */
 };
 
 static int liveliness(const struct queue_entry *entry)
@@ -27,12 +32,27 @@ static int liveliness(const struct queue_entry *entry)
     return entry->state == QUEUE_RUNNING ? 2 : entry->state == QUEUE_WAITING;
 }
 
-/* Gives each job's token its liveliest entry. Tokens that are not ours are never touched. */
-static void match_entries(struct poller *poller, const struct queue *queue, struct map *by_token)
+/* A job that we had given up would run for nothing. Tokens that are not ours are never touched. */
+static int cancel_if_given_up(struct poller *poller, const struct queue_entry *entry,
+                              struct pl_error *err)
+{
+    int is_over = entry->state == QUEUE_WAITING
+                      ? store_job_is_over(poller->turn->store, entry->token, err)
+                      : 0;
+    if (is_over > 0)
+        strings_add(&poller->unwanted, poller->turn->arena, entry->id);
+    return is_over < 0 ? -1 : 0;
+}
+
+/* Gives each job's token its liveliest entry. */
+static int match_entries(struct poller *poller, const struct queue *queue, struct map *by_token,
+                         struct pl_error *err)
 {
     for (size_t i = 0; i < queue->count; i++) {
         const struct queue_entry *entry = &queue->entries[i], *twin = entry;
         const struct queue_entry **best = map_find_name(by_token, entry->token);
+        if (!best && cancel_if_given_up(poller, entry, err) < 0)
+            return -1;
         if (!best)
             continue;
         if (!*best || liveliness(entry) > liveliness(*best)) {
@@ -42,12 +62,27 @@ static void match_entries(struct poller *poller, const struct queue *queue, stru
         if (twin && twin->state == QUEUE_WAITING)
             strings_add(&poller->unwanted, poller->turn->arena, twin->id);
     }
+    return 0;
+}
+
+static bool may_show_again(const struct poller *poller, const struct job *job)
+{
+    const struct turn *turn = poller->turn;
+    if (poller->scheduler->is_local || job->cancelling)
+        return false;
+    const int64_t *known = *turn->unlisted ? map_find_name(*turn->unlisted, job->token) : NULL;
+    int64_t *since_mono_us = map_slot_name(poller->unlisted, job->token);
+    *since_mono_us = known ? *known : clock_mono_us();
+    int64_t polls = job_is_by_hand(job) ? UNLISTED_POLLS_BY_HAND : UNLISTED_POLLS;
+    return clock_mono_us() - *since_mono_us < polls * turn->config->cluster.poll_every_us;
 }
 
 static void follow_unlisted(const struct poller *poller, struct job *job)
 {
     const struct turn *turn = poller->turn;
     if (job->state != JOB_SUBMITTING) {
+        if (may_show_again(poller, job))
+            return;
         job->ended_us = turn->now_us;
         job->reason = "";
         return;
@@ -145,14 +180,16 @@ int cycle_poll(const struct turn *turn, struct pl_error *err)
     struct map *by_token = map_create(sizeof(struct queue_entry *));
     for (size_t i = 0; i < jobs.count; i++)
         map_slot_name(by_token, jobs.items[i].token);
-    match_entries(&poller, &queue, by_token);
-    int result = 0;
+    poller.unlisted = map_create(sizeof(int64_t));
+    int result = match_entries(&poller, &queue, by_token, err);
     for (struct job *job = jobs.items; job < jobs.items + jobs.count && result >= 0; job++) {
         const struct queue_entry **entry = map_slot_name(by_token, job->token);
         if (is_with_scheduler(job) || (job->state == JOB_PLANNED && *entry))
             result = follow(&poller, job, *entry, err);
     }
     map_destroy(by_token);
+    map_destroy(*turn->unlisted);
+    *turn->unlisted = poller.unlisted;
     if (result < 0)
         return -1;
     if (poller.unwanted.count == 0)

@@ -7,7 +7,8 @@
 enum { MAX_FOLDERS = 500, MAX_PRUNED_AT_ONCE = 200, FAILED_OUTPUTS_KEPT = 2000 };
 
 /* How many of the newest jobs keep their folders. */
-static size_t count_kept(const struct turn *turn, const struct spooled_job *jobs, size_t count)
+static size_t count_kept(const struct turn *turn, const struct spooled_job *jobs, size_t count,
+                         int64_t certain_us)
 {
     const struct cluster_config *cluster = &turn->config->cluster;
     struct pl_error ignored; /* submit reports it */
@@ -18,14 +19,14 @@ static size_t count_kept(const struct turn *turn, const struct spooled_job *jobs
     for (int64_t bytes = 0; kept < count && kept < MAX_FOLDERS; kept++) {
         bytes += jobs[kept].bytes;
         if ((kept > 0 && bytes > cluster->spool_max_bytes) ||
-            turn->now_us - jobs[kept].finished_us > cluster->spool_keep_us)
+            certain_us - jobs[kept].finished_us > cluster->spool_keep_us)
             break;
     }
     return kept;
 }
 
 static int forget(const struct turn *turn, const struct spooled_job *jobs, size_t count,
-                  struct pl_error *err)
+                  int64_t certain_us, struct pl_error *err)
 {
     for (size_t i = 0; i < count; i++)
         if (store_job_unspool(turn->store, jobs[i].id, err) < 0)
@@ -33,7 +34,7 @@ static int forget(const struct turn *turn, const struct spooled_job *jobs, size_
     if (store_run_outputs_trim(turn->store, FAILED_OUTPUTS_KEPT, err) < 0)
         return -1;
     int64_t retention_us = turn->config->retention_us;
-    return retention_us ? store_jobs_forget(turn->store, turn->now_us - retention_us, err) : 0;
+    return retention_us ? store_jobs_forget(turn->store, certain_us - retention_us, err) : 0;
 }
 
 /* Only folders that this database knows are removed, so installations may share a spool. */
@@ -41,9 +42,11 @@ int cycle_prune(const struct turn *turn, struct pl_error *err)
 {
     struct spooled_job *jobs;
     size_t count;
-    if (store_jobs_spooled(turn->store, turn->arena, &jobs, &count, err) < 0)
+    int64_t certain_us;
+    if (store_jobs_spooled(turn->store, turn->arena, &jobs, &count, err) < 0 ||
+        cycle_clock_certain(turn->store, turn->now_us, turn->arena, &certain_us, err) < 0)
         return -1;
-    size_t first = count_kept(turn, jobs, count);
+    size_t first = count_kept(turn, jobs, count, certain_us);
     if (first == count)
         return 0;
     if (count - first > MAX_PRUNED_AT_ONCE)
@@ -54,7 +57,7 @@ int cycle_prune(const struct turn *turn, struct pl_error *err)
         if (*jobs[i].folder && folder_remove(jobs[i].folder, err) < 0)
             removed = -1;
     if (store_begin(turn->store, err) < 0 ||
-        store_end(turn->store, forget(turn, jobs + first, count - first, err), err) < 0)
+        store_end(turn->store, forget(turn, jobs + first, count - first, certain_us, err), err) < 0)
         return -1;
     return removed;
 }

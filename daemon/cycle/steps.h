@@ -1,5 +1,6 @@
 /* steps.h - the steps of a turn, in their order. Each opens its own short transactions. */
 #pragma once
+#include "cycle/clock.h"
 #include "cycle/cycle.h"
 
 /* What cycle_plan keeps between turns. It starts as zeros, and again with a new configuration. */
@@ -14,8 +15,10 @@ struct turn {
     enum cycle_mode mode;
     int64_t now_us;
     struct arena *arena; /* lasts for the turn */
+    const struct cycle_clock *clock;
     struct plan_timer *plan_timer;
-    struct map *holds; /* see holds.h */
+    struct map *holds;     /* see holds.h */
+    struct map **unlisted; /* cycle_poll's, from one poll to the next; NULL at first */
 };
 
 /* With a group's name after it, the part (see store/health.h) that fails while the scheduler turns

@@ -1,19 +1,27 @@
-/* watch.c - the step that watches the watcher: steps that keep failing, stale data and the spool's
- * disk. What the cycle cannot say of itself, such as that it is stuck, is in cli/serve_sentry.c. */
+/* watch.c - the step that watches the watcher: steps and channels that keep failing, stale
+ * data, missing nodes, the clock and the spool's disk. What the cycle cannot say of itself, such as
+ * that it is stuck, is in cli/serve_sentry.c. */
 #include "base/clock.h"
+#include "base/hostlist.h"
+#include "base/map.h"
 #include "base/memory.h"
 #include "cycle/coverage.h"
 #include "cycle/own.h"
 #include "cycle/steps.h"
+#include "launch/scheduler.h"
 #include "plan/situation.h"
 #include "store/health.h"
 #include "store/incidents.h"
 #include "store/nodes.h"
 #include "store/planning.h"
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
-enum { FAILURES_IN_A_ROW = 3 };
+enum { FAILURES_IN_A_ROW = 3, LIST_LENGTH = 200 };
+
+/* The trouble that lasts while nodes are missing. */
+#define FINDING_NODES "finding all nodes"
 
 /* The steps whose failure matters. Where several fail for one reason, as when the controller is
  * down, they share an incident. */
@@ -100,9 +108,24 @@ static int watch_steps(const struct turn *turn, struct pl_error *err)
     return 0;
 }
 
+static bool explains_staleness(const struct incident *incident, int64_t stale)
+{
+    static const char *const unrelated[] = { WATCH_CHANNEL, WATCH_CLOCK, WATCH_DISK,
+                                             WATCH_MISSING };
+    for (size_t i = 0; i < COUNT_OF(unrelated); i++)
+        if (same(incident->watch, unrelated[i]))
+            return false;
+    if (incident->severity == SEVERITY_INFO)
+        return false;
+    return incident->kind == KIND_SETUP ||
+           (incident->kind == KIND_FAILING &&
+            (incident->scope != SCOPE_NODE || (int64_t)incident->nodes.count >= stale));
+}
+
 /* Stale data is no news if the admin asked for it, has just started the daemon, or has been told
  * why it is so. */
-static int staleness_is_explained(const struct turn *turn, bool *explained, struct pl_error *err)
+static int staleness_is_explained(const struct turn *turn, int64_t stale, bool *explained,
+                                  struct pl_error *err)
 {
     const char *pause;
     struct daemon_health daemon;
@@ -114,10 +137,7 @@ static int staleness_is_explained(const struct turn *turn, bool *explained, stru
         return -1;
     *explained = pause || turn->now_us - daemon.started_us < 2 * watch_patience_us(turn->config);
     for (size_t i = 0; i < count; i++)
-        if (open[i].severity > SEVERITY_INFO && !same(open[i].watch, WATCH_DISK) &&
-            (open[i].kind == KIND_SETUP ||
-             (open[i].kind == KIND_FAILING && open[i].scope != SCOPE_NODE)))
-            *explained = true;
+        *explained |= explains_staleness(&open[i], stale);
     return 0;
 }
 
@@ -153,9 +173,111 @@ static int watch_staleness(const struct turn *turn, struct pl_error *err)
     if (4 * stale < in_service)
         return 0;
     bool explained;
-    if (staleness_is_explained(turn, &explained, err) < 0)
+    if (staleness_is_explained(turn, stale, &explained, err) < 0)
         return -1;
     return explained ? 0 : raise_stale(turn, &coverage, err);
+}
+
+/* The incident goes to every channel, so the working ones tell of the others. */
+static int watch_channels(const struct turn *turn, struct pl_error *err)
+{
+    struct strings failing = { 0 };
+    struct channel_health oldest = { .failing_since_us = INT64_MAX };
+    for (size_t i = 0; i < turn->config->channel_count; i++) {
+        const char *name = turn->config->channels[i].name;
+        struct channel_health health;
+        if (store_channel_health(turn->store, name, turn->arena, &health, err) < 0)
+            return -1;
+        if (!health.error ||
+            llabs(turn->now_us - health.failing_since_us) < watch_patience_us(turn->config))
+            continue;
+        strings_add(&failing, turn->arena, name);
+        if (health.failing_since_us < oldest.failing_since_us)
+            oldest = health;
+    }
+    if (!failing.count)
+        return own_incident_clear(turn->store, WATCH_CHANNEL, true, turn->now_us, err);
+
+    const char *summary =
+        arena_printf(turn->arena, "Alerts do not reach the channel%s %s: %s", plural(failing.count),
+                     strings_join(&failing, ", ", turn->arena), oldest.error);
+    struct incident incident = own_incident(WATCH_CHANNEL, SEVERITY_WARNING, summary, turn->now_us);
+    incident.began_us = MIN(oldest.failing_since_us, turn->now_us);
+    strings_add(&incident.next, turn->arena, "plumbline notify test");
+    return own_incident_raise(turn->store, &incident, true, turn->now_us, err);
+}
+
+/* Nodes that the scheduler once listed, and that nobody has retired or left out of cluster.nodes.
+ */
+static int find_missing(const struct turn *turn, struct strings *missing, struct pl_error *err)
+{
+    const struct strings *ours = &turn->config->cluster.nodes;
+    struct strings vanished = { 0 };
+    if (!scheduler_of(turn->config)->is_local &&
+        store_vanished_nodes(turn->store, turn->arena, &vanished, err) < 0)
+        return -1;
+    struct map *is_ours = map_of_names(vanished.count ? ours : &vanished);
+    for (size_t i = 0; i < vanished.count; i++)
+        if (!ours->count || map_find_name(is_ours, vanished.items[i]))
+            strings_add(missing, turn->arena, vanished.items[i]);
+    map_destroy(is_ours);
+    return 0;
+}
+
+static int raise_missing(const struct turn *turn, const struct strings *missing, int64_t since_us,
+                         struct pl_error *err)
+{
+    struct arena *arena = turn->arena;
+    const char *summary = arena_printf(
+        arena,
+        "The scheduler no longer lists %zu node%s, so a fault there would go unnoticed: %s. "
+        "Retire what is gone for good.",
+        missing->count, plural(missing->count), hostlist_fold(missing, LIST_LENGTH, arena));
+    struct incident incident = own_incident(WATCH_MISSING, SEVERITY_WARNING, summary, turn->now_us);
+    incident.kind = KIND_STALE;
+    incident.began_us = since_us;
+    struct text command = { 0 };
+    text_add(&command, "plumbline nodes retire ");
+    text_add_shell_word(&command, hostlist_compress(missing, arena));
+    strings_add(&incident.next, arena, text_finish(&command, arena));
+    return own_incident_raise(turn->store, &incident, true, turn->now_us, err);
+}
+
+static int watch_missing(const struct turn *turn, struct pl_error *err)
+{
+    struct strings missing = { 0 };
+    struct trouble *troubles;
+    size_t count;
+    if (find_missing(turn, &missing, err) < 0 ||
+        store_troubles(turn->store, turn->arena, &troubles, &count, err) < 0)
+        return -1;
+    for (size_t i = 0; i < count && missing.count; i++)
+        if (same(troubles[i].part, FINDING_NODES))
+            return turn->now_us - troubles[i].since_us < watch_patience_us(turn->config)
+                       ? 0
+                       : raise_missing(turn, &missing, troubles[i].since_us, err);
+    const char *text = missing.count ? "the scheduler no longer lists some" : NULL;
+    if (store_trouble_report(turn->store, FINDING_NODES, text, turn->now_us, err) < 0)
+        return -1;
+    return text ? 0 : own_incident_clear(turn->store, WATCH_MISSING, true, turn->now_us, err);
+}
+
+/* An hour lets a host that has just booted find its time server. */
+static int watch_clock(const struct turn *turn, struct pl_error *err)
+{
+    const struct cycle_clock *clock = turn->clock;
+    if (!clock->behind_us)
+        return own_incident_clear(turn->store, WATCH_CLOCK, true, turn->now_us, err);
+    if (clock_mono_us() - clock->behind_mono_us < HOUR_US)
+        return 0;
+    const char *summary = arena_printf(
+        turn->arena,
+        "This host's clock is %s behind what plumbline has stored. plumbline keeps its own time "
+        "for a week, and then takes the clock to be right.",
+        duration_label(clock->behind_us).text);
+    struct incident incident = own_incident(WATCH_CLOCK, SEVERITY_WARNING, summary, turn->now_us);
+    strings_add(&incident.next, turn->arena, "timedatectl");
+    return own_incident_raise(turn->store, &incident, true, turn->now_us, err);
 }
 
 static int watch_spool(const struct turn *turn, struct pl_error *err)
@@ -182,7 +304,8 @@ int cycle_watch(const struct turn *turn, struct pl_error *err)
     for (size_t i = 0; i < count; i++)
         if (same(own[i].watch, WATCH_DATABASE))
             return 0;
-    if (watch_steps(turn, err) < 0 || watch_staleness(turn, err) < 0)
+    if (watch_steps(turn, err) < 0 || watch_staleness(turn, err) < 0 ||
+        watch_channels(turn, err) < 0 || watch_missing(turn, err) < 0 || watch_clock(turn, err) < 0)
         return -1;
     return watch_spool(turn, err);
 }

@@ -114,6 +114,35 @@ int store_channel_health(struct store *store, const char *channel, struct arena 
     return query_end(query, err);
 }
 
+static const char sql_channel_works[] =
+    "UPDATE channels SET failing_since = NULL, error = NULL WHERE name = :channel";
+
+int store_channel_works(struct store *store, const char *channel, struct pl_error *err)
+{
+    if (store_begin(store, err) < 0)
+        return -1;
+    struct query *query = store_query(store, sql_channel_works);
+    query_bind_text(query, ":channel", channel);
+    return store_end(store, query_run(query, err), err);
+}
+
+/* ---- Nodes */
+
+/* A node that is listed, but that our jobs cannot reach, is unlisted with a reason. */
+static const char sql_vanished[] = "SELECT name FROM nodes"
+                                   " WHERE state = 'unlisted' AND reason = '' AND NOT retired"
+                                   "   AND id IN (SELECT node FROM arrivals)";
+
+int store_vanished_nodes(struct store *store, struct arena *arena, struct strings *names,
+                         struct pl_error *err)
+{
+    *names = (struct strings){ 0 };
+    struct query *query = store_query(store, sql_vanished);
+    while (query_row(query))
+        strings_add(names, arena, query_copy(query, 0, arena));
+    return query_end(query, err);
+}
+
 /* ---- The cycle's troubles */
 
 static const char sql_trouble_exists[] = "SELECT 1 FROM troubles WHERE part = :part";

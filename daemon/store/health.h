@@ -23,6 +23,13 @@ int store_dashboard_url(struct store *store, const struct config *config, struct
 int store_channel_health(struct store *store, const char *channel, struct arena *arena,
                          struct channel_health *health, struct pl_error *err);
 
+/* For a channel that has just carried a test. Opens its own transaction. */
+int store_channel_works(struct store *store, const char *channel, struct pl_error *err);
+
+/* The nodes that the scheduler once listed and no longer does, but for retired ones. */
+int store_vanished_nodes(struct store *store, struct arena *arena, struct strings *names,
+                         struct pl_error *err);
+
 /* Records that `part` has just failed with `text`, or (NULL) has just worked. Opens its own
  * transaction, and writes nothing while all is well. */
 int store_trouble_report(struct store *store, const char *part, const char *text, int64_t now_us,

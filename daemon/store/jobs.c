@@ -362,3 +362,15 @@ int store_job_texts(struct store *store, int64_t id, struct arena *arena, struct
         *texts = (struct job_texts){ query_copy(query, 0, arena), query_copy(query, 1, arena) };
     return query_end(query, err);
 }
+
+static const char sql_is_over[] =
+    "SELECT 1 FROM jobs\n"
+    "WHERE id > (SELECT max(id) FROM jobs) - 1000 AND token = :token AND finished IS NOT NULL";
+
+int store_job_is_over(struct store *store, const char *token, struct pl_error *err)
+{
+    struct query *query = store_query(store, sql_is_over);
+    query_bind_name(query, ":token", token);
+    bool found = query_row(query);
+    return query_end(query, err) < 0 ? -1 : found;
+}

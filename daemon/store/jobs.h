@@ -31,6 +31,9 @@ int store_jobs_active(struct store *store, struct arena *arena, struct jobs *job
 int store_jobs_of_request(struct store *store, int64_t request, struct arena *arena,
                           struct jobs *jobs, struct pl_error *err);
 
+/* Returns 1 if the token is that of a recent job which is final, else 0, or -1. */
+int store_job_is_over(struct store *store, const char *token, struct pl_error *err);
+
 /* NULL, an empty list and 0 mean "any". */
 struct job_filter {
     const char *states;   /* their names, with commas between */

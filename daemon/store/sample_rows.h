@@ -8,6 +8,7 @@
 struct sample_row {
     struct sample sample;
     const char *run_name; /* "" for none; a live run's id in decimal */
+    int64_t import;       /* of a row that was read: 0 if it was measured here */
     int64_t repeat;       /* of a row to add: how many launches before it gave the very same */
 };
 

@@ -66,7 +66,7 @@ struct sample_row query_sample_row(struct query *query, int64_t measure)
         name = "";
     if (sample.imported)
         sample.run = imported_run(name, sample.time_us);
-    return (struct sample_row){ .sample = sample, .run_name = name };
+    return (struct sample_row){ .sample = sample, .run_name = name, .import = query_int(query, 5) };
 }
 
 int store_seek_day(struct store *store, int64_t measure, int64_t *day, struct pl_error *err)
