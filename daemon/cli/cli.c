@@ -62,14 +62,21 @@ static void print_json(const json_t *value)
     putchar('\n');
 }
 
+/* A file or a pipe gets every byte, but a terminal would obey the escape sequences among them. */
 static int copy_stream(struct stream *stream, struct store *store, struct pl_error *err)
 {
     struct text piece = { 0 };
+    bool is_terminal = isatty(STDOUT_FILENO);
     int more;
     do {
+        struct arena *arena = arena_create();
         text_clear(&piece);
         more = stream->next(stream, store, &piece, err);
-        fwrite(text_string(&piece), 1, piece.length, stdout);
+        if (is_terminal)
+            fputs(printable(text_string(&piece), true, arena), stdout);
+        else
+            fwrite(text_string(&piece), 1, piece.length, stdout);
+        arena_destroy(arena);
     } while (more > 0 && !ferror(stdout));
     text_free(&piece);
     return more < 0 ? -1 : 0;
