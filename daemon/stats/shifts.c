@@ -1,0 +1,89 @@
+#include "stats/shifts.h"
+
+#include "base/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Each size stands for those up to its neighbours, so the grid has no gaps. */
+static const double FIRST_SIZE = 0.021, SIZE_STEP = 1.15;
+/* Nearly always; and now and then, or over one uplink of two or of four. */
+static const double shares[SHIFT_SHARES] = { 0.97, 0.5, 0.25 };
+
+struct shifts {
+    const struct density *noise;
+    double least_size;
+    float *rows[2][DENSITY_BINS]; /* made when first asked for */
+};
+
+double shift_size(int cell)
+{
+    int size = cell / SHIFT_SHARES;
+    return FIRST_SIZE * pow(SIZE_STEP, size);
+}
+
+double shift_share(int cell)
+{
+    return shares[cell % SHIFT_SHARES];
+}
+
+int shift_cell(double size)
+{
+    double steps = log(fmax(size, FIRST_SIZE) / FIRST_SIZE) / log(SIZE_STEP);
+    return (int)fmin(round(steps), SHIFT_SIZES - 1) * SHIFT_SHARES;
+}
+
+struct shifts *shifts_create(const struct density *noise, double least_size)
+{
+    struct shifts *shifts = xcalloc(1, sizeof *shifts);
+    shifts->noise = noise;
+    shifts->least_size = least_size;
+    return shifts;
+}
+
+void shifts_destroy(struct shifts *shifts)
+{
+    for (int bin = 0; shifts && bin < DENSITY_BINS; bin++) {
+        free(shifts->rows[0][bin]);
+        free(shifts->rows[1][bin]);
+    }
+    free(shifts);
+}
+
+static double shifted_height(const struct density *noise, double residual, double size)
+{
+    return density_between(noise, residual - size * SIZE_STEP, residual - size / SIZE_STEP);
+}
+
+static float *make_row(const struct shifts *shifts, int bin, bool twice)
+{
+    float *row = xcalloc(SHIFT_CELLS, sizeof *row);
+    double residual = density_residual(bin + 0.5), size = FIRST_SIZE;
+    double usual = density_between(shifts->noise, density_residual(bin), density_residual(bin + 1));
+    for (int cell = 0; cell < SHIFT_CELLS; cell += SHIFT_SHARES, size *= SIZE_STEP) {
+        double height = shifted_height(shifts->noise, residual, size);
+        if (twice)
+            height = (height + shifted_height(shifts->noise, residual, 2 * size)) / 2;
+        /* Else a node that is as ever would look slow beside many that have got faster. */
+        double ratio = residual < shifts->least_size / 2 ? fmin(height / usual, 1) : height / usual;
+        for (int share = 0; share < SHIFT_SHARES; share++)
+            row[cell + share] = logf((float)(1 - shares[share] + shares[share] * ratio));
+    }
+    return row;
+}
+
+const float *shifts_ratios(struct shifts *shifts, double residual, bool twice)
+{
+    int bin = density_bin(residual);
+    float **row = &shifts->rows[twice][bin];
+    if (!*row)
+        *row = make_row(shifts, bin, twice);
+    return *row;
+}
+
+double shift_surprise(const struct density *noise, int cell)
+{
+    double size = shift_size(cell);
+    return log(density_between(noise, -FIRST_SIZE / 2, FIRST_SIZE / 2) /
+               density_between(noise, size / SIZE_STEP, size * SIZE_STEP));
+}
