@@ -198,19 +198,18 @@ static int answer_one(struct call *call, json_t *json, struct pl_error *err)
     json_t *object = incident_in_full(call, &incident, err);
     if (!object)
         return -1;
-    json_push(json_put_array(json, "incidents"), object);
-    if (bundle) {
-        if (bundle_write(call, &incident, object, bundle, err) < 0)
-            return -1;
-        json_put(json, "bundle", json_text(bundle));
-        if (call->terminal)
-            terminal_print(call->terminal, TONE_PLAIN, "Wrote %s\n", bundle);
-    }
-    if (arg_flag(call, "jobs"))
-        return answer_jobs(call, &incident, json, err);
-    if (call->terminal && !bundle)
+    int status = bundle ? bundle_write(call, &incident, object, bundle, err) : 0;
+    if (!call->terminal) {
+        json_array_append(json_put_array(json, "incidents"), object);
+        if (bundle)
+            json_put(json, "bundle", json_text(bundle));
+    } else if (bundle && status == 0) {
+        terminal_print(call->terminal, TONE_PLAIN, "Wrote %s\n", bundle);
+    } else if (!bundle && !arg_flag(call, "jobs")) {
         incident_print(object, call->terminal);
-    return 0;
+    }
+    json_decref(object);
+    return status == 0 && arg_flag(call, "jobs") ? answer_jobs(call, &incident, json, err) : status;
 }
 
 static int answer_list(struct call *call, json_t *json, struct pl_error *err)

@@ -52,11 +52,13 @@ static int answer_rename(struct call *call, json_t *json, struct pl_error *err)
     if (change_roster(call, rename_node, err) < 0)
         return -1;
     const char *old_name = arg_hostlist(call, "old"), *new_name = arg_hostlist(call, "new");
-    json_put(json, "old", json_text(old_name));
-    json_put(json, "new", json_text(new_name));
-    if (call->terminal)
+    if (call->terminal) {
         terminal_print(call->terminal, TONE_PLAIN, "Renamed %s to %s, history included.\n",
                        old_name, new_name);
+    } else {
+        json_put(json, "old", json_text(old_name));
+        json_put(json, "new", json_text(new_name));
+    }
     return 0;
 }
 
@@ -81,13 +83,15 @@ static int answer_retire(struct call *call, json_t *json, struct pl_error *err)
         return -1;
     const char *nodes = arg_hostlist(call, "nodes");
     bool retired = !arg_flag(call, "undo");
-    json_put(json, "nodes", json_text(nodes));
-    json_put(json, "retired", json_boolean(retired));
-    if (call->terminal)
+    if (call->terminal) {
         terminal_print(call->terminal, TONE_PLAIN,
                        retired ? "Retired %s: no more jobs, and the history stays.\n"
                                : "No longer retired: %s.\n",
                        nodes);
+    } else {
+        json_put(json, "nodes", json_text(nodes));
+        json_put(json, "retired", json_boolean(retired));
+    }
     return 0;
 }
 

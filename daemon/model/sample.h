@@ -65,7 +65,10 @@ struct filter {
     int64_t measure; /* its id */
     const char *check, *metric, *stack, *variant, *rail;
     int64_t bytes;
-    struct strings nodes;
+    struct strings nodes;       /* any of these took part */
+    const char *switch_name;    /* a node under it took part */
+    const char *group;          /* all that took part are in it */
+    unsigned paths;             /* a bit for each class */
     int64_t since_us, until_us; /* both included */
 };
 

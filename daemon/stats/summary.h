@@ -1,11 +1,6 @@
-/* summary.h - a batch of values in five numbers, or as a histogram. */
+/* summary.h - summarising a batch of values, in five numbers or as a histogram. */
 #pragma once
-#include <stddef.h>
-
-struct summary {
-    double min, p10, median, p90, max; /* NAN without values */
-    size_t count;
-};
+#include "model/summary.h"
 
 /* Reorders the values, which must be finite. Takes linear time. */
 struct summary summary_of(double *values, size_t count);
