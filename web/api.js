@@ -5,14 +5,17 @@ import { query } from "./lib/route.js";
 import { remember, setting } from "./lib/settings.js";
 
 /** @import { Params } from "./lib/route.js" */
-/** @import { Answers } from "./types.js" */
+/** @import { Answers, Session } from "./types.js" */
 
 const PATIENCE_MS = 20000;
+const LONGEST_HEADER = 1000;
+const NEWLINE = 10;
 
 export class ApiError extends Error {
   /** @param {string} message @param {number} status 0 if there was no answer */
   constructor(message, status) {
     super(capital(message));
+    this.status = status;
     this.wantsToken = status === 401;
     // A proxy answers 502 or 504 for a daemon that is gone.
     this.unreachable = [0, 502, 504].includes(status);
@@ -52,13 +55,34 @@ export function get(name, params = {}) {
   return exchange(name + query(params));
 }
 
+/** @returns {Promise<Session>} */
+export const getSession = () => exchange("");
+
 /** @param {string} name @param {object} body @returns {Promise<Record<string, unknown>>} */
 export function post(name, body) {
   const headers = { "Content-Type": "application/json" };
-  return exchange(name, { method: "POST", headers, body: JSON.stringify(body) });
+  const who = setting("who") || undefined;
+  return exchange(name, { method: "POST", headers, body: JSON.stringify({ who, ...body }) });
 }
 
-/** Fetched rather than linked, since a link cannot carry the token. @param {Params} params */
-export async function exportCsv(params) {
-  return (await send(`export${query(params)}`, {})).blob();
+/** For `catch`: what does not exist is null, and any other failure stays one.
+ * @param {unknown} error */
+export function ifMissing(error) {
+  if (error instanceof ApiError && error.status === 404) return null;
+  throw error;
+}
+
+/**
+ * One file of the samples that several questions give. Fetched rather than linked, since a link
+ * cannot carry the token.
+ * @param {Params[]} questions
+ */
+export async function exportCsv(questions) {
+  const parts = [];
+  for (const params of questions) {
+    const csv = await (await send(`export${query(params)}`, {})).blob();
+    const header = new Uint8Array(await csv.slice(0, LONGEST_HEADER).arrayBuffer());
+    parts.push(parts.length ? csv.slice(header.indexOf(NEWLINE) + 1) : csv);
+  }
+  return new Blob(parts, { type: "text/csv" });
 }

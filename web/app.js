@@ -1,14 +1,17 @@
 // Shows the view that the address names, and keeps it current.
 
-import { ApiError, get } from "./api.js";
-import { el, put } from "./lib/dom.js";
+import { ApiError, get, ifMissing } from "./api.js";
+import { dotted, el } from "./lib/dom.js";
+import { capital } from "./lib/format.js";
 import { keepingPlace, watchReader } from "./lib/place.js";
-import { currentRoute, reload } from "./lib/route.js";
+import { currentRoute, reload, toItem, toView } from "./lib/route.js";
 import { remember } from "./lib/settings.js";
-import { now, refreshAges } from "./lib/time.js";
+import { iso, now, refreshAges, seconds } from "./lib/time.js";
 import { heading, link, prose } from "./parts/basics.js";
+import { textParam } from "./parts/controls.js";
 import { tokenField, valuesOf } from "./parts/dialog.js";
 import { createFrame } from "./parts/frame.js";
+import * as changes from "./views/changes.js";
 import * as compare from "./views/compare.js";
 import * as incident from "./views/incident.js";
 import * as incidents from "./views/incidents.js";
@@ -18,7 +21,10 @@ import * as map from "./views/map.js";
 import * as node from "./views/node.js";
 import * as nodes from "./views/nodes.js";
 import * as overview from "./views/overview.js";
+import * as request from "./views/request.js";
+import * as requests from "./views/requests.js";
 import * as trends from "./views/trends.js";
+import * as why from "./views/why.js";
 
 /** @import { Route } from "./lib/route.js" */
 /** @import { Status } from "./types.js" */
@@ -31,7 +37,22 @@ import * as trends from "./views/trends.js";
 
 /** @type {Map<string, View>} */
 const VIEWS = new Map(
-  Object.entries({ overview, map, incidents, incident, nodes, node, trends, compare, jobs, job }),
+  Object.entries({
+    overview,
+    map,
+    incidents,
+    incident,
+    nodes,
+    node,
+    trends,
+    changes,
+    compare,
+    jobs,
+    job,
+    requests,
+    request,
+    why,
+  }),
 );
 
 const QUICK_REFRESH_MS = 2000;
@@ -43,7 +64,7 @@ const FEW_NODES = 16;
 const frame = createFrame();
 const { main } = frame;
 const readerIsBusy = watchReader(main);
-let shown = { page: "", signature: "", time_s: 0 };
+let shown = { page: "", signature: "", time_s: 0, failed: false };
 let latestUpdate = 0;
 let timer = 0;
 
@@ -56,17 +77,18 @@ function signatureOf(data) {
 /** @param {Route} route */
 const pageOf = ({ view, id }) => `${view}/${id}`;
 
-/** @param {Route} route @param {string} signature @param {() => void} draw */
-function present(route, signature, draw) {
+/** @param {Route} route @param {string} signature @param {HTMLElement} view */
+function present(route, signature, view) {
   const page = pageOf(route);
   if (page === shown.page) {
-    keepingPlace(main, draw);
+    keepingPlace(main, view);
   } else {
-    draw();
+    main.replaceChildren(...view.childNodes);
     scrollTo(0, 0);
-    if (shown.page) main.focus({ preventScroll: true });
+    // Whoever has gone on to type in the search box or a dialog keeps the focus.
+    if (shown.page && !frame.isTypedIn()) main.focus({ preventScroll: true });
   }
-  shown = { page, signature, time_s: now() };
+  shown = { page, signature, time_s: now(), failed: false };
   document.title = `${main.querySelector("h1")?.textContent} · plumbline`;
 }
 
@@ -75,17 +97,59 @@ function askForToken() {
   form.onsubmit = (event) => {
     event.preventDefault();
     remember("token", valuesOf(form).token ?? "");
+    form.reset();
     reload();
   };
   return form;
 }
 
-/** @param {ApiError} error */
-function explain(error) {
-  const home = link("#/", "Back to the overview");
-  if (error.wantsToken)
-    put(main, heading("The token, please", prose(error.message)), askForToken());
-  else put(main, heading(prose(error.message), error.unreachable ? "Trying again…" : home));
+/** In place of a view, with its parameters to mend. @param {ApiError} error @param {Route} route */
+function explanationOf(error, { view, id, params }) {
+  const title = prose(error.message);
+  if (error.wantsToken) return [heading("The token, please", title), askForToken()];
+  if (error.unreachable) return [heading(title, "Trying again…")];
+  const fields = Object.entries(params).map(([name, value]) =>
+    textParam(capital(name), name, value, ""),
+  );
+  const ways = dotted(
+    fields.length > 0 && link(id ? toItem(view, id) : toView(view), "Start this view afresh"),
+    link("#/", "Back to the overview"),
+  );
+  return [heading(title, ways), fields.length > 0 && el("div", "controls", fields)];
+}
+
+/** A fault of the page's own is shown like any other. @param {unknown} error */
+function asApiError(error) {
+  if (error instanceof ApiError) return error;
+  console.error(error);
+  return new ApiError(`this view cannot be drawn, through a fault in plumbline (${error})`, 500);
+}
+
+/** @param {Route} route @param {ApiError} error */
+function showFailure(route, error) {
+  // A view that cannot be refreshed stays, marked as old. So does one whose controls hold a slip,
+  // which can then be mended in place.
+  const keepView = pageOf(route) === shown.page && !shown.failed && !error.wantsToken;
+  frame.showTrouble(keepView || error.unreachable ? error.message : "");
+  const signature = error.message + location.hash;
+  if (keepView || (pageOf(route) === shown.page && signature === shown.signature)) return;
+  present(route, signature, el("div", {}, explanationOf(error, route)));
+  shown.failed = true;
+}
+
+/** @param {Route["params"]} params */
+function checkTimes({ since, until, time }) {
+  for (const text of [since === "all" ? undefined : since, until, time]) {
+    if (text && !iso(seconds(text)))
+      throw new ApiError(`“${text}” is not a time such as 2026-03-03 14:00, or 7d`, 400);
+  }
+}
+
+/** Questions leave out the names that are unknown, as long as one is known.
+ * @param {Route["params"]} params */
+async function unknownNodes({ nodes, by, a, b }) {
+  const list = [nodes, ...(by === "nodes" ? [a, b] : [])].filter(Boolean).join(",");
+  return list ? (await get("nodes", { nodes: list, stale: true }).catch(ifMissing))?.unknown : null;
 }
 
 /** @param {Route} route */
@@ -93,12 +157,26 @@ async function load(route) {
   const view = VIEWS.get(route.view);
   const status = await get("status");
   if (!view) throw new ApiError(`there is no view named ${route.view}`, 404);
-  return { view, status, data: await view.load(route, status) };
+  checkTimes(route.params);
+  const [data, unknown] = await Promise.all([view.load(route, status), unknownNodes(route.params)]);
+  return { view, status, data, unknown };
+}
+
+/** @param {Route} route @param {Awaited<ReturnType<typeof load>>} loaded @param {boolean} asked */
+function show(route, { view, status, data, unknown }, asked) {
+  frame.showStatus(status, unknown);
+  if (!asked && readerIsBusy()) return;
+  const signature = signatureOf(data);
+  if (!asked && signature === shown.signature && now() - shown.time_s < REDRAW_S)
+    return refreshAges();
+  const root = el("div");
+  view.render(root, data);
+  present(route, signature, root);
 }
 
 /** @param {Status} status @param {Route} route */
 function pauseAfter({ coverage }, { view }) {
-  const eager = !coverage.latest || coverage.nodes <= FEW_NODES || view.startsWith("job");
+  const eager = !coverage.latest || coverage.nodes <= FEW_NODES || /^(job|request)/.test(view);
   return eager ? QUICK_REFRESH_MS : REFRESH_MS;
 }
 
@@ -110,30 +188,16 @@ async function update(asked) {
   if (asked) main.ariaBusy = "true";
   frame.showRoute(route);
 
-  const result = await load(route).catch((error) => {
-    if (error instanceof ApiError) return error;
-    throw error;
-  });
+  const result = await load(route).catch(asApiError);
   if (thisUpdate !== latestUpdate) return;
   const failed = result instanceof ApiError;
   timer = setTimeout(tick, failed ? QUICK_REFRESH_MS : pauseAfter(result.status, route));
   main.ariaBusy = "false";
-
-  if (failed) {
-    // A view that cannot be refreshed stays, marked as old. So does one whose controls hold a
-    // slip, which can then be mended in place.
-    const keepView = pageOf(route) === shown.page && shown.signature !== "" && !result.wantsToken;
-    frame.showTrouble(keepView || result.unreachable ? result.message : "");
-    if (!keepView && (asked || shown.signature)) present(route, "", () => explain(result));
-    return;
-  }
-  frame.showStatus(result.status);
-  const signature = signatureOf(result.data);
-  const outdated = signature !== shown.signature || now() - shown.time_s > REDRAW_S;
-  if (asked || (outdated && !readerIsBusy())) {
-    present(route, signature, () => result.view.render(main, result.data));
-  } else if (!readerIsBusy()) {
-    refreshAges();
+  try {
+    if (failed) showFailure(route, result);
+    else show(route, result, asked);
+  } catch (error) {
+    showFailure(route, asApiError(error));
   }
 }
 

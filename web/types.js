@@ -9,16 +9,18 @@
  * @typedef {{id: number, check: string, stack: Text, variant: Text, metric: string, bytes: Value,
  *   rail: Text, node_count: Value, ranks: Value, threads: Value, unit: Text, better: string}} Measure
  * @typedef {Measure & {first: string, last: string, value: Value, paired: boolean, headline: boolean}} Listed
- * @typedef {{median: Value, p10: Value, p90: Value, max: Value, count: number, failed: number}} Summary
- * @typedef {Measure & {step_s: number, points: (Summary & {time: string})[]}} Series
- * @typedef {Measure & Summary} CurvePoint
- * @typedef {Summary & {edges: number[], counts: number[], outcomes: Record<string, number>}} Distribution
+ * @typedef {{median: Value, p10: Value, p90: Value, min: Value, max: Value, count: number, failed: number}} Summary
+ * @typedef {Measure & {step_s: number, group?: Text, path?: Text, sampled: boolean,
+ *   points: (Summary & {time: string})[]}} Series
+ * @typedef {Summary & {first: Text, last: Text, sampled: boolean}} Spread
+ * @typedef {Measure & Spread} CurvePoint
+ * @typedef {Spread & {edges: number[], counts: number[], outcomes: Record<string, number>}} Distribution
  * @typedef {Summary & {failed_share: Value}} Side
  * @typedef {Measure & {a: Side, b: Side, ratio: Value, low: Value, high: Value, change: Value,
  *   verdict: string, path: Text}} Comparison
  * @typedef {{fact: string, a: Text, b: Text, nodes: Text}} DifferingFact
  * @typedef {{type: string, time: string, nodes: Text, node_count: number, id?: number, text?: string,
- *   who?: Text, fact?: string, from?: Text, to?: Text, stack?: Text}} Change
+ *   who?: Text, fact?: string, from?: Text, to?: Text, stack?: Text, switch?: Text}} Change
  */
 
 /**
@@ -67,7 +69,7 @@
 /**
  * @typedef {{id: number, check: string, stack: Text, variant: Text, nodes: Text, ranks: number,
  *   duration_s: Value, outcome: string, exit_status: Value, reason: Text, stdout: Text, stderr: Text}} Run
- * @typedef {{id: number, state: string, purpose: string, group: Text, checks: string[], nodes: Text,
+ * @typedef {{id: number, state: string, purpose: string, request: Value, group: Text, checks: string[], nodes: Text,
  *   node_count: number, scheduler_id: Text, reason: Text, planned: string, submitted: Text,
  *   started: Text, ended: Text, node_seconds: Value, outcomes: Record<string, number>, script?: Text,
  *   log?: Text, duration_s: Value,
@@ -76,7 +78,17 @@
  * @typedef {{request: number, kind: string, state: string, stopped: Text, who: Text, time: string,
  *   nodes: Text, checks: string[], progress: {done: number, total: number}, pass?: Text,
  *   fail_reasons?: NodeReason[], untested_reasons?: NodeReason[], missed_rollout_reasons?: NodeReason[],
- *   unmeasured?: NodeReason[], launches?: number, failed_launches?: number, trouble?: Text}} Request
+ *   unmeasured?: NodeReason[], launches?: number, failed_launches?: number, trouble?: Text,
+ *   ended: Text, finding?: boolean, measured?: Text, counts?: {pass: number, fail: number, untested: number},
+ *   results?: (Measure & {median: Value, min: Value, max: Value, samples: number, failed: number})[],
+ *   failures?: {job: number, check: string, variant: Text, nodes: Text, outcome: string, reason: Text}[],
+ *   incidents?: {id: number, state: string, summary: string}[]}} Request
+ * @typedef {Incident & {bearing: string, job_nodes: Text}} JobFault
+ * @typedef {{job: Text, user: Text, name: Text, running: boolean, nodes: string[], hostlist: Text,
+ *   since: string, until: string, verdict: string, summary: string, incidents: JobFault[],
+ *   related: JobFault[], slowest: {node: string, measure: Measure, value: Value, distance: Value} | null,
+ *   at_fault: string[], in_doubt: string[], cleared: string[], not_measured: string[],
+ *   measured_from: Text, measured_to: Text, changes: Change[]}} Why
  */
 
 /**
@@ -103,17 +115,20 @@
  * @property {{a: string, b: string, rows: Comparison[], facts: DifferingFact[]}} compare
  * @property {{points: CurvePoint[]}} curves
  * @property {Distribution} distribution
- * @property {{incidents: Incident[]}} incidents
+ * @property {{incidents: Incident[], total: number}} incidents
  * @property {{jobs: Job[]}} jobs
  * @property {ClusterMap} map
  * @property {Matrix} matrix
  * @property {{measures: Listed[]}} measures
  * @property {NodeDetail} node
- * @property {{nodes: NodeState[]}} nodes
+ * @property {{nodes: NodeState[], unknown: Text}} nodes
  * @property {{requests: Request[]}} requests
  * @property {{silences: Silence[]}} silences
  * @property {Status} status
  * @property {{series: Series[]}} trend
+ * @property {Why} why
  */
+
+/** @typedef {{user: Text, may_change: boolean}} Session Who the daemon takes the reader for. */
 
 export {};

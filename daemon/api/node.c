@@ -19,7 +19,7 @@ struct portrait {
 static int read_latest(struct portrait *portrait, const struct topic *topic, struct latest *latest,
                        struct pl_error *err)
 {
-    struct extent extent = { .nodes = portrait->self };
+    struct extent extent = { .until_us = portrait->survey.now_us, .nodes = portrait->self };
     struct points points = { 0 };
     int status =
         points_read_lately(&portrait->survey, topic->measure, extent, PEER_SAMPLES, &points, err);
@@ -140,6 +140,7 @@ static int add_counter(void *context, const struct counter *counter, struct pl_e
 static int run(struct call *call, json_t *answer, struct pl_error *err)
 {
     struct portrait portrait = { .survey = call_survey(call) };
+    portrait.survey.now_us = arg_number(call, "time", call->now_us);
     const char *name = arg_text(call, "name");
     if (survey_nodes(&portrait.survey, &(struct strings){ &name, 1 }, &portrait.self, err) < 0)
         return -1;
@@ -157,6 +158,7 @@ static int run(struct call *call, json_t *answer, struct pl_error *err)
 
 static const struct param params[] = {
     { "name", PARAM_TEXT, PARAM_POSITIONAL | PARAM_REQUIRED, "NAME", "the node" },
+    { "time", PARAM_TIME, 0, "T", "as it stood then (default: now)" },
     { 0 },
 };
 

@@ -83,12 +83,16 @@ describe("the dashboard on a lone host", () => {
       await drawn(page);
       await page.getByRole("button", { name: "Run a check" }).click();
       await page.getByRole("dialog").getByLabel("Check").selectOption("own");
+      await page.getByLabel("Your name").fill("night shift");
       await page.getByRole("button", { name: "Run", exact: true }).click();
-      await page
-        .getByRole("group", { name: "Finished jobs" })
-        .getByRole("cell", { name: "run", exact: true })
-        .waitFor();
-      await page.getByText("1 launch", { exact: true }).waitFor();
+      await page.getByRole("heading", { name: "Run own: 1 launch, no finding" }).waitFor();
+      assert.match(
+        await page.getByRole("group", { name: "Values" }).innerText(),
+        /own: time.*3\ss/s,
+      );
+      assert.match(await page.getByRole("group", { name: "jobs" }).innerText(), /#\d+\s+done/);
+      await page.show("requests");
+      assert.match(await page.locator(".items").innerText(), /Run own.*night shift/s);
     });
   });
 
@@ -98,13 +102,17 @@ describe("the dashboard on a lone host", () => {
       "{builtin_checks: false, checks: {broken: {command: exit 3, scope: nodes, layout: each}}}",
     );
     await onPage(browser, site.url, {}, async (page) => {
-      await page.show("jobs");
+      await page.show("nodes");
+      await page.getByRole("group", { name: "Nodes" }).waitFor();
       await page.getByRole("button", { name: "Verify" }).click();
-      await page.getByRole("dialog").getByLabel("Nodes").fill(hostname().split(".")[0]);
+      const offered = (name) => document.querySelector("dialog [name=nodes]").value === name;
+      await page.waitForFunction(offered, hostname().split(".")[0]);
+      await page.getByLabel("Your name").fill("night shift");
       await page.getByLabel("Token").fill(site.token);
       await page.keyboard.press("Enter");
-      const verdict = page.locator(".items .small:has(.badge)").first();
-      assert.match(await verdict.innerText(), /^fail\s.*: .*broken/s);
+      const verdicts = page.getByRole("group", { name: "Verdict on each node" });
+      assert.match(await verdicts.innerText(), /fail\s.*broken/s);
+      assert.match(await page.getByRole("group", { name: "jobs" }).innerText(), /all failed/);
     });
   });
 });

@@ -4,8 +4,9 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { bytes, change, number, percent, quantity } from "../../web/lib/format.js";
 import { withGaps } from "../../web/lib/gaps.js";
-import { hostlist } from "../../web/lib/hostlist.js";
+import { hostlist, namesIn } from "../../web/lib/hostlist.js";
 import { FACETS, choicesOf, harm } from "../../web/lib/measures.js";
+import { ageSeconds, iso, seconds } from "../../web/lib/time.js";
 
 const plain = (text) => text.replaceAll("\u00a0", " ");
 
@@ -43,6 +44,18 @@ test("hostlists keep padding and suffixes", () => {
   assert.equal(hostlist(["cn003", "cn001", "cn002", "cn007", "head"]), "cn[001-003,007],head");
   assert.equal(hostlist(["n9", "n10", "n011", "n1-ib", "n2-ib"]), "n[1-2]-ib,n[9-10,011]");
   assert.equal(hostlist(["r1n1", "r2n1", "r1n2"]), "r1n[1-2],r2n1");
+});
+
+test("a hostlist gives back its names", () => {
+  const names = ["cn001", "cn002", "cn007", "head", "n1-ib", "n2-ib", "n9", "n10"];
+  assert.deepEqual(namesIn(hostlist(names)), names);
+  assert.deepEqual(namesIn(null), []);
+});
+
+test("times are read as the daemon reads them", () => {
+  assert.deepEqual(["1d12h", "2 days", "90min", "7"].map(ageSeconds), [129600, 172800, 5400, NaN]);
+  const times = ["2026-03-03 14:00", "2026-03-03t15:00+01:00", "2026-03-03T14:00:00Z", "soon"];
+  assert.deepEqual(times.map(seconds).map(iso), [...Array(3).fill("2026-03-03T14:00:00Z"), ""]);
 });
 
 test("a pause in measuring breaks the line, and a burst of launches does not", () => {

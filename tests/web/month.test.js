@@ -6,7 +6,14 @@ import { createServer, request } from "node:http";
 import { once } from "node:events";
 import { after, before, describe, it } from "node:test";
 import { pathToFileURL } from "node:url";
-import { PHONE, accessibilityFindings, drawn, launchBrowser, onPage } from "./support/browser.js";
+import {
+  PHONE,
+  accessibilityFindings,
+  act,
+  drawn,
+  launchBrowser,
+  onPage,
+} from "./support/browser.js";
 import { Site } from "./support/site.js";
 
 const MARKUP_NODE = "<img/src=x/onerror=alert(1)>";
@@ -74,6 +81,7 @@ describe("the dashboard on a simulated month", () => {
         await button(page, "Acknowledge").click();
         assert.deepEqual(await accessibilityFindings(page), []);
         await page.getByLabel("Reason").fill("vendor called");
+        await page.getByLabel("Your name").fill("night shift");
         await page.getByLabel("Token").fill("wrong");
         await page.keyboard.press("Enter");
         await page.getByRole("dialog").getByRole("alert").waitFor();
@@ -82,6 +90,7 @@ describe("the dashboard on a simulated month", () => {
         await page.getByLabel("Token").fill(site.token);
         await page.keyboard.press("Enter");
         await page.locator("main").getByText("vendor called").waitFor();
+        await page.locator("main").getByText("Acked by night shift").waitFor();
         assert.equal(await acked(), true);
       },
       { expected: /status of 401/ },
@@ -90,30 +99,34 @@ describe("the dashboard on a simulated month", () => {
   it("silences, marks and pauses, asking for the token once", () =>
     visit(
       async (page) => {
-        async function act(name, fields) {
-          await button(page, name).click();
-          const dialog = page.getByRole("dialog");
-          for (const [label, text] of Object.entries(fields))
-            await dialog.getByLabel(label).fill(text);
-          await dialog.locator(".primary").click();
-          await dialog.waitFor({ state: "detached" });
-        }
         await page.show("incidents");
-        await act("Silence", { Nodes: firmware.hostlist, Token: site.token });
+        await act(page, "Silence", {
+          Nodes: firmware.hostlist,
+          Reason: "flashing",
+          "Your name": "night shift",
+          Token: site.token,
+        });
+        for (const view of [`node/${firmware.nodes[0]}`, `incident/${firmware.id}`]) {
+          await page.show(view);
+          assert.match(
+            await page.getByRole("group", { name: "Silences" }).innerText(),
+            /night shift.*flashing/s,
+          );
+        }
         await page.getByRole("group", { name: "Silences" }).getByText(firmware.hostlist).waitFor();
-        await act("End", {});
+        await act(page, "End", {});
         assert.deepEqual((await site.run("silence", "--list")).silences, []);
 
         await page.show("jobs");
-        await act("Add a mark", { "What changed": "new cables", When: "2020-03-03T14:00" });
+        await act(page, "Add a mark", { "What changed": "new cables", When: "2020-03-03T14:00" });
         const { changes } = await site.run("changes", "--until", "2021-01-01");
         assert.deepEqual(
           changes.map(({ text, time }) => [text, time]),
           [["new cables", "2020-03-03T13:00:00Z"]],
         );
-        await act("Pause", { Reason: "acceptance run" });
+        await act(page, "Pause", { Reason: "acceptance run" });
         await page.locator(".notice").getByText("acceptance run").waitFor();
-        await act("Resume", {});
+        await act(page, "Resume", {});
       },
       { timezoneId: "Europe/Berlin" },
     ));

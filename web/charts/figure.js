@@ -38,7 +38,12 @@ class Figure extends HTMLElement {
     if (!width || width === this.#width) return;
     this.#clear();
     this.#width = width;
-    this.#cleanUp = this.draw(this, width);
+    try {
+      this.#cleanUp = this.draw(this, width);
+    } catch (error) {
+      console.error(error);
+      put(this, el("p", "empty", `This cannot be drawn (${error}).`));
+    }
   }
 }
 customElements.define("pl-figure", Figure);

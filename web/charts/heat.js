@@ -11,6 +11,7 @@ import { createCanvas, legend, themed } from "./figure.js";
  * @property {string} [fill] a colour of the theme; none leaves the cell hollow
  * @property {number} [dot] the radius of a dot, as a share of the cell
  * @property {"slash" | "cross"} [lines]
+ * @property {"top" | "bottom"} [corner] only tags a cell that has been painted
  */
 
 /** @type {Record<string, Look>} */
@@ -25,6 +26,8 @@ export const LOOKS = {
   peerless: { label: "too few peers", fill: "edge" },
   stale: { label: "stale", lines: "slash" },
   unmeasured: { label: "not measured" },
+  accepted: { label: "accepted", fill: "accent", corner: "top" },
+  silenced: { label: "silenced", fill: "ink", corner: "bottom" },
 };
 
 /** @param {number | null} distance @param {Measure} measure */
@@ -49,6 +52,14 @@ export function cellPainter(context) {
     context.strokeStyle = fill ? paper : edge;
     context.lineWidth = fill ? Math.max(1, size / 10) : Math.min(1, size / 8);
     context.fillStyle = fill ?? paper;
+    if (look.corner) {
+      const [edgeY, reach] = look.corner === "top" ? [y, size / 2] : [y + size, -size / 2];
+      context.beginPath();
+      context.moveTo(x + size, edgeY);
+      context.lineTo(x + size / 2, edgeY);
+      context.lineTo(x + size, edgeY + reach);
+      return context.fill();
+    }
     if (fill) context.fillRect(x, y, size, size);
     else context.strokeRect(x + 0.5, y + 0.5, size - 1, size - 1);
 
@@ -80,7 +91,9 @@ export function heatLegend(used) {
   return legend(
     looks.map((look) => {
       const { canvas, context } = createCanvas(12, 12);
-      cellPainter(context)(look, 0, 0, 12);
+      const paint = cellPainter(context);
+      if (look.corner) paint(LOOKS.usual, 0, 0, 12);
+      paint(look, 0, 0, 12);
       return [canvas, look.label];
     }),
   );

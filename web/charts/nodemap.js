@@ -4,13 +4,14 @@ import { el } from "../lib/dom.js";
 import { change, count, duration, quantity } from "../lib/format.js";
 import { naturalOrder } from "../lib/hostlist.js";
 import { groupBy } from "../lib/measures.js";
-import { toItem } from "../lib/route.js";
-import { DAY_S } from "../lib/time.js";
+import { carried, toItem } from "../lib/route.js";
+import { DAY_S, when } from "../lib/time.js";
+import { incidentsByNode, silenceFinder } from "../parts/silences.js";
 import { withCursor } from "./cursor.js";
 import { createCanvas, figure, themed } from "./figure.js";
 import { LOOKS, cellPainter, heatLegend, lookOf } from "./heat.js";
 
-/** @import { ClusterMap, Status } from "../types.js" */
+/** @import { ClusterMap, Incident, Measure, Silence, Status } from "../types.js" */
 /** @import { Look } from "./heat.js" */
 
 /**
@@ -22,6 +23,8 @@ import { LOOKS, cellPainter, heatLegend, lookOf } from "./heat.js";
  * @property {number | null} distance
  * @property {number | null} age_s
  * @property {Look} look
+ * @property {Silence} [silence]
+ * @property {Incident} [accepted]
  */
 
 /** @typedef {{name: string, blocks: [name: string, nodes: MapNode[]][]}} Section */
@@ -31,8 +34,14 @@ const PITCHES = [36, 30, 26, 22, 19, 16, 14, 12, 10, 9, 8, 7, 6, 5, 4, 3];
 const LABEL_HEIGHT = 16;
 const LEAST_LABELLED_WIDTH = 54;
 
-/** @param {ClusterMap} map @param {Status["coverage"]} coverage @returns {MapNode[]} */
-export function nodesOfMap(map, coverage) {
+/**
+ * @param {ClusterMap} map
+ * @param {Status["coverage"]} coverage
+ * @param {{silences: Silence[], accepted: Incident[]}} remarks
+ * @returns {MapNode[]}
+ */
+export function nodesOfMap(map, coverage, { silences, accepted }) {
+  const [silenceOf, acceptedOf] = [silenceFinder(silences), incidentsByNode(accepted)];
   // Imported samples come at no known pace.
   const staleAfter_s = coverage.nodes ? (coverage.stale_after_s ?? Infinity) : 7 * DAY_S;
   /** @param {number} i */
@@ -50,6 +59,8 @@ export function nodesOfMap(map, coverage) {
     distance: map.distance[i],
     age_s: map.age_s[i],
     look: look(i),
+    silence: silenceOf(name),
+    accepted: acceptedOf.get(name)?.[0],
   }));
 }
 
@@ -127,6 +138,11 @@ function drawLabels(context, labels) {
   }
 }
 
+/** @param {MapNode} node */
+function tagsOf({ accepted, silence }) {
+  return [...(accepted ? [LOOKS.accepted] : []), ...(silence ? [LOOKS.silenced] : [])];
+}
+
 /** @param {MapNode} node @param {string | null | undefined} unit */
 function describe(node, unit) {
   const distance = node.distance == null ? "" : `, ${change(node.distance)} from its peers`;
@@ -137,17 +153,19 @@ function describe(node, unit) {
     node.value != null && quantity(node.value, unit) + distance,
     special && node.look.label,
     node.age_s != null && `measured ${duration(node.age_s)} earlier`,
+    node.accepted && `its level was accepted in incident ${node.accepted.id}`,
+    node.silence && ["silenced until ", when(node.silence.until), ` by ${node.silence.who}`],
   ];
 }
 
 /**
  * @param {MapNode[]} nodes
  * @param {object} options
- * @param {string | null | undefined} options.unit
+ * @param {Measure | null | undefined} options.measure
  * @param {number} options.height that it tries to stay within
  * @param {Set<string>} [options.found] the others fade
  */
-export function nodeMap(nodes, { unit, height, found }) {
+export function nodeMap(nodes, { measure, height, found }) {
   const sections = sectionsOf(nodes);
   const drawing = figure(`Map of ${count(nodes.length, "node")}`, (frame, width) => {
     const { cells, labels, size, height: needed } = bestLayout(sections, width, height);
@@ -158,6 +176,7 @@ export function nodeMap(nodes, { unit, height, found }) {
     for (const { node, x, y } of cells) {
       context.globalAlpha = found && !found.has(node.name) ? 0.25 : 1;
       paint(node.look, x, y, size);
+      for (const tag of tagsOf(node)) paint(tag, x, y, size);
       if (!found?.has(node.name)) continue;
       Object.assign(context, { strokeStyle: ink, lineWidth: 1 });
       context.strokeRect(x + 0.5, y + 0.5, size - 1, size - 1);
@@ -165,9 +184,9 @@ export function nodeMap(nodes, { unit, height, found }) {
     withCursor(frame, canvas, {
       cells,
       size,
-      describe: ({ node }) => describe(node, unit),
-      href: ({ node }) => toItem("node", node.name),
+      describe: ({ node }) => describe(node, measure?.unit),
+      href: ({ node }) => toItem("node", node.name, { ...carried(), measure: measure?.id }),
     });
   });
-  return [drawing, heatLegend(new Set(nodes.map((node) => node.look)))];
+  return [drawing, heatLegend(new Set(nodes.flatMap((node) => [node.look, ...tagsOf(node)])))];
 }

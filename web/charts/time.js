@@ -9,7 +9,6 @@ import {
   HOUR_S,
   clock,
   day,
-  iso,
   moment,
   now,
   seconds,
@@ -17,7 +16,7 @@ import {
   zoneName,
 } from "../lib/time.js";
 import { icon } from "../parts/icons.js";
-import { figure, hideTooltip, legend, showTooltip, stroke } from "./figure.js";
+import { YARDSTICK_PEN, figure, hideTooltip, legend, showTooltip, stroke } from "./figure.js";
 import { drawPlot } from "./plot.js";
 
 /** @import { Span, Series } from "../types.js" */
@@ -59,9 +58,18 @@ export function trendLine(series, label, pen) {
     y: point.median,
     low: point.p10,
     high: point.p90,
-    note: count(point.count, "sample") + (point.failed ? `, ${point.failed} failed` : ""),
+    note:
+      count(point.count, "sample") +
+      (series?.sampled ? " read" : "") +
+      (point.failed ? `, ${point.failed} failed` : ""),
   }));
   return { label, pen, points: withGaps(points) };
+}
+
+/** A whole group, for a few of its nodes to be held against. @param {Series} series */
+export function peersLine(series) {
+  const whose = series.group ? `group ${series.group}` : "all nodes";
+  return trendLine(series, `${whose}: median, 10% to 90%`, YARDSTICK_PEN);
 }
 
 /** For a line in front of its peers' band, where a second band would be mud. @param {Line} line */
@@ -96,7 +104,7 @@ function timeTicks([from_s, to_s], most) {
     for (let wall = first; wall - offset(wall) <= to_s; wall += step_s) ticks.push(wall);
   } else {
     const months = Math.ceil(least_s / (30 * DAY_S));
-    const year = Number(iso(from_s).slice(0, 4));
+    const year = Math.max(100, new Date(from_s * 1000).getUTCFullYear());
     for (let i = 0; Date.UTC(year, i) / 1000 <= to_s; i += months)
       ticks.push(Date.UTC(year, i) / 1000);
   }

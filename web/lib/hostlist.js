@@ -1,4 +1,4 @@
-// Slurm's notation for sets of nodes. The daemon expands what the reader types; this only writes.
+// Slurm's notation for sets of nodes. What the reader types is left to the daemon to expand.
 
 export const naturalOrder = new Intl.Collator("en", { numeric: true }).compare;
 
@@ -30,6 +30,21 @@ export function hostlist(names) {
     numbers.length === 1 ? stem + numbers[0] + tail : `${stem}[${ranges(numbers)}]${tail}`,
   );
   return spelled.join(",");
+}
+
+/** The names in a hostlist that the daemon wrote. @param {string | null | undefined} list */
+export function namesIn(list) {
+  return (list?.match(/(?:[^,[]|\[[^\]]*\])+/g) ?? []).flatMap((item) => {
+    const [, stem, runs, tail] = /^(.*?)\[([\d,-]+)\](.*)$/.exec(item) ?? [];
+    if (!runs) return item;
+    return runs.split(",").flatMap((run) => {
+      const [first, last = first] = run.split("-");
+      const length = Number(last) - Number(first) + 1;
+      const digits = (/** @type {number} */ i) =>
+        String(Number(first) + i).padStart(first.length, "0");
+      return Array.from({ length }, (_, i) => stem + digits(i) + tail);
+    });
+  });
 }
 
 /** Short enough for a table's cell. @param {string} list */

@@ -1,6 +1,7 @@
 // Naming measures, and finding one's way among hundreds of them.
 
-import { bytes, count, words } from "./format.js";
+import { ApiError } from "../api.js";
+import { bytes, count, unitLabel, words } from "./format.js";
 import { naturalOrder } from "./hostlist.js";
 
 /** @import { Measure } from "../types.js" */
@@ -21,6 +22,7 @@ function shapeOf({ node_count, ranks, threads }) {
 export const FACETS = [
   { key: "check", title: "Check", label: (m) => m.check },
   { key: "metric", title: "Metric", label: (m) => m.metric },
+  { key: "unit", title: "Unit", label: (m) => unitLabel(m.unit) },
   { key: "bytes", title: "Size", label: (m) => (m.bytes == null ? "" : bytes(m.bytes)) },
   { key: "stack", title: "Stack", label: (m) => m.stack ?? "" },
   { key: "variant", title: "Variant", label: (m) => m.variant ?? "" },
@@ -28,8 +30,10 @@ export const FACETS = [
   { key: "shape", title: "Shape", label: shapeOf },
 ];
 
-/** @param {string[]} keys */
-export const facetsBut = (...keys) => FACETS.filter(({ key }) => !keys.includes(key));
+/** A metric's unit goes with it. @param {string[]} keys */
+export function facetsBut(...keys) {
+  return FACETS.filter(({ key }) => !keys.includes(key === "unit" ? "metric" : key));
+}
 
 /** @param {Measure} measure @param {Facet[]} facets */
 export function identity(measure, facets) {
@@ -150,14 +154,17 @@ export function lastOf(measures) {
 }
 
 /**
- * The measure that an address names, or else the one to show first.
+ * The measure that an address names, or else the one to show first. Throws if it is unknown.
  * @template {Measure & {headline?: boolean}} M
  * @param {M[]} measures
  * @param {string | undefined} id
  * @returns {M | undefined}
  */
 export function chooseMeasure(measures, id) {
-  return measures.find((measure) => String(measure.id) === id) ?? [...measures].sort(prominence)[0];
+  if (!id) return [...measures].sort(prominence)[0];
+  const named = measures.find((measure) => String(measure.id) === id);
+  if (!named) throw new ApiError(`there is no measure ${id} to show here`, 404);
+  return named;
 }
 
 /**

@@ -21,12 +21,56 @@ function named(root, selector) {
   return elements;
 }
 
+/** From just below the root down to the element. @param {Element} root @param {Element} element */
+function lineage(root, element) {
+  const line = [];
+  for (let each = element; each !== root; each = each.parentElement ?? root) line.unshift(each);
+  return line;
+}
+
 /**
- * Runs `redraw`, then restores scrolling, focus and open sections.
- * @param {HTMLElement} root
- * @param {() => void} redraw
+ * Puts the new view around a field of the old one. The field never leaves the page, for that would
+ * cost it its caret, its undo history and any half-composed character.
+ * @param {Element[]} old the field's lineage
+ * @param {Element[]} fresh that of its twin in the new view, just as long
  */
-export function keepingPlace(root, redraw) {
+function buildAround(old, fresh) {
+  old.forEach((kept, depth) => {
+    const siblings = [...(fresh[depth].parentNode?.childNodes ?? [])];
+    const place = siblings.indexOf(fresh[depth]);
+    while (kept.previousSibling) kept.previousSibling.remove();
+    while (kept.nextSibling) kept.nextSibling.remove();
+    kept.className = fresh[depth].className;
+    kept.before(...siblings.slice(0, place));
+    kept.after(...siblings.slice(place + 1));
+  });
+}
+
+/** Whether it holds what the reader has typed, and has not yet sent. @param {Element | null} field */
+const isEdited = (field) => field instanceof HTMLInputElement && field.value !== field.defaultValue;
+
+/** @param {HTMLElement} root @param {HTMLElement} view @param {[string, HTMLElement]} [focused] */
+function replaceView(root, view, focused) {
+  const twin = focused && named(view, CONTROLS).get(focused[0]);
+  if (twin?.matches("input, select") && focused) {
+    const field = focused[1];
+    const [old, fresh] = [lineage(root, field), lineage(view, twin)];
+    if (old.length === fresh.length && (isEdited(field) || field.isEqualNode(twin)))
+      return buildAround(old, fresh);
+  }
+  root.replaceChildren(...view.childNodes);
+  twin?.focus({ preventScroll: true });
+  if (twin instanceof HTMLInputElement && twin.type === "text")
+    twin.setSelectionRange(twin.value.length, twin.value.length);
+}
+
+/**
+ * Moves the new view's content into the root, and keeps scrolling, focus, open sections and the
+ * field that is being edited.
+ * @param {HTMLElement} root
+ * @param {HTMLElement} view
+ */
+export function keepingPlace(root, view) {
   const { scrollX, scrollY } = window;
   const focused = [...named(root, CONTROLS)].find(([, each]) => each === document.activeElement);
   const sections = [...named(root, "details")];
@@ -36,7 +80,7 @@ export function keepingPlace(root, redraw) {
     top: pane.scrollTop,
   }));
 
-  redraw();
+  replaceView(root, view, focused);
 
   const newSections = named(root, "details");
   for (const [name, old] of sections) {
@@ -44,7 +88,6 @@ export function keepingPlace(root, redraw) {
   }
   const newPanes = named(root, ".scroll, pre");
   for (const { name, left, top } of panes) newPanes.get(name)?.scrollTo(left, top);
-  if (focused) named(root, CONTROLS).get(focused[0])?.focus({ preventScroll: true });
   scrollTo(scrollX, scrollY);
 }
 
@@ -55,13 +98,13 @@ export function keepingPlace(root, redraw) {
  */
 export function watchReader(root) {
   let last_ms = -Infinity;
-  for (const type of ["pointermove", "pointerdown", "keydown", "input"]) {
+  for (const type of ["pointermove", "pointerdown", "keydown"]) {
     root.addEventListener(type, () => (last_ms = performance.now()));
   }
   return () => {
     const idle_ms = performance.now() - last_ms;
-    const editing = root.querySelector("input:focus, select:focus, pl-figure :focus-visible");
-    if (editing || getSelection()?.type === "Range") return idle_ms < 30000;
+    const pointing = root.querySelector("select:focus, pl-figure :focus-visible");
+    if (pointing || getSelection()?.type === "Range") return idle_ms < 30000;
     return idle_ms < 10000 && root.querySelector("pl-figure:hover, :active") !== null;
   };
 }

@@ -39,6 +39,12 @@ export function toSame(changes) {
   return id ? toItem(view, id, merged) : toView(view, merged);
 }
 
+/** What a link to another view takes along: the measure and the time in question. */
+export function carried() {
+  const { measure, time, since, until } = currentRoute().params;
+  return { measure, time, since, until };
+}
+
 /** @param {string} address */
 export function go(address) {
   location.hash = address;

@@ -1,4 +1,4 @@
-// What this browser remembers: theme, time zone and token.
+// What this browser remembers: theme, time zone, token, and the reader's name.
 
 /** @typedef {"theme" | "zone" | "token" | "who"} Setting */
 

@@ -7,22 +7,53 @@ import { setting } from "./settings.js";
 export const HOUR_S = 3600;
 export const DAY_S = 24 * HOUR_S;
 
-/** @type {Record<string, number>} */
-const AGE_UNITS_S = { s: 1, m: 60, h: HOUR_S, d: DAY_S, w: 7 * DAY_S, y: 365 * DAY_S };
+/** The daemon's spellings. @type {[RegExp, number][]} */
+const AGE_UNITS_S = [
+  [/^ms$/, 0.001],
+  [/^s(ec(ond)?s?)?$/, 1],
+  [/^m(in(ute)?s?)?$/, 60],
+  [/^h((ou)?rs?)?$/, HOUR_S],
+  [/^d(ays?)?$/, DAY_S],
+  [/^w(eeks?)?$/, 7 * DAY_S],
+  [/^y(ears?)?$/, 365 * DAY_S],
+];
+const DATE_AND_TIME =
+  /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|UTC|[+-]\d\d:?\d\d)?)?$/;
 const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
 
 export const now = () => Date.now() / 1000;
 export const inUtc = () => setting("zone") === "utc";
 
-/** @param {string} time ISO 8601, or an age such as "7d" */
-export function seconds(time) {
-  const age = /^([\d.]+)([smhdwy])$/.exec(time);
-  return age ? now() - Number(age[1]) * AGE_UNITS_S[age[2]] : Date.parse(time) / 1000;
+/** The length of "7d" or "1d12h"; NaN for anything else. @param {string} text */
+export function ageSeconds(text) {
+  if (!/^([\d.]+ *[a-z]+ *)+$/i.test(text)) return NaN;
+  let total_s = 0;
+  for (const [, amount, unit] of text.toLowerCase().matchAll(/([\d.]+) *([a-z]+)/g)) {
+    total_s += Number(amount) * (AGE_UNITS_S.find(([name]) => name.test(unit))?.[1] ?? NaN);
+  }
+  return total_s;
 }
 
-/** @param {number} time_s */
+/**
+ * Reads a time as the daemon does, so one without a zone is in UTC. NaN if it is none.
+ * @param {string | null} time ISO 8601, "now", or an age such as "7d"
+ */
+export function seconds(time) {
+  if (!time) return NaN;
+  const [, date, ofDay = "00:00", zone = "Z"] = DATE_AND_TIME.exec(time.toUpperCase()) ?? [];
+  if (date) return Date.parse(`${date}T${ofDay}${zone.replace("UTC", "Z")}`) / 1000;
+  return now() - (time.toLowerCase() === "now" ? 0 : ageSeconds(time));
+}
+
+/** As the end of a period, a date alone means the end of that day. @param {string} [time] */
+export function endSeconds(time) {
+  if (!time) return now();
+  return seconds(time) + (/^\d{4}-\d\d-\d\d$/.test(time) ? DAY_S - 1 : 0);
+}
+
+/** "" for what is no time. @param {number} time_s */
 export function iso(time_s) {
-  return new Date(Math.round(time_s) * 1000).toISOString().replace(".000", "");
+  return new Date(Math.round(time_s) * 1000).toJSON()?.replace(".000", "") ?? "";
 }
 
 /** "2026-03-03T14:00:00" in the chosen zone. @param {number} time_s */
@@ -31,9 +62,24 @@ export function wallClock(time_s) {
   return iso(time_s - offset_s).slice(0, 19);
 }
 
-/** The reverse of wallClock, as ISO 8601. @param {string} text */
-export function fromWallClock(text) {
-  return iso(Date.parse(inUtc() ? `${text}Z` : text) / 1000);
+/**
+ * What the reader typed, for an address. A time without a zone is in the chosen one, and gets it
+ * spelled out, so that the daemon and colleagues read the same. All else stays as it is.
+ * @param {string} text
+ * @param {boolean} [isEnd] of a period
+ */
+export function fromTyped(text, isEnd = false) {
+  const [, date, ofDay = isEnd ? "23:59:59" : "00:00", zone] =
+    DATE_AND_TIME.exec(text.toUpperCase()) ?? [];
+  if (!date || zone) return text;
+  return iso(Date.parse(`${date}T${ofDay}${inUtc() ? "Z" : ""}`) / 1000) || text;
+}
+
+/** The reverse, for a field. @param {string} time @param {boolean} [isEnd] */
+export function toTyped(time, isEnd = false) {
+  if (!DATE_AND_TIME.test(time.toUpperCase())) return time;
+  const text = wallClock(isEnd ? endSeconds(time) : seconds(time));
+  return text.replace("T", " ").replace(/:00$/, "") || time;
 }
 
 export function zoneName() {
@@ -45,6 +91,7 @@ export function zoneName() {
 /** "3 Mar", with the year unless it is this one. @param {number} time_s */
 export function day(time_s) {
   const [year, month, date] = wallClock(time_s).slice(0, 10).split("-");
+  if (!date) return NOTHING;
   const suffix = wallClock(now()).startsWith(year) ? "" : ` ${year}`;
   return `${Number(date)} ${MONTHS[Number(month) - 1]}${suffix}`;
 }
@@ -57,6 +104,13 @@ export function clock(time_s, exact = false) {
 /** @param {number} time_s @param {boolean} [exact] */
 export function moment(time_s, exact = false) {
   return `${day(time_s)} ${clock(time_s, exact)}`;
+}
+
+/** "3 Mar 14:00 to 10 Mar 09:30 CET". @param {[from_s: number, to_s: number]} span */
+export function stretch([from_s, to_s]) {
+  const end = day(from_s) === day(to_s) ? clock(to_s) : moment(to_s);
+  const text = moment(from_s) === moment(to_s) ? moment(to_s) : `${moment(from_s)} to ${end}`;
+  return `${text} ${zoneName()}`;
 }
 
 /** @param {string | null | undefined} time */

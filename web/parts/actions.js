@@ -1,30 +1,34 @@
 // The changes that an admin can make from the page.
 
-import { post } from "../api.js";
+import { ApiError, get, post } from "../api.js";
 import { el } from "../lib/dom.js";
-import { go, toView } from "../lib/route.js";
-import { fromWallClock, zoneName } from "../lib/time.js";
+import { folded } from "../lib/hostlist.js";
+import { go, toItem } from "../lib/route.js";
+import { fromTyped, moment, seconds, zoneName } from "../lib/time.js";
 import { field } from "./controls.js";
 import { actionButton, input } from "./dialog.js";
 
-/** @import { Incident, Silence, Status } from "../types.js" */
+/** @import { Change, Incident, Silence, Status } from "../types.js" */
 
 const reasonField = () => input("Reason (optional)", "reason");
 
 /** @param {string} label @param {string} value @param {boolean} required */
 function nodesField(label, value, required) {
-  return input(label, "nodes", {
-    value,
-    required,
-    placeholder: "cn[001-016]",
-    spellcheck: "false",
-  });
+  const placeholder = "cn[001-016]";
+  return input(label, "nodes", { value, required, placeholder, spellcheck: "false" });
 }
 
 /** @param {string} label @param {string} name @param {string[]} names */
 function optionalChoice(label, name, names) {
   const options = names.map((each) => el("option", {}, each));
   return field(label, el("select", { name }, el("option", { value: "" }, "All"), options));
+}
+
+/** The daemon takes names that it has yet to meet. Typed here, they are slips.
+ * @param {string | undefined} nodes */
+async function requireKnown(nodes) {
+  const unknown = nodes && (await get("nodes", { nodes, stale: true })).unknown;
+  if (unknown) throw new ApiError(`there is no node ${folded(unknown, 200)}`, 404);
 }
 
 /** @param {Incident} incident */
@@ -34,8 +38,8 @@ export function ackButton({ id }) {
     explanation: "Tells the others that it has been seen. It stays open until it measures well.",
     verb: "Acknowledge",
     fields: [reasonField()],
-    submit: (/** @type {object} */ values) =>
-      post("ack", { id, ...values }).then(() => `Incident ${id} acknowledged`),
+    submit: (/** @type {object} */ values, /** @type {string} */ retry_key) =>
+      post("ack", { id, ...values, retry_key }).then(() => `Incident ${id} acknowledged`),
   });
   return actionButton("Acknowledge", action, "primary");
 }
@@ -47,7 +51,8 @@ export function acceptButton({ id }) {
     explanation: "Closes it, and makes today’s level the normal one from now on.",
     verb: "Accept as normal",
     fields: [reasonField()],
-    submit: (values) => post("accept", { id, ...values }).then(() => `Incident ${id} accepted`),
+    submit: (values, retry_key) =>
+      post("accept", { id, ...values, retry_key }).then(() => `Incident ${id} accepted`),
   }));
 }
 
@@ -55,16 +60,25 @@ export function acceptButton({ id }) {
 export function silenceButton(nodes) {
   return actionButton("Silence", () => ({
     title: "Silence alerts",
-    explanation: "Measuring goes on. An incident that outlasts the silence is told when it ends.",
+    explanation:
+      "Holds back every alert about these nodes, while measuring goes on. To quieten one incident alone, acknowledge it.",
     verb: "Silence",
     fields: [
-      nodesField("Nodes (empty for everything)", nodes, false),
+      nodesField("Nodes", nodes, false),
+      el(
+        "label",
+        "row",
+        el("input", { type: "checkbox", name: "all" }),
+        "The whole cluster instead",
+      ),
       input("For how long (30m, 4h, 2d)", "for", { value: "4h", required: true }),
       reasonField(),
     ],
-    async submit(values) {
-      await post("silence", values.nodes ? values : { ...values, all: true });
-      return `Silenced ${values.nodes ?? "everything"} for ${values.for}`;
+    async submit({ all, nodes: list, ...values }, retry_key) {
+      if (!all && !list) throw new ApiError("name some nodes, or choose the whole cluster", 400);
+      if (!all) await requireKnown(list);
+      await post("silence", { ...values, ...(all ? { all: true } : { nodes: list }), retry_key });
+      return `Silenced ${all ? "everything" : folded(list)} for ${values.for}`;
     },
   }));
 }
@@ -91,17 +105,30 @@ export function markButton(nodes = "") {
       nodesField("Nodes (empty for the whole cluster)", nodes, false),
       input(`When, in ${zoneName()} (empty for now)`, "time", { type: "datetime-local" }),
     ],
-    async submit({ time, ...values }) {
-      await post("mark", { ...values, time: time && fromWallClock(time) });
+    async submit({ time, ...values }, retry_key) {
+      await requireKnown(values.nodes);
+      await post("mark", { ...values, time: time && fromTyped(time), retry_key });
       return "Mark added";
     },
   }));
 }
 
-/** @param {"run" | "verify"} name @param {object} body */
+/** @param {Change} mark */
+export function deleteMarkButton({ id, text }) {
+  const action = () => ({
+    title: `Delete mark ${id}`,
+    explanation: `“${text}” will no longer be shown, or offered as a cause.`,
+    verb: "Delete mark",
+    fields: [],
+    submit: () => post("mark/delete", { id }).then(() => "Mark deleted"),
+  });
+  return actionButton("Delete", action, "quiet");
+}
+
+/** @param {"run" | "verify"} name @param {Record<string, unknown>} body */
 async function request(name, body) {
   const answer = await post(name, body);
-  go(toView("jobs"));
+  go(toItem("request", String(answer.request)));
   return `Request ${answer.request} accepted`;
 }
 
@@ -116,24 +143,48 @@ export function runButton({ checks, stacks }, nodes = "") {
       optionalChoice("Stack", "stack", stacks),
       nodesField("Nodes (optional)", nodes, false),
     ],
-    submit: ({ check, ...values }) => request("run", { ...values, check: check && [check] }),
+    submit: ({ check, ...values }, retry_key) =>
+      request("run", { ...values, check: check && [check], retry_key }),
   }));
 }
 
-/** @param {string} [nodes] */
-export function verifyButton(nodes = "") {
-  return actionButton("Verify", () => ({
-    title: "Verify nodes",
-    explanation: "The gate after maintenance: each node passes, fails or stays untested.",
-    verb: "Verify",
-    fields: [
-      nodesField("Nodes", nodes, true),
-      input("Against the time before a mark (its number, optional)", "against"),
-      input("Healthy partners (optional)", "partner"),
-      input("Reservation (optional)", "reservation"),
-    ],
-    submit: (values) => request("verify", values),
-  }));
+/** Its options arrive while the dialog is open. */
+function markChoice() {
+  const list = el("select", { name: "against" }, el("option", { value: "" }, "No mark"));
+  const optionOf = (/** @type {Change} */ { id, time, text }) =>
+    el("option", { value: id }, `${moment(seconds(time))}: ${folded(text ?? "", 60)}`);
+  get("changes", { limit: 1000 }).then(
+    ({ changes }) => list.append(...changes.filter(({ type }) => type === "mark").map(optionOf)),
+    () => list.append(el("option", { disabled: true }, "The marks could not be loaded")),
+  );
+  return field("Also compare with the time before", list);
+}
+
+/** Fills in a lone host's name. @param {HTMLElement} nodes the field @param {Status} status */
+async function offerLoneHost(nodes, { coverage }) {
+  const found = coverage.nodes <= 1 && (await get("nodes").catch(() => null));
+  const control = nodes.querySelector("input");
+  if (found && found.nodes.length === 1 && control) control.defaultValue ||= found.nodes[0].name;
+}
+
+/** @param {Status} status @param {string} [list] */
+export function verifyButton(status, list = "") {
+  return actionButton("Verify", () => {
+    const nodes = nodesField("Nodes", list, true);
+    offerLoneHost(nodes, status);
+    return {
+      title: "Verify nodes",
+      explanation: "The gate after maintenance: each node passes, fails or stays untested.",
+      verb: "Verify",
+      fields: [
+        nodes,
+        markChoice(),
+        input("Healthy partners (optional)", "partner"),
+        input("Reservation (optional)", "reservation"),
+      ],
+      submit: (values, retry_key) => request("verify", { ...values, retry_key }),
+    };
+  });
 }
 
 /** @param {Status} status */
@@ -152,6 +203,12 @@ export function pauseButton({ paused }) {
     explanation: "No new jobs are started, but for those asked for by hand.",
     verb: "Pause",
     fields: [reasonField()],
-    submit: (values) => post("pause", values).then(() => "Paused"),
+    async submit(values) {
+      const { was_paused, who, reason } = await post("pause", values);
+      if (!was_paused) return "Paused";
+      return {
+        warning: `Measuring was paused already, by ${who}: ${reason ?? "no reason given"}.`,
+      };
+    },
   }));
 }

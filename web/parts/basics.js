@@ -1,7 +1,7 @@
 // Headings, cards, badges, figures and tables.
 
 import { el } from "../lib/dom.js";
-import { count, words } from "../lib/format.js";
+import { words } from "../lib/format.js";
 import { icon } from "./icons.js";
 import { toast } from "./toast.js";
 
@@ -130,11 +130,6 @@ export function table(label, rows, columns) {
     { class: "scroll", tabindex: 0, role: "group", "aria-label": label },
     el("table", {}, el("thead", {}, el("tr", {}, head)), el("tbody", {}, body)),
   );
-}
-
-/** A line under a list that was cut short. @param {number} total @param {number} shown */
-export function more(total, shown) {
-  return total > shown && el("p", "muted small", `and ${count(total - shown, "more", "more")}`);
 }
 
 /** A command to paste into a shell. @param {string} text */

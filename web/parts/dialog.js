@@ -1,9 +1,10 @@
-// Asking before a change, and for the token where the daemon wants one.
+// Asking before a change: for its particulars, the reader's name, and the token.
 
-import { ApiError } from "../api.js";
-import { el } from "../lib/dom.js";
+import { ApiError, getSession } from "../api.js";
+import { el, put } from "../lib/dom.js";
 import { reload } from "../lib/route.js";
 import { remember, setting } from "../lib/settings.js";
+import { prose } from "./basics.js";
 import { field } from "./controls.js";
 import { toast } from "./toast.js";
 
@@ -15,7 +16,8 @@ import { toast } from "./toast.js";
  * @property {string} explanation
  * @property {string} verb
  * @property {HTMLElement[]} fields
- * @property {(values: Record<string, string>) => Promise<string>} submit returns what to tell
+ * @property {(values: Record<string, string>, retry_key: string) => Promise<string | {warning: string}>} submit
+ *   returns what to tell. The key stays the same while the values do.
  */
 
 /** @param {string} label @param {string} name @param {Attributes} [attributes] */
@@ -34,28 +36,63 @@ export function valuesOf(form) {
   return /** @type {Record<string, string>} */ (Object.fromEntries(entries.filter(([, v]) => v)));
 }
 
+/** The daemon's errors end in advice for the command line. @param {ApiError} error */
+function sentenceOf({ message, unreachable }) {
+  const sentence = message.replace(/[;,] [^;]*(`plumbline | --[a-z]).*/, "");
+  return unreachable ? `${sentence}. Trying again is safe: nothing is done twice.` : sentence;
+}
+
+/** Leaves out the questions that a proxy has answered by signing the reader in.
+ * @param {HTMLElement} name @param {HTMLElement} token */
+async function dropIfSignedIn(name, token) {
+  const { user, may_change } = await getSession().catch(() => ({ user: null, may_change: false }));
+  if (user) name.replaceWith(el("p", "muted small", `Recorded as done by ${user}.`));
+  if (may_change) token.remove();
+}
+
+const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
+
 /** @param {Action} action */
 function openDialog({ title, explanation, verb, fields, submit }) {
   const problem = el("p", { class: "toned critical", role: "alert", hidden: true });
   const confirm = el("button", "primary", verb);
   const cancel = el("button", { type: "button", onclick: () => dialog.close() }, "Cancel");
+  const name = input("Your name", "who", { value: setting("who"), required: true, maxlength: 40 });
   const token = tokenField();
+  /** @type {Map<string, string>} */
+  const keys = new Map();
+
+  /** @param {string | {warning: string}} result */
+  function finish(result) {
+    reload();
+    if (typeof result === "string") {
+      toast(result);
+      return dialog.close();
+    }
+    cancel.textContent = "Close";
+    const warning = el("p", { class: "toned warning", role: "alert" }, result.warning);
+    put(form, el("h2", {}, title), warning, el("div", "row", cancel));
+    cancel.focus();
+  }
 
   /** @param {SubmitEvent} event */
   async function onsubmit(event) {
     event.preventDefault();
-    const { token: typed, ...values } = valuesOf(form);
+    const { token: typed, who, ...values } = valuesOf(form);
     if (typed) remember("token", typed);
+    if (who) remember("who", who);
+    const asked = JSON.stringify(values);
+    const key = keys.get(asked) ?? newKey();
+    keys.set(asked, key);
     confirm.disabled = true;
     try {
-      toast(await submit(values));
-      dialog.close();
-      reload();
+      finish(await submit(values, key));
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
-      problem.textContent = error.message;
+      put(problem, prose(sentenceOf(error)));
       problem.hidden = false;
-      if (error.wantsToken) problem.before(token);
+      // The token that it has may be the one that can only read.
+      if (error.wantsToken || error.status === 403) problem.before(token);
     } finally {
       confirm.disabled = false;
     }
@@ -67,6 +104,7 @@ function openDialog({ title, explanation, verb, fields, submit }) {
     el("h2", {}, title),
     el("p", "muted", explanation),
     fields,
+    name,
     !setting("token") && token,
     problem,
     el("div", "row", cancel, confirm),
@@ -74,6 +112,7 @@ function openDialog({ title, explanation, verb, fields, submit }) {
   const dialog = el("dialog", { "aria-label": title, onclose: () => dialog.remove() }, form);
   document.body.append(dialog);
   dialog.showModal();
+  dropIfSignedIn(name, token);
 }
 
 /** @param {string} label @param {() => Action} action @param {string} [style] */

@@ -4,11 +4,13 @@ import { dotted, el } from "../lib/dom.js";
 import { change, count, duration } from "../lib/format.js";
 import { folded } from "../lib/hostlist.js";
 import { quantityName } from "../lib/measures.js";
-import { toItem, toView } from "../lib/route.js";
+import { carried, toItem, toView } from "../lib/route.js";
 import { DAY_S, ago, iso, now, seconds, when } from "../lib/time.js";
+import { deleteMarkButton } from "./actions.js";
 import { empty, link, toneOf, unbroken } from "./basics.js";
 import { icon } from "./icons.js";
 
+/** @import { Child } from "../lib/dom.js" */
 /** @import { Flag } from "../charts/time.js" */
 /** @import { Cause, Change, Incident } from "../types.js" */
 
@@ -17,7 +19,7 @@ const DATE_OR_QUANTITY = /\b(\d{4}-\d\d-\d\d|[\d.]+ (?:us|MB\/s|[KMG]iB|B))\b/;
 /** Whether it sets some nodes apart, as what a whole stack or cluster shares does not.
  * @param {Incident} incident */
 export function isLocal({ scope }) {
-  return ["node", "switch", "group"].includes(scope);
+  return ["node", "link", "switch", "group"].includes(scope);
 }
 
 /** @param {Incident} incident */
@@ -41,8 +43,8 @@ export function summaryOf({ summary }) {
   return [el("strong", {}, gist), el("span", "particulars", rest)];
 }
 
-/** @param {Incident} incident */
-function incidentItem(incident) {
+/** @param {Incident} incident @param {Child} [remark] */
+function incidentItem(incident, remark) {
   const { id, began, resolved } = incident;
   const lasted = resolved && `lasted ${duration(seconds(resolved) - seconds(began))}`;
   const details = dotted(
@@ -53,6 +55,7 @@ function incidentItem(incident) {
     lasted,
     incident.acked && "acknowledged",
     incident.silenced && "silenced",
+    remark,
   );
   const size = incident.change != null && change(incident.change);
   return el(
@@ -65,9 +68,36 @@ function incidentItem(incident) {
   );
 }
 
-/** @param {Incident[]} incidents */
-export function incidentList(incidents) {
-  return el("ul", "items", incidents.map(incidentItem));
+/**
+ * @template {Incident} I
+ * @param {I[]} incidents
+ * @param {(incident: I) => Child} [remarkOf]
+ */
+export function incidentList(incidents, remarkOf) {
+  const items = incidents.map((incident) => incidentItem(incident, remarkOf?.(incident)));
+  return el("ul", "items", items);
+}
+
+/** A line each, for when they are many. @param {Incident[]} incidents */
+export function incidentLines(incidents) {
+  const items = incidents.map((incident) => {
+    const { id, summary, began, acked, silenced } = incident;
+    const tone = incidentTone(incident);
+    const state = dotted(acked && "acknowledged", silenced && "silenced", ago(began));
+    return el(
+      "li",
+      tone,
+      icon(tone),
+      el("span", "unseen", incidentState(incident)),
+      el(
+        "a",
+        { class: "sentence", href: toItem("incident", id), title: summary },
+        summaryOf(incident),
+      ),
+      el("span", "muted nowrap wide-only", state),
+    );
+  });
+  return el("ul", "items lines", items);
 }
 
 /** @param {Change | Cause} item */
@@ -88,7 +118,8 @@ function comparisonOf({ type, id, time, nodes }) {
 }
 
 /** @param {Change} item */
-function placeOf({ nodes, node_count, stack }) {
+function placeOf({ nodes, node_count, stack, switch: switchName }) {
+  if (switchName) return `switch ${switchName}`;
   if (!nodes) return stack ?? "whole cluster";
   return node_count > 1 && nodes.length > 24 ? count(node_count, "node") : folded(nodes);
 }
@@ -102,6 +133,7 @@ export function changeList(changes) {
       {},
       icon(item.type === "mark" ? "mark" : "fact"),
       el("a", { class: "sentence", href: comparisonOf(item) }, changeText(item)),
+      item.type === "mark" && deleteMarkButton(item),
       el("div", "small", dotted(when(item.time), placeOf(item), item.who)),
     ),
   );
@@ -143,6 +175,9 @@ export function flagsOf(incidents, changes) {
 /** A link to a node, or to the list of several. @param {string | null | undefined} nodes */
 export function nodesLink(nodes, length = 40) {
   if (!nodes) return null;
-  const href = /[[,]/.test(nodes) ? toView("nodes", { nodes }) : toItem("node", nodes);
+  const several = /[[,]/.test(nodes);
+  const href = several
+    ? toView("nodes", { ...carried(), nodes })
+    : toItem("node", nodes, carried());
   return link(href, folded(nodes, length));
 }

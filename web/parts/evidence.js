@@ -6,9 +6,10 @@ import { dotted, el } from "../lib/dom.js";
 import { change, count, number, percent, quantity, words } from "../lib/format.js";
 import { measureName, quantityName, setting } from "../lib/measures.js";
 import { toView } from "../lib/route.js";
-import { seconds, when } from "../lib/time.js";
-import { card, empty, figures, link, meter, more, output, table } from "./basics.js";
+import { seconds, stretch, when } from "../lib/time.js";
+import { card, empty, figures, link, meter, output, table } from "./basics.js";
 import { changeText, nodesLink } from "./events.js";
+import { portion } from "./portion.js";
 
 /** @import { Line } from "../charts/plot.js" */
 /** @import { Cause, Evidence, Incident } from "../types.js" */
@@ -62,7 +63,11 @@ function rerunsCard({ series = [], unit = null }) {
   const failed = samples.filter(({ y }) => y == null).length;
   return card(
     "Samples beside what was expected",
-    dotted(count(samples.length, "sample"), failed > 0 && `${failed} failed`),
+    dotted(
+      count(samples.length, "sample"),
+      failed > 0 && `${failed} failed`,
+      stretch([first_s, last_s]),
+    ),
     timeChart({
       description: "The culprit's samples beside what was expected",
       lines: lines.filter(({ points }) => points.some(({ y }) => y != null)),
@@ -97,28 +102,32 @@ function launchesCard({ stack }, launches) {
 
 /** @param {NonNullable<Evidence["hardware"]>} findings */
 function hardwareCard(findings) {
-  const list = table("Hardware findings", findings.slice(0, MOST_ROWS), [
-    { title: "Node", cell: ({ node }) => nodesLink(node) },
-    { title: "What", cell: ({ fact }) => fact },
-    { title: "Found", cell: ({ value }) => el("strong", {}, value) },
-    { title: "Expected", cell: ({ expected }) => expected },
-  ]);
-  return card("Hardware", null, list, more(findings.length, MOST_ROWS));
+  const list = portion("hardware", findings, MOST_ROWS, (rows) =>
+    table("Hardware findings", rows, [
+      { title: "Node", cell: ({ node }) => nodesLink(node) },
+      { title: "What", cell: ({ fact }) => fact },
+      { title: "Found", cell: ({ value }) => el("strong", {}, value) },
+      { title: "Expected", cell: ({ expected }) => expected },
+    ]),
+  );
+  return card("Hardware", null, list);
 }
 
 /** @param {NonNullable<Evidence["measures"]>} measures */
 function measuresCard(measures) {
-  const list = table("Measures that show it", measures.slice(0, MOST_ROWS), [
-    { title: "Measure", cell: measureName },
-    { title: "Setting", cell: (measure) => setting(measure) },
-    {
-      title: "Change",
-      cell: (m) => m.change != null && change(m.change),
-      style: "number",
-      optional: true,
-    },
-  ]);
-  return card("Measures that show it", null, list, more(measures.length, MOST_ROWS));
+  const list = portion("measures", measures, MOST_ROWS, (rows) =>
+    table("Measures that show it", rows, [
+      { title: "Measure", cell: measureName },
+      { title: "Setting", cell: (measure) => setting(measure) },
+      {
+        title: "Change",
+        cell: (m) => m.change != null && change(m.change),
+        style: "number",
+        optional: true,
+      },
+    ]),
+  );
+  return card("Measures that show it", null, list);
 }
 
 /** @param {Incident} incident */

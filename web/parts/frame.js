@@ -3,6 +3,7 @@
 import { tooltip } from "../charts/figure.js";
 import { dotted, el, put } from "../lib/dom.js";
 import { capital, count } from "../lib/format.js";
+import { folded } from "../lib/hostlist.js";
 import { go, reload, toItem, toView } from "../lib/route.js";
 import { remember, setting } from "../lib/settings.js";
 import { clock, inUtc, moment, now, when, zoneName } from "../lib/time.js";
@@ -16,6 +17,9 @@ import { toastArea } from "./toast.js";
 /** @import { Tone } from "./icons.js" */
 
 const SECTIONS = ["overview", "incidents", "map", "nodes", "trends", "compare", "jobs"];
+const SECTION_OF = new Map(
+  Object.entries({ changes: "trends", request: "jobs", requests: "jobs", why: "jobs" }),
+);
 
 const systemDark = matchMedia("(prefers-color-scheme: dark)");
 const systemTheme = () => (systemDark.matches ? "dark" : "light");
@@ -60,6 +64,7 @@ function searchForm() {
   function onsubmit(event) {
     event.preventDefault();
     const nodes = input.value.trim();
+    input.value = "";
     go(/^[^[,\s]+$/.test(nodes) ? toItem("node", nodes) : toView("nodes", { nodes }));
   }
   addEventListener("keydown", (event) => {
@@ -84,9 +89,9 @@ function pauseNotice({ paused }) {
 }
 
 /** @param {Status["incidents"]} incidents */
-function openCount({ critical, warning }) {
-  const open = critical + warning;
-  const tone = critical ? "critical" : "warning";
+function openCount({ critical, warning, info }) {
+  const open = critical + warning + info;
+  const tone = (critical && "critical") || (warning && "warning") || "info";
   return (
     open > 0 && el("span", { class: `badge ${tone}`, title: count(open, "open incident") }, open)
   );
@@ -128,11 +133,13 @@ export function createFrame() {
     document.body.classList.toggle("unreachable", message !== "");
   }
 
-  /** @param {Status} status */
-  function showStatus(status) {
+  /** @param {Status} status @param {string | null} [unknown] nodes that the address names */
+  function showStatus(status, unknown) {
     answered_s = now();
     showTrouble("");
-    put(notices, pauseNotice(status));
+    const leftOut =
+      unknown && notice("warning", `Not known, and so left out: ${folded(unknown, 200)}`);
+    put(notices, pauseNotice(status), leftOut);
     put(label, status.label);
     put(tabs.get("incidents") ?? nav, "Incidents", openCount(status.incidents));
     put(
@@ -145,8 +152,13 @@ export function createFrame() {
   /** @param {Route} route */
   function showRoute({ view }) {
     for (const [name, tab] of tabs)
-      tab.ariaCurrent = [view, `${view}s`].includes(name) ? "page" : null;
+      tab.ariaCurrent = [view, `${view}s`, SECTION_OF.get(view)].includes(name) ? "page" : null;
   }
 
-  return { main, showRoute, showStatus, showTrouble };
+  function isTypedIn() {
+    const { activeElement } = document;
+    return activeElement instanceof HTMLInputElement && activeElement.value !== "";
+  }
+
+  return { main, isTypedIn, showRoute, showStatus, showTrouble };
 }

@@ -21,13 +21,31 @@ export function outcomeCounts(outcomes) {
   return counts.length > 0 && el("span", "row", counts);
 }
 
+/** A job that ran is done, whatever came of its launches. @param {Job} job */
+export function jobBadge({ state, outcomes }) {
+  const failed = Object.entries(outcomes).some(([outcome, n]) => n > 0 && outcome !== "ok");
+  if (state !== "done" || !failed) return stateBadge(state);
+  return outcomes.ok ? badge("warning", "some failed") : badge("critical", "all failed");
+}
+
 /** @param {Job[]} jobs @param {string} label */
 export function jobTable(jobs, label) {
   return table(label, jobs, [
-    { title: "Job", cell: ({ id }) => link(toItem("job", id), `#${id}`) },
-    { title: "State", cell: ({ state }) => stateBadge(state) },
+    {
+      title: "Job",
+      cell: ({ id, checks }) => [
+        link(toItem("job", id), `#${id}`),
+        el("div", "muted small narrow-only", checks.join(", ")),
+      ],
+    },
+    { title: "State", cell: jobBadge },
     { title: "When", cell: (job) => ago(job.started ?? job.planned) },
-    { title: "Purpose", cell: (job) => job.purpose, style: "wide-only" },
+    {
+      title: "Purpose",
+      cell: ({ purpose, request }) =>
+        request ? link(toItem("request", request), purpose) : purpose,
+      style: "wide-only",
+    },
     { title: "Checks", cell: (job) => job.checks.join(", "), style: "wide-only" },
     {
       title: "Nodes",
@@ -40,7 +58,12 @@ export function jobTable(jobs, label) {
       style: "number wide-only",
       optional: true,
     },
-    { title: "Runs", cell: (job) => outcomeCounts(job.outcomes), optional: true },
+    {
+      title: "Runs",
+      cell: (job) => outcomeCounts(job.outcomes),
+      style: "wide-only",
+      optional: true,
+    },
     { title: "Reason", cell: (job) => job.reason, style: "wide-only", optional: true },
   ]);
 }

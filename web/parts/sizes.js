@@ -12,8 +12,9 @@ import {
   measureOrder,
   quantityName,
 } from "../lib/measures.js";
-import { toView } from "../lib/route.js";
+import { carried, currentRoute, toView } from "../lib/route.js";
 import { link, table } from "./basics.js";
+import { limitOf, showMore } from "./portion.js";
 
 /** @import { Measure, Value } from "../types.js" */
 /** @import { Column } from "./basics.js" */
@@ -26,7 +27,7 @@ const MOST_LINES = 12;
 function waysOf(points) {
   const facets = facetsBut("metric", "bytes");
   const ways = groupBy([...points].sort(measureOrder), (point) => identity(point, facets));
-  return [...ways.values()].slice(0, MOST_LINES).map((members) => ({
+  return [...ways.values()].map((members) => ({
     label: distinction(members[0], points, facets) || "median",
     members,
   }));
@@ -40,24 +41,26 @@ export function hasSizes(points) {
 /** @param {Sized[]} points @param {number} height */
 export function sizeChart(points, height) {
   const { check, metric, unit } = points[0];
-  const lines = waysOf(points).map(({ label, members }, i) => ({
+  const ways = waysOf(points);
+  const lines = ways.slice(0, limitOf("curves", MOST_LINES)).map(({ label, members }, i) => ({
     label,
     pen: pen(i),
     points: members.map((m) => ({ x: m.bytes ?? 0, y: m.median, low: m.p10, high: m.p90 })),
   }));
-  return curveChart({ description: `${check} ${metric} against size`, lines, unit, height });
+  const chart = curveChart({ description: `${check} ${metric} against size`, lines, unit, height });
+  return [...chart, showMore("curves", lines.length, ways.length)];
 }
 
 /** A row for each size, and for each metric if there are several. @param {Sized[]} points */
 export function sizeTable(points) {
   const ways = waysOf(points);
   const [{ check, metric }] = points;
+  const { nodes } = currentRoute().params;
   const mixed = points.some((point) => point.metric !== metric);
-  const rows = [...groupBy([...points].sort(measureOrder), quantityName).values()].map(
-    ([first]) => first,
-  );
+  const rowOf = (/** @type {Sized} */ point) => `${quantityName(point)} ${point.unit}`;
+  const rows = [...groupBy([...points].sort(measureOrder), rowOf).values()].map(([first]) => first);
   /** @param {number} way @param {Sized} row */
-  const at = (way, row) => ways[way].members.find((m) => quantityName(m) === quantityName(row));
+  const at = (way, row) => ways[way].members.find((m) => rowOf(m) === rowOf(row));
 
   /** @type {Column<Sized>[]} */
   const columns = ways.map(({ label }, way) => ({
@@ -66,7 +69,11 @@ export function sizeTable(points) {
     cell(row) {
       const point = at(way, row);
       return (
-        point && link(toView("trends", { measure: point.id }), quantity(point.median, point.unit))
+        point &&
+        link(
+          toView("trends", { ...carried(), nodes, measure: point.id }),
+          quantity(point.median, point.unit),
+        )
       );
     },
   }));

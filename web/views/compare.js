@@ -1,6 +1,6 @@
 // Comparisons: all of a check side by side, or one side judged against another.
 
-import { get } from "../api.js";
+import { ApiError, get } from "../api.js";
 import { el, put } from "../lib/dom.js";
 import { empty, heading } from "../parts/basics.js";
 import { segments } from "../parts/controls.js";
@@ -23,6 +23,8 @@ const MODES = [
 export async function load({ params }) {
   const { measures } = await get("measures");
   const { by } = params;
+  if (!MODES.some(([, mode]) => mode === by))
+    throw new ApiError(`there is no comparison by ${by}`, 404);
   if (!measures.length) return { by };
   if (by) return { by, two: await twoSides.load(params, measures) };
   return { by, all: await sideBySide.load(params, measures) };
@@ -38,6 +40,7 @@ export function render(root, { by, two, all }) {
     check: null,
     nodes: null,
     since: null,
+    until: null,
   };
   const modes = segments(
     "What to compare",

@@ -1,24 +1,33 @@
 // One incident: the evidence, the cause, what happened since, and what to do next.
 
 import { get } from "../api.js";
-import { YARDSTICK_PEN, pen } from "../charts/figure.js";
-import { failureChart, timeChart, trendLine, withoutBand } from "../charts/time.js";
+import { pen } from "../charts/figure.js";
+import { failureChart, peersLine, timeChart, trendLine, withoutBand } from "../charts/time.js";
 import { dotted, el, put } from "../lib/dom.js";
 import { capital, count } from "../lib/format.js";
 import { folded } from "../lib/hostlist.js";
 import { measureName, setting } from "../lib/measures.js";
 import { toItem, toView } from "../lib/route.js";
-import { iso, now, seconds, when } from "../lib/time.js";
+import { iso, now, seconds, stretch, when } from "../lib/time.js";
 import { acceptButton, ackButton, silenceButton, verifyButton } from "../parts/actions.js";
 import { badge, card, command, link } from "../parts/basics.js";
-import { spanOf } from "../parts/controls.js";
-import { flagsOf, incidentState, incidentTone, nodesLink, summaryOf } from "../parts/events.js";
+import {
+  flagsOf,
+  incidentState,
+  incidentTone,
+  isLocal,
+  nodesLink,
+  summaryOf,
+} from "../parts/events.js";
 import { causeCard, evidenceCards, evidenceFigures } from "../parts/evidence.js";
 import { icon } from "../parts/icons.js";
+import { choosePath } from "../parts/paths.js";
+import { spanOf } from "../parts/period.js";
+import { silencesCard, silencesOn } from "../parts/silences.js";
 
 /** @import { Route } from "../lib/route.js" */
 /** @import { Shape } from "../parts/icons.js" */
-/** @import { Incident } from "../types.js" */
+/** @import { Incident, Series, Status } from "../types.js" */
 
 // Servers and proxies refuse long addresses.
 const LONGEST_HOSTLIST = 1500;
@@ -45,39 +54,66 @@ async function loadHistory(incident) {
   const period = periodAround(incident);
   const nodes = affectedOf(incident);
   const question = { measure, ...period, points: 150 };
-  const group = nodes && (await get("nodes", { nodes: incident.nodes[0] })).nodes[0]?.group;
   const [affected, rest, { changes }] = await Promise.all([
     get("trend", { ...question, nodes }),
-    nodes ? get("trend", { ...question, group }) : null,
+    nodes ? get("trend", question) : { series: [] },
     get("changes", { ...period, nodes }),
   ]);
-  return { period, nodes, group, affected: affected.series, rest: rest?.series, changes };
+  return { period, nodes, affected: affected.series, rest: rest.series, changes };
 }
 
-/** @param {Route} route */
-export async function load({ id }) {
-  const [incident] = (await get("incidents", { id })).incidents;
-  return { incident, history: await loadHistory(incident) };
+/** @param {Route} route @param {Status} status */
+export async function load({ id, params }, status) {
+  const [{ incidents }, { silences }] = await Promise.all([
+    get("incidents", { id: id || "none" }),
+    get("silences"),
+  ]);
+  const [incident] = incidents;
+  const history = await loadHistory(incident);
+  const covering = incident.resolved ? [] : silencesOn(silences, incident.nodes);
+  return { params, status, incident, history, silences: covering };
 }
 
-/** @param {Incident} incident @param {Awaited<ReturnType<typeof loadHistory>>} history */
-function historyCard(incident, history) {
-  if (!history?.affected.some(({ points }) => points.length)) return null;
-  const { period, nodes, group, affected, rest, changes } = history;
-  const label = nodes ? folded(incident.culprit) : "all nodes";
-  const own = trendLine(affected[0], label, { ...pen(1), dash: [] });
-  const lines = rest
-    ? [trendLine(rest[0], `group ${group}: median, 10% to 90%`, YARDSTICK_PEN), withoutBand(own)]
-    : [own];
-  const span = spanOf({ until: period.until }, "1d", [...affected, ...(rest ?? [])]);
+/** @typedef {Awaited<ReturnType<typeof load>>} Data */
+
+/** The class of path on which the median has moved most.
+ * @param {Series[]} series @param {Incident} incident */
+function worstPath(series, { began, resolved }) {
+  const moved = (/** @type {Series} */ { points }) => {
+    const before = points.filter(({ time }) => time < began).at(-2)?.median;
+    const during = points.filter(({ time }) => time >= began && time < (resolved ?? "9")).at(-1);
+    return before && during?.median ? Math.abs(Math.log(during.median / before)) : 0;
+  };
+  return [...series].sort((a, b) => moved(b) - moved(a))[0]?.path;
+}
+
+/** @param {Data} data */
+function historyCard({ params, incident, history }) {
+  if (!history?.affected.length) return null;
+  const { period, nodes, changes } = history;
+  const paths = choosePath(history.affected, params.path ?? worstPath(history.affected, incident));
+  const affected = paths.of(history.affected);
+  const groups = new Set(affected.map(({ group }) => group));
+  const rest = paths.of(history.rest).filter(({ group }) => groups.has(group));
+  const subject = nodes ? folded(nodes) : "all nodes";
+  const own = affected.map((series, i) => {
+    const label = groups.size > 1 ? `${subject} in group ${series.group}` : subject;
+    return trendLine(series, label, { ...pen(i + 1), dash: [] });
+  });
+  const lines = [
+    ...rest.map((series) => peersLine(series)),
+    ...own.map((line) => (rest.length ? withoutBand(line) : line)),
+  ];
+  const span = spanOf(period, [...affected, ...rest]);
   const question = { measure: incident.measure, nodes };
   return card(
-    measureName(incident),
+    dotted(measureName(incident), el("span", "muted", setting(incident))),
     dotted(
-      setting(incident),
-      link(toView("trends", { ...question, ...period }), "Trend"),
+      stretch(span),
+      link(toView("trends", { ...question, ...period, path: paths.path }), "Trend"),
       link(toView("map", { ...question, time: incident.resolved && incident.confirmed }), "Map"),
     ),
+    paths.label && el("div", "controls", paths.picker()),
     timeChart({
       description: "The affected nodes against the rest, before and after",
       lines,
@@ -86,7 +122,10 @@ function historyCard(incident, history) {
       height: 280,
       flags: flagsOf([incident], changes),
     }),
-    failureChart([[affected[0], own]], span),
+    failureChart(
+      affected.map((series, i) => [series, own[i]]),
+      span,
+    ),
   );
 }
 
@@ -113,8 +152,8 @@ function timelineCard({ last_good, began, worsened, timeline = [], summary }) {
   return card("Timeline", null, el("ol", "items", items));
 }
 
-/** @param {Incident} incident */
-function headingOf(incident) {
+/** @param {Data} data */
+function headingOf({ incident, status }) {
   const { id, state, nodes, hostlist, merged_into } = incident;
   const open = state === "open";
   const facts = dotted(
@@ -133,9 +172,9 @@ function headingOf(incident) {
   ];
   const actions = open && [
     !incident.acked && ackButton(incident),
-    silenceButton(hostlist ?? ""),
+    silenceButton((isLocal(incident) && hostlist) || ""),
     !incident.watch && acceptButton(incident),
-    hostlist && verifyButton(hostlist),
+    hostlist && verifyButton(status, hostlist),
   ];
   return el(
     "div",
@@ -150,14 +189,16 @@ function headingOf(incident) {
   );
 }
 
-/** @param {HTMLElement} root @param {Awaited<ReturnType<typeof load>>} data */
-export function render(root, { incident, history }) {
+/** @param {HTMLElement} root @param {Data} data */
+export function render(root, data) {
+  const { incident, silences } = data;
   const { next, watch } = incident;
-  const pictures = [historyCard(incident, history), ...evidenceCards(incident)].filter(Boolean);
+  const pictures = [historyCard(data), ...evidenceCards(incident)].filter(Boolean);
   const steps = next.length > 0 && card("What to try next", null, el("div", {}, next.map(command)));
   put(
     root,
-    headingOf(incident),
+    headingOf(data),
+    silencesCard(silences),
     el("section", "card", evidenceFigures(incident)),
     el(
       "div",

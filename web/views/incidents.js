@@ -1,57 +1,64 @@
 // What is open, what awaits confirmation, what is over, and what is silenced.
 
 import { get } from "../api.js";
-import { put } from "../lib/dom.js";
+import { el, put } from "../lib/dom.js";
 import { count } from "../lib/format.js";
-import { toSame } from "../lib/route.js";
-import { when } from "../lib/time.js";
-import { silenceButton, unsilenceButton } from "../parts/actions.js";
-import { card, empty, heading, link, table } from "../parts/basics.js";
-import { incidentList, nodesLink } from "../parts/events.js";
+import { silenceButton } from "../parts/actions.js";
+import { card, empty, heading } from "../parts/basics.js";
+import { textParam, timeParam } from "../parts/controls.js";
+import { incidentList } from "../parts/events.js";
+import { periodOf, periodText } from "../parts/period.js";
+import { portion } from "../parts/portion.js";
+import { silencesCard, silencesOn } from "../parts/silences.js";
 
 /** @import { Route } from "../lib/route.js" */
-/** @import { Silence } from "../types.js" */
+/** @import { Incident } from "../types.js" */
 
-const PAGE = 200;
+const PAGE = 100;
 
 /** @param {Route} route */
 export async function load({ params }) {
-  const limit = Number(params.limit) || PAGE;
-  const [{ incidents }, { silences }] = await Promise.all([
-    get("incidents", { all: true, suspects: true, limit }),
+  const { nodes } = params;
+  const period = periodOf({ ...params, since: params.since ?? "all" }, "");
+  const [{ incidents }, { silences }, named] = await Promise.all([
+    get("incidents", { all: true, suspects: true, nodes, ...period }),
     get("silences"),
+    nodes ? get("nodes", { nodes }) : null,
   ]);
-  return { incidents, silences, limit };
-}
-
-/** @param {Silence[]} silences */
-function silenceTable(silences) {
-  return table("Silences", silences, [
-    { title: "Nodes", cell: ({ nodes }) => nodesLink(nodes) ?? "everything" },
-    { title: "Until", cell: ({ until }) => when(until) },
-    { title: "By", cell: ({ who }) => who, style: "wide-only" },
-    { title: "Reason", cell: ({ reason }) => reason, optional: true },
-    { title: "Action", cell: unsilenceButton, style: "number" },
-  ]);
+  const names = named?.nodes.map(({ name }) => name) ?? [];
+  return { params, period, incidents, silences: silencesOn(silences, names) };
 }
 
 /** @param {HTMLElement} root @param {Awaited<ReturnType<typeof load>>} data */
-export function render(root, { incidents, silences, limit }) {
-  const open = incidents.filter(({ state }) => state === "open");
-  const suspects = incidents.filter(({ state }) => state === "suspect");
-  const closed = incidents.filter(({ state }) => state !== "open" && state !== "suspect");
+export function render(root, { params, period, incidents, silences }) {
+  /** @param {string[]} states */
+  const inState = (...states) => incidents.filter(({ state }) => states.includes(state));
+  /** @param {string} title @param {Incident[]} some @param {string} [remark] */
+  const section = (title, some, remark) =>
+    some.length > 0 &&
+    card(
+      title,
+      remark ?? count(some.length, "incident"),
+      portion(title.toLowerCase(), some, PAGE, incidentList),
+    );
+  const filtered = params.nodes || period.since || period.until;
+  const detail =
+    filtered && `Only those on ${params.nodes ?? "any node"} during ${periodText(period)}`;
   put(
     root,
-    heading("Incidents", null, silenceButton("")),
-    card(
-      "Open",
-      open.length > 0 && count(open.length, "incident"),
-      open.length ? incidentList(open) : empty("No incident is open."),
+    heading("Incidents", detail, silenceButton(params.nodes ?? "")),
+    el(
+      "div",
+      "controls",
+      textParam("On nodes", "nodes", params.nodes, "all"),
+      timeParam("From", "since", params, "2026-03-03 14:00, or 7d"),
+      timeParam("To", "until", params, "now"),
     ),
-    suspects.length > 0 &&
-      card("Suspected", "Nobody is alerted until re-runs confirm these", incidentList(suspects)),
-    silences.length > 0 && card("Silences", null, silenceTable(silences)),
-    closed.length > 0 && card("Closed", count(closed.length, "incident"), incidentList(closed)),
-    incidents.length === limit && link(toSame({ limit: limit + PAGE }), "Show more"),
+    section("Open", inState("open")) ||
+      card("Open", null, empty(filtered ? "None of these is open." : "No incident is open.")),
+    section("Suspected", inState("suspect"), "Nobody is alerted until re-runs confirm these"),
+    silencesCard(silences),
+    section("Accepted", inState("accepted"), "Their levels now count as normal"),
+    section("Closed", inState("resolved", "dismissed")),
   );
 }

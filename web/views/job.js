@@ -3,17 +3,18 @@
 import { get } from "../api.js";
 import { dotted, el, put } from "../lib/dom.js";
 import { count, duration, number } from "../lib/format.js";
+import { toItem } from "../lib/route.js";
 import { HOUR_S, seconds, when } from "../lib/time.js";
-import { card, empty, figures, heading, output, stateBadge } from "../parts/basics.js";
+import { card, empty, figures, heading, link, output, stateBadge } from "../parts/basics.js";
 import { nodesLink } from "../parts/events.js";
-import { outcomeCounts } from "../parts/jobs.js";
+import { jobBadge, outcomeCounts } from "../parts/jobs.js";
 
 /** @import { Route } from "../lib/route.js" */
 /** @import { Job, Run } from "../types.js" */
 
 /** @param {Route} route */
 export async function load({ id }) {
-  return (await get("jobs", { id })).jobs[0];
+  return (await get("jobs", { id: id || "none" })).jobs[0];
 }
 
 /** @param {Run} run */
@@ -47,7 +48,7 @@ function runSection(run) {
 
 /** @param {Job} job */
 function figuresOf(job) {
-  const { submitted, started, node_seconds } = job;
+  const { planned, submitted, started, node_seconds } = job;
   const cost =
     node_seconds &&
     (node_seconds < HOUR_S
@@ -56,8 +57,9 @@ function figuresOf(job) {
   return figures([
     { label: started ? "Started" : "Planned", value: when(started ?? job.planned) },
     !!(submitted && started) && {
-      label: "Queued for",
-      value: duration(seconds(started) - seconds(submitted)),
+      label: "Waited for",
+      value: duration(Math.max(0, seconds(started) - seconds(planned))),
+      detail: `${duration(Math.max(0, seconds(started) - seconds(submitted)))} of it in the scheduler’s queue`,
     },
     job.duration_s != null && { label: "Ran for", value: duration(job.duration_s) },
     { label: "Nodes", value: number(job.node_count), detail: nodesLink(job.nodes) },
@@ -69,7 +71,8 @@ function figuresOf(job) {
 export function render(root, job) {
   const { runs = [], script, log } = job;
   const detail = dotted(
-    [stateBadge(job.state), ` ${job.purpose}`],
+    [jobBadge(job), ` ${job.purpose}`],
+    job.request && link(toItem("request", job.request), `request ${job.request}`),
     job.group && `group ${job.group}`,
     job.scheduler_id && `scheduler’s id ${job.scheduler_id}`,
     job.reason,

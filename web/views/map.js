@@ -7,18 +7,19 @@ import { nodeMap, nodesOfMap } from "../charts/nodemap.js";
 import { el, put } from "../lib/dom.js";
 import { change, count, quantity } from "../lib/format.js";
 import { chooseMeasure, harm, measureName } from "../lib/measures.js";
-import { adjust, toItem, toSame, toView } from "../lib/route.js";
-import { fromWallClock, iso, now, seconds, wallClock, zoneName } from "../lib/time.js";
+import { carried, toItem, toSame, toView } from "../lib/route.js";
 import { card, empty, heading, link, table } from "../parts/basics.js";
-import { field, measurePicker, segments, textParam } from "../parts/controls.js";
+import { measurePicker, segments, textParam } from "../parts/controls.js";
 import { nodesLink } from "../parts/events.js";
+import { timeControls } from "../parts/period.js";
+import { portion } from "../parts/portion.js";
+import { loadRemarks } from "../parts/silences.js";
 
 /** @import { MapNode } from "../charts/nodemap.js" */
 /** @import { Route } from "../lib/route.js" */
-/** @import { Listed, Matrix, Measure, Status } from "../types.js" */
+/** @import { Matrix, Measure, Status } from "../types.js" */
 
 const MOST_LISTED = 12;
-const SLIDER_STEPS = 200;
 
 /** @param {Route} route @param {Status} status */
 export async function load({ params }, status) {
@@ -28,34 +29,13 @@ export async function load({ params }, status) {
   const measures = pairs ? all.filter((each) => each.paired) : all;
   const measure = chooseMeasure(measures, params.measure);
   const question = { measure: measure?.id, time };
-  const [map, matrix, found] = await Promise.all([
+  const [map, matrix, found, remarks] = await Promise.all([
     pairs ? null : get("map", question),
     pairs && measure ? get("matrix", { ...question, nodes }) : null,
     !pairs && nodes ? get("nodes", { nodes }) : null,
+    loadRemarks(time),
   ]);
-  return { params, status, measures, measure, pairs, map, matrix, found: found?.nodes };
-}
-
-/** @param {string | undefined} time @param {Listed} measure */
-function timeControls(time, measure) {
-  const [first_s, last_s] = [seconds(measure.first), now()];
-  const time_s = time ? seconds(time) : last_s;
-  const exact = el("input", {
-    type: "datetime-local",
-    name: "time",
-    value: wallClock(time_s).slice(0, 16),
-  });
-  exact.onchange = () => adjust({ time: exact.value && fromWallClock(exact.value) });
-
-  const step_s = (last_s - first_s) / SLIDER_STEPS;
-  const slider = el("input", { type: "range", "aria-label": "Go back in time", max: SLIDER_STEPS });
-  slider.valueAsNumber = Math.round((time_s - first_s) / step_s);
-  const slid_s = () => first_s + slider.valueAsNumber * step_s;
-  slider.oninput = () => (exact.value = wallClock(slid_s()).slice(0, 16));
-  slider.onchange = () => adjust({ time: slider.valueAsNumber < SLIDER_STEPS && iso(slid_s()) });
-
-  const present = el("button", { disabled: !time, onclick: () => adjust({ time: null }) }, "Now");
-  return [field(`Time (${zoneName()})`, exact), slider, present];
+  return { params, status, measures, measure, pairs, map, matrix, remarks, found: found?.nodes };
 }
 
 /** The map in words. @param {MapNode[]} nodes @param {Measure} measure */
@@ -63,24 +43,26 @@ function worstCard(nodes, measure) {
   const badness = (/** @type {MapNode} */ node) =>
     node.look === LOOKS.failed ? Number.MAX_VALUE : harm(node.distance ?? 0, measure);
   const odd = nodes.filter(({ look }) => look.dot || look === LOOKS.failed);
-  const worst = odd.sort((a, b) => badness(b) - badness(a)).slice(0, MOST_LISTED);
+  const worst = odd.sort((a, b) => badness(b) - badness(a));
   const compared = nodes.some((node) => node.distance != null);
   const none = compared
     ? "No measured node is 5% worse than its peers."
     : "Too few nodes to compare.";
-  const list = table("Nodes furthest from their peers", worst, [
-    {
-      title: "Node",
-      cell: ({ name }) => link(toItem("node", name, { measure: measure.id }), name),
-    },
-    { title: "Switch", cell: (node) => node.switch, optional: true },
-    { title: "Value", cell: (node) => quantity(node.value, measure.unit), style: "number" },
-    {
-      title: "From peers",
-      cell: (node) => (node.look === LOOKS.failed ? "failed" : change(node.distance)),
-      style: "number",
-    },
-  ]);
+  const list = portion("nodes", worst, MOST_LISTED, (rows) =>
+    table("Nodes furthest from their peers", rows, [
+      {
+        title: "Node",
+        cell: ({ name }) => link(toItem("node", name, { ...carried(), measure: measure.id }), name),
+      },
+      { title: "Switch", cell: (node) => node.switch, optional: true },
+      { title: "Value", cell: (node) => quantity(node.value, measure.unit), style: "number" },
+      {
+        title: "From peers",
+        cell: (node) => (node.look === LOOKS.failed ? "failed" : change(node.distance)),
+        style: "number",
+      },
+    ]),
+  );
   return card(
     "Worse than their peers",
     odd.length > 0 && count(odd.length, "node"),
@@ -131,11 +113,14 @@ function worstPairsCard({ by, names, cells }, measure) {
 }
 
 /** @param {HTMLElement} root @param {Awaited<ReturnType<typeof load>>} data */
-export function render(root, { params, status, measures, measure, pairs, map, matrix, found }) {
-  const nodes = map ? nodesOfMap(map, status.coverage) : [];
+export function render(
+  root,
+  { params, status, measures, measure, pairs, map, matrix, found, remarks },
+) {
+  const nodes = map ? nodesOfMap(map, status.coverage, remarks) : [];
   const names = found && new Set(found.map((node) => node.name));
   const picture = nodes.length
-    ? nodeMap(nodes, { unit: measure?.unit, height: nodes.length > 1000 ? 900 : 560, found: names })
+    ? nodeMap(nodes, { measure, height: nodes.length > 1000 ? 900 : 560, found: names })
     : empty(pairs ? "No pairs of nodes have been measured yet." : "No nodes are known yet.");
   const nodesCard = card(
     measure ? measureName(measure) : "Nothing to show yet",
@@ -144,7 +129,7 @@ export function render(root, { params, status, measures, measure, pairs, map, ma
   );
   const modes = segments("Show", [
     ["Nodes", { show: null }, !pairs],
-    ["Pairs", { show: "pairs" }, pairs],
+    ["Pairs", { show: "pairs", measure: measure?.paired ? measure.id : null }, pairs],
   ]);
   put(
     root,
@@ -155,7 +140,7 @@ export function render(root, { params, status, measures, measure, pairs, map, ma
         "controls",
         measurePicker(measures, measure),
         textParam(pairs ? "Only nodes" : "Highlight nodes", "nodes", params.nodes, "cn[001-016]"),
-        timeControls(params.time, measure),
+        timeControls(params, measure.first),
       ),
     matrix && measure
       ? el("div", "columns", matrixCard(matrix, measure), worstPairsCard(matrix, measure))

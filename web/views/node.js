@@ -1,8 +1,8 @@
 // One node: its history against its peers, how it differs from its group, its rails and its jobs.
 
 import { get } from "../api.js";
-import { YARDSTICK_PEN, pen } from "../charts/figure.js";
-import { failureChart, timeChart, trendLine, withoutBand } from "../charts/time.js";
+import { pen } from "../charts/figure.js";
+import { failureChart, peersLine, timeChart, trendLine, withoutBand } from "../charts/time.js";
 import { dotted, el, put } from "../lib/dom.js";
 import { naturalOrder } from "../lib/hostlist.js";
 import { change, count, number, percent, quantity, words } from "../lib/format.js";
@@ -18,12 +18,16 @@ import {
   quantityName,
 } from "../lib/measures.js";
 import { toSame, toView } from "../lib/route.js";
-import { ago, when } from "../lib/time.js";
+import { ago, stretch, when } from "../lib/time.js";
 import { markButton, runButton, silenceButton, verifyButton } from "../parts/actions.js";
 import { badge, card, empty, heading, link, stateBadge, table } from "../parts/basics.js";
-import { measurePicker, periodOf, periodPicker, spanOf, zoomTo } from "../parts/controls.js";
+import { measurePicker } from "../parts/controls.js";
 import { changeList, flagsOf, incidentList } from "../parts/events.js";
 import { jobTable } from "../parts/jobs.js";
+import { choosePath } from "../parts/paths.js";
+import { periodOf, periodPicker, spanOf, zoomTo } from "../parts/period.js";
+import { portion } from "../parts/portion.js";
+import { silencesCard, silencesOn } from "../parts/silences.js";
 
 /** @import { Route } from "../lib/route.js" */
 /** @import { NodeDetail, NodeFact, NodeState, Status } from "../types.js" */
@@ -31,6 +35,7 @@ import { jobTable } from "../parts/jobs.js";
 const PERIOD = "30d";
 const NOTABLE_HARM = 0.05;
 const FEW_MEASURES = 16;
+const MOST_LISTED = 8;
 const SETTINGS = facetsBut("check", "metric", "bytes");
 
 /** @param {NodeDetail["measures"][number]} measure */
@@ -40,53 +45,73 @@ const harmOf = (measure) =>
 /** @param {Route} route @param {Status} status */
 export async function load({ id: name, params }, status) {
   const nodes = name;
-  const node = await get("node", { name });
-  // Unless the address names one, the measure that looks worst.
-  const [worst] = node.measures
-    .filter((m) => harmOf(m) >= NOTABLE_HARM)
-    .sort((a, b) => harmOf(b) - harmOf(a));
-  const measure = chooseMeasure(node.measures, params.measure ?? String(worst?.id));
-  const question = { measure: measure?.id, ...periodOf(params, PERIOD), points: 200 };
-  const compared = node.measures.some(({ peers }) => peers != null);
-  const [states, { incidents }, { changes }, { jobs }, own, peers] = await Promise.all([
-    get("nodes", { nodes }),
-    get("incidents", { nodes, all: true, limit: 20 }),
-    get("changes", { nodes, limit: 20 }),
-    get("jobs", { nodes, limit: 8 }),
-    measure && get("trend", { ...question, nodes }),
-    measure && compared ? get("trend", { ...question, group: node.group }) : null,
+  const [node, { measures }] = await Promise.all([
+    get("node", { name, time: params.time ?? params.until }),
+    get("measures"),
   ]);
-  const state = states.nodes.at(0);
+  // Unless the address names one, the measure that looks worst.
+  const [worst] = node.measures.filter(isOff).sort((a, b) => harmOf(b) - harmOf(a));
+  const id = params.measure ?? (worst ?? chooseMeasure(node.measures, undefined))?.id;
+  const measure = id ? chooseMeasure(measures, String(id)) : undefined;
+  const period = periodOf(params, PERIOD, lastOf(node.measures));
+  const question = { measure: measure?.id, ...period, points: 200 };
+  const compared = node.measures.some(({ peers }) => peers != null);
+  const [states, { incidents }, { silences }, log, { jobs }, own, peers] = await Promise.all([
+    get("nodes", { nodes }),
+    get("incidents", { nodes, all: true, suspects: true }),
+    get("silences"),
+    get("changes", { nodes }),
+    get("jobs", { nodes, limit: MOST_LISTED }),
+    measure ? get("trend", { ...question, nodes }) : { series: [] },
+    measure && compared ? get("trend", { ...question, group: node.group }) : { series: [] },
+  ]);
   // Its own come before those that it shares with a whole stack or cluster.
   incidents.sort((a, b) => Number(b.scope === "node") - Number(a.scope === "node"));
-  return { params, status, node, state, measure, incidents, changes, jobs, own, peers };
+  return {
+    ...{ params, period, status, node, measure, incidents, jobs },
+    state: states.nodes.at(0),
+    silences: silencesOn(silences, [node.name]),
+    changes: log.changes,
+    own: own.series,
+    peers: peers.series,
+  };
 }
 
 /** @typedef {Awaited<ReturnType<typeof load>>} Data */
 
 /** @param {Data} data */
-function historyCard({ params, node, measure, own, peers, incidents, changes }) {
-  if (!measure || !own) return card("History", null, empty("This node has not been measured."));
-  const line = trendLine(own.series[0], node.name, pen(0));
-  const label = `group ${node.group}: median, 10% to 90%`;
-  const lines = peers
-    ? [trendLine(peers.series[0], label, YARDSTICK_PEN), withoutBand(line)]
-    : [line];
-  const span = spanOf(params, PERIOD, [...own.series, ...(peers?.series ?? [])]);
+function historyCard({ params, period, node, measure, own, peers, incidents, changes }) {
+  if (!measure) return card("History", null, empty("This node has not been measured."));
+  const paths = choosePath(own, params.path);
+  const [series] = paths.of(own);
+  const others = paths.of(peers);
+  const line = trendLine(series, node.name, pen(0));
+  const span = spanOf(period, [...own, ...others], params);
+  const choices = node.measures.some(({ id }) => id === measure.id)
+    ? node.measures
+    : [measure, ...node.measures];
+  const trend = toView("trends", {
+    ...period,
+    measure: measure.id,
+    nodes: node.name,
+    path: paths.path,
+  });
   return card(
     measureName(measure),
-    link(toView("trends", { ...params, measure: measure.id, nodes: node.name }), "Open in Trends"),
-    el("div", "controls", measurePicker(node.measures, measure), periodPicker(params, PERIOD)),
-    timeChart({
-      description: `${measureName(measure)} of ${node.name} against its peers`,
-      lines,
-      unit: measure.unit,
-      span,
-      height: 260,
-      flags: flagsOf(incidents, changes),
-      onZoom: zoomTo,
-    }),
-    failureChart([[own.series[0], line]], span),
+    dotted(stretch(span), link(trend, "Open in Trends")),
+    el("div", "controls", measurePicker(choices, measure), paths.picker(), periodPicker(period)),
+    series
+      ? timeChart({
+          description: `${measureName(measure)} of ${node.name} against its peers`,
+          lines: others.length ? [...others.map(peersLine), withoutBand(line)] : [line],
+          unit: measure.unit,
+          span,
+          height: 260,
+          flags: flagsOf(incidents, changes),
+          onZoom: zoomTo,
+        })
+      : empty(`${node.name} has no sample of this measure in this period.`),
+    failureChart([[series, line]], span),
   );
 }
 
@@ -214,14 +239,16 @@ export function render(root, data) {
   const { name } = node;
   const actions = [
     runButton(status, name),
-    verifyButton(name),
+    verifyButton(status, name),
     markButton(name),
     silenceButton(name),
   ];
   put(
     root,
     heading(name, detailOf(node, state), actions),
-    incidents.length > 0 && card("Incidents", null, incidentList(incidents)),
+    incidents.length > 0 &&
+      card("Incidents", null, portion("incidents", incidents, MOST_LISTED, incidentList)),
+    silencesCard(data.silences),
     el(
       "div",
       "columns",
@@ -241,7 +268,7 @@ export function render(root, data) {
       el(
         "div",
         "stack",
-        card("Changes", null, changeList(changes)),
+        card("Changes", null, portion("changes", changes, MOST_LISTED, changeList)),
         countersCard(node.counters),
         factsCard(node.facts),
       ),

@@ -8,23 +8,26 @@ import { dotted, el, put } from "../lib/dom.js";
 import { count, number, percent, quantity } from "../lib/format.js";
 import { groupBy, lastOf, measureName, prominence, setting, siblingsOf } from "../lib/measures.js";
 import { toView } from "../lib/route.js";
-import { ago } from "../lib/time.js";
+import { ago, day, seconds } from "../lib/time.js";
 import { runButton } from "../parts/actions.js";
 import { card, command, figures, link, meter, prose, tiles, toneOf } from "../parts/basics.js";
-import { spanOf } from "../parts/controls.js";
-import { changeList, flagsOf, incidentList, isLocal } from "../parts/events.js";
+import { changeList, flagsOf, incidentLines, incidentList, isLocal } from "../parts/events.js";
 import { icon } from "../parts/icons.js";
+import { choosePath } from "../parts/paths.js";
+import { periodOf, spanOf } from "../parts/period.js";
+import { loadRemarks } from "../parts/silences.js";
 import { hasSizes, sizeChart, sizeTable } from "../parts/sizes.js";
 
 /** @import { Route } from "../lib/route.js" */
 /** @import { Flag } from "../charts/time.js" */
-/** @import { Incident, Listed, Series, Status } from "../types.js" */
+/** @import { Listed, Series, Status } from "../types.js" */
 
 const PERIOD = "30d";
-const MOST_INCIDENTS = 5;
+const FEW_INCIDENTS = 3;
 const MOST_CHANGES = 5;
 const MOST_TRENDS = 4;
 const MOST_VARIANTS = 3;
+const MOST_LINES = 4;
 
 /** Each headline measure beside its other variants. @param {Listed[]} measures */
 function headlinesOf(measures) {
@@ -35,24 +38,25 @@ function headlinesOf(measures) {
     .map(([first]) => siblingsOf(measures, first, "variant").slice(0, MOST_VARIANTS));
 }
 
-/** @param {Listed} measure */
-async function loadTrend(measure) {
-  const { series } = await get("trend", { measure: measure.id, since: PERIOD, points: 40 });
-  return { measure, series: series.at(0) };
+/** @param {Listed[]} variants */
+async function loadTrend(variants) {
+  const period = periodOf({}, PERIOD, lastOf(variants));
+  const answers = await Promise.all(
+    variants.map(({ id }) => get("trend", { measure: id, ...period, points: 40 })),
+  );
+  return { measure: variants[0], period, series: answers.flatMap(({ series }) => series) };
 }
 
 /** @param {Route} _route @param {Status} status */
 export async function load(_route, status) {
-  const [{ measures }, { incidents }] = await Promise.all([
-    get("measures"),
-    get("incidents", { limit: MOST_INCIDENTS }),
-  ]);
-  const [map, { changes }, trends] = await Promise.all([
+  const [{ measures }, { incidents }] = await Promise.all([get("measures"), get("incidents")]);
+  const [map, remarks, { changes }, trends] = await Promise.all([
     get("map", { measure: incidents.find((each) => each.measure && isLocal(each))?.measure }),
+    loadRemarks(),
     get("changes", { limit: MOST_CHANGES }),
-    Promise.all(headlinesOf(measures).map((set) => Promise.all(set.map(loadTrend)))),
+    Promise.all(headlinesOf(measures).map(loadTrend)),
   ]);
-  return { status, measures, incidents, changes, map, trends };
+  return { status, measures, incidents, changes, map, remarks, trends };
 }
 
 /** @typedef {Awaited<ReturnType<typeof load>>} Data */
@@ -100,7 +104,7 @@ function vitalsOf({ status: { coverage, budget, jobs, incidents }, measures, map
     budgetFigure(budget),
     {
       label: "Last measured",
-      value: ago(coverage.latest ?? lastOf(measures)),
+      value: ago(lastOf([...measures, { last: coverage.latest }])),
       detail: incidents.suspect > 0 && link(toView("incidents"), suspects),
     },
     {
@@ -130,45 +134,51 @@ function firstSteps(status) {
 }
 
 /** @param {Data} data */
-function incidentsCard({ incidents, status }) {
-  const { critical, warning, info } = status.incidents;
-  const hidden = critical + warning + info - incidents.length;
-  const all = link(toView("incidents"), hidden > 0 ? `${number(hidden)} more` : "All incidents");
-  return incidents.length > 0 && card("Open incidents", all, incidentList(incidents));
+function incidentsCard({ incidents }) {
+  const list = incidents.length > FEW_INCIDENTS ? incidentLines : incidentList;
+  const all = link(toView("incidents"), "Closed ones too");
+  return incidents.length > 0 && card("Open incidents", all, list(incidents));
 }
 
 /** @param {Data} data */
-function mapCard({ map, status }) {
-  const nodes = nodesOfMap(map, status.coverage);
+function mapCard({ map, status, remarks }) {
+  const nodes = nodesOfMap(map, status.coverage, remarks);
   return card(
     link(toView("map", { measure: map.measure?.id }), "Cluster map"),
-    map.measure && `${measureName(map.measure)}, against peers`,
-    nodeMap(nodes, { unit: map.measure?.unit, height: nodes.length > 1000 ? 460 : 380 }),
+    map.measure && `${measureName(map.measure)}, latest samples against what was expected`,
+    nodeMap(nodes, { measure: map.measure, height: nodes.length > 1000 ? 460 : 380 }),
   );
 }
 
-/** @param {{measure: Listed, series?: Series}[]} set @param {Flag[]} flags */
-function trendCard(set, flags) {
-  const { measure } = set[0];
-  const span = spanOf(
-    {},
-    PERIOD,
-    set.flatMap(({ series }) => series ?? []),
-  );
-  const lines = set.map((each, i) =>
-    trendLine(each.series, each.measure.variant ?? "median", pen(i)),
-  );
+/** @param {Data["trends"][number]} trend @param {Flag[]} flags */
+function trendCard({ measure, period, series }, flags) {
+  const paths = choosePath(series);
+  const all = paths.of(series);
+  const shown = all.slice(0, MOST_LINES);
+  const span = spanOf(period, shown);
+  const grouped = new Set(all.map(({ group }) => group)).size > 1;
+  const labelOf = (/** @type {Series} */ { variant, group }) =>
+    [variant, grouped && group].filter(Boolean).join(", ") || "median";
+  const lines = shown.map((each, i) => trendLine(each, labelOf(each), pen(i)));
   const description = `Trend of ${measureName(measure)}`;
   const latest = lines.map((line, i) => [
     stroke(line.pen),
     line.label,
-    el("strong", {}, quantity(set[i].measure.value, measure.unit)),
+    el(
+      "strong",
+      { title: "The latest point" },
+      quantity(shown[i].points.at(-1)?.median, measure.unit),
+    ),
   ]);
+  const address = toView("trends", { measure: measure.id });
   return card(
-    link(toView("trends", { measure: measure.id }), measureName(measure)),
-    setting(measure, "variant", "shape"),
+    link(address, measureName(measure)),
+    dotted(setting(measure, "variant", "shape"), paths.label, `${day(span[0])} to ${day(span[1])}`),
     timeChart({ description, lines, unit: measure.unit, span, height: 150, flags, bare: true }),
-    legend(latest),
+    legend([
+      ...latest,
+      all.length > shown.length && link(address, `${all.length - shown.length} more`),
+    ]),
   );
 }
 
@@ -176,14 +186,17 @@ function trendCard(set, flags) {
 function sizeCards(measures) {
   const families = measures
     .filter((measure) => measure.headline)
-    .map(({ check, metric }) => measures.filter((m) => m.check === check && m.metric === metric));
+    .map(({ check, metric, unit }) =>
+      measures.filter((m) => m.check === check && m.metric === metric && m.unit === unit),
+    );
   const points = families.find(hasSizes)?.map((measure) => ({ ...measure, median: measure.value }));
   if (!points) return null;
   const { check, metric } = points[0];
   const title = link(toView("compare", { check }), `${check}: ${metric} against size`);
+  const latest = `all nodes’ median on ${day(seconds(lastOf(points) ?? ""))}`;
   return [
-    card(title, null, sizeChart(points, 210)),
-    card(`${check}: ${metric}`, "median of the latest day", sizeTable(points)),
+    card(title, latest, sizeChart(points, 210)),
+    card(`${check}: ${metric}`, latest, sizeTable(points)),
   ];
 }
 
@@ -191,16 +204,21 @@ function sizeCards(measures) {
 export function render(root, data) {
   const { status, measures, changes, map, trends } = data;
   const flags = flagsOf([], changes);
-  const trendCards = trends.map((set) => trendCard(set, flags));
+  const trendCards = trends.map((trend) => trendCard(trend, flags));
   const incidents = incidentsCard(data);
-  const recent = card("Recent changes", null, changeList(changes));
+  const recent = card(
+    "Recent changes",
+    link(toView("changes"), "All changes"),
+    changeList(changes),
+  );
   // A lone host has no map, and its curves are the news.
   const rows =
     map.names.length > 1
       ? [
-          tiles("wide", incidents, mapCard(data), !incidents && recent),
+          incidents,
+          el("div", "columns", mapCard(data), recent),
           tiles("narrow", trendCards),
-          tiles("", incidents && recent, sizeCards(measures)),
+          tiles("wide", sizeCards(measures)),
         ]
       : [
           incidents,

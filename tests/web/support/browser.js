@@ -7,7 +7,7 @@ import axe from "axe-core";
 import { chromium } from "playwright-core";
 
 export const DESKTOP = { width: 1360, height: 900 };
-export const PHONE = { width: 375, height: 740 };
+export const PHONE = { width: 320, height: 740 };
 
 export function launchBrowser() {
   const executablePath = process.env.PATH.split(delimiter)
@@ -24,6 +24,21 @@ export async function drawn(page) {
   await frame();
   await page.locator('main[aria-busy="false"] h1').waitFor();
   await frame();
+}
+
+/** Has the view loaded and drawn again, as its timer would. */
+export async function refresh(page) {
+  await page.evaluate(() => dispatchEvent(new Event("reload")));
+  await drawn(page);
+}
+
+/** Presses a button, fills in its dialog by the fields' labels, and confirms. */
+export async function act(page, name, fields) {
+  await page.getByRole("button", { name, exact: true }).click();
+  const dialog = page.getByRole("dialog");
+  for (const [label, text] of Object.entries(fields)) await dialog.getByLabel(label).fill(text);
+  await dialog.locator(".primary").click();
+  await dialog.waitFor({ state: "detached" });
 }
 
 /** `page.show(route)` opens a view. `page.complaints` lists errors and outside requests. */

@@ -5,6 +5,7 @@ import { histogram } from "../../charts/histogram.js";
 import { dotted, el } from "../../lib/dom.js";
 import { count, quantity } from "../../lib/format.js";
 import { measureName } from "../../lib/measures.js";
+import { seconds, stretch } from "../../lib/time.js";
 import { card, empty } from "../../parts/basics.js";
 import { outcomeCounts } from "../../parts/jobs.js";
 
@@ -22,9 +23,10 @@ export function launchesCard(measure, sides, picker) {
   /** @type {Span} */
   const range = [Math.min(...edges) / 1.1, Math.max(...edges) * 1.1];
   const rows = sides.map(({ label, distribution }, i) => {
-    const { median, max, outcomes, counts } = distribution;
+    const { median, max, outcomes, counts, first, last, sampled } = distribution;
     const summary = dotted(
-      count(distribution.count, "sample"),
+      count(distribution.count, "sample") + (sampled ? ", an even spread of more" : ""),
+      first && last && stretch([seconds(first), seconds(last)]),
       median != null && `median ${quantity(median, unit)}, highest ${quantity(max, unit)}`,
     );
     return el(

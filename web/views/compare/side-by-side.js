@@ -1,12 +1,15 @@
 // Everything that one check measured, with its variants and stacks in the same charts.
 
-import { get } from "../../api.js";
+import { ApiError, get } from "../../api.js";
 import { el } from "../../lib/dom.js";
 import { capital, words } from "../../lib/format.js";
+import { folded } from "../../lib/hostlist.js";
 import * as names from "../../lib/measures.js";
 import { adjust } from "../../lib/route.js";
-import { card, empty, tiles } from "../../parts/basics.js";
-import { measurePicker, periodOf, periodPicker, select, textParam } from "../../parts/controls.js";
+import { card, tiles } from "../../parts/basics.js";
+import { measurePicker, select, textParam } from "../../parts/controls.js";
+import { nothingMeasured, periodOf, periodPicker, periodText } from "../../parts/period.js";
+import { limitOf, showMore } from "../../parts/portion.js";
 import { hasSizes, sizeChart, sizeTable } from "../../parts/sizes.js";
 import { launchesCard } from "./launches.js";
 import { overlapCard, phaseOf } from "./overlap.js";
@@ -23,49 +26,55 @@ export async function load(params, measures) {
   const byCheck = names.groupBy([...measures].sort(names.measureOrder), (measure) => measure.check);
   const checks = [...byCheck.keys()];
   const withCurves = checks.find((each) => byCheck.get(each)?.some((m) => m.variant && m.bytes));
-  const check = checks.find((each) => each === params.check) ?? withCurves ?? checks[0];
-  const own = byCheck.get(check) ?? [];
+  const named = params.measure ? names.chooseMeasure(measures, params.measure) : undefined;
+  const check = params.check ?? named?.check ?? withCurves ?? checks[0];
+  const own = byCheck.get(check);
+  if (!own) throw new ApiError(`no check named ${check} has samples`, 404);
   const measure = names.chooseMeasure(own, params.measure) ?? own[0];
 
-  // Without a period the daemon takes the latest week that has samples, however old.
-  const filter = { ...(params.since && periodOf(params, PERIOD)), nodes: params.nodes };
-  if (params.since === "all") filter.since = names.firstOf(own);
+  const period = periodOf(params, PERIOD, names.lastOf(own));
+  // Without a start, the daemon would take the latest week.
+  const filter = { ...period, since: period.since ?? names.firstOf(own), nodes: params.nodes };
   const facets = names.facetsBut("variant", "stack");
   const siblings = own.filter((m) => names.identity(m, facets) === names.identity(measure, facets));
   const [{ points }, sides] = await Promise.all([
     get("curves", { check, ...filter }),
     Promise.all(
-      siblings.slice(0, MOST_DISTRIBUTIONS).map(async (sibling) => ({
+      siblings.slice(0, limitOf("histograms", MOST_DISTRIBUTIONS)).map(async (sibling) => ({
         label: names.distinction(sibling, siblings, names.FACETS) || "all launches",
         distribution: await get("distribution", { measure: sibling.id, ...filter }),
       })),
     ),
   ]);
-  return { params, checks, check, own, measure, points, sides };
+  return { params, period, checks, check, own, measure, points, sides, siblings };
 }
 
 /** Charts for the metrics that make a curve, and one table for the rest.
- * @param {CurvePoint[]} points */
-function metricCards(points) {
+ * @param {CurvePoint[]} points @param {string} covered which samples */
+function metricCards(points, covered) {
   /** @type {CurvePoint[]} */
   const rest = [];
-  const charts = [...names.groupBy(points, (point) => point.metric).values()].flatMap((members) => {
+  const charts = [
+    ...names.groupBy(points, ({ metric, unit }) => `${metric} ${unit}`).values(),
+  ].flatMap((members) => {
     const name = capital(words(members[0].metric));
     if (hasSizes(members) && members.length > 2) {
       return [
-        card(`${name} against size`, "median, 10% to 90%", sizeChart(members, 300)),
-        card(name, "median", el("div", "beside-chart", sizeTable(members))),
+        card(`${name} against size`, `median, 10% to 90% · ${covered}`, sizeChart(members, 300)),
+        card(name, `median · ${covered}`, el("div", "beside-chart", sizeTable(members))),
       ];
     }
     const scaling = scalingCard(members);
     if (!scaling) rest.push(...members);
     return scaling ?? [];
   });
-  return [tiles("wide", charts), rest.length > 0 && card("Medians", null, sizeTable(rest))];
+  return [tiles("wide", charts), rest.length > 0 && card("Medians", covered, sizeTable(rest))];
 }
 
 /** @param {Awaited<ReturnType<typeof load>>} data */
-export function sections({ params, checks, check, own, measure, points, sides }) {
+export function sections({ params, period, checks, check, own, measure, points, sides, siblings }) {
+  const covered = `${params.nodes ? folded(params.nodes) : "all nodes"}, ${periodText(period)}`;
+  const extent = { first: names.firstOf(own), last: names.lastOf(own) ?? "" };
   const unphased = points.filter(
     (point) => phaseOf(point.metric) < 0 || /^(weak|strong)_/.test(point.metric),
   );
@@ -80,12 +89,11 @@ export function sections({ params, checks, check, own, measure, points, sides })
         (value) => adjust({ check: value, measure: null }),
       ),
       textParam("Nodes", "nodes", params.nodes, "all"),
-      periodPicker(params, PERIOD),
+      periodPicker(period),
     ),
     overlapCard(points.filter((point) => !unphased.includes(point))),
-    points.length
-      ? metricCards(unphased)
-      : el("div", "card", empty("Nothing was measured in this period.")),
+    points.length ? metricCards(unphased, covered) : el("div", "card", nothingMeasured(extent)),
     launchesCard(measure, sides, measurePicker(own, measure, ["check", "variant", "stack"])),
+    showMore("histograms", sides.length, siblings.length),
   ];
 }
