@@ -38,6 +38,15 @@ DROP TABLE old_wishes;
 -- The pairs that the planner chose, as a:b, separated by spaces.
 ALTER TABLE jobs ADD COLUMN pairs TEXT NOT NULL DEFAULT '';
 
+-- See store/resumed_nodes.h.
+ALTER TABLE requests ADD COLUMN resume INTEGER NOT NULL DEFAULT 0;
+CREATE TABLE resumed_nodes (
+    request INTEGER NOT NULL REFERENCES requests (id) ON DELETE CASCADE,
+    node    TEXT NOT NULL,
+    reason  TEXT NOT NULL,
+    PRIMARY KEY (request, node)
+) WITHOUT ROWID;
+
 -------------------------------------------------------------------------------------------- samples
 
 ---------------------------------------------------------------------------------------------- facts

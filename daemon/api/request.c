@@ -8,6 +8,7 @@
 #include "cycle/wait.h"
 #include "plan/request.h"
 #include "render/json.h"
+#include "render/verify_result.h"
 #include "store/jobs.h"
 #include "store/requests.h"
 #include <inttypes.h>
@@ -63,22 +64,22 @@ const struct situation *request_prepare(const struct call *call, struct request 
     return situation && request_check(situation, request, err) == 0 ? situation : NULL;
 }
 
-struct tally {
+struct job_progress {
     size_t done, running, total;
     const struct job *next; /* one that is running, or else the first that is waiting */
 };
 
-static struct tally count_jobs(const struct jobs *jobs)
+static struct job_progress count_jobs(const struct jobs *jobs)
 {
-    struct tally tally = { .total = jobs->count };
+    struct job_progress progress = { .total = jobs->count };
     for (size_t j = 0; j < jobs->count; j++) {
         const struct job *job = &jobs->items[j];
-        tally.done += job_is_final(job);
-        tally.running += job->state == JOB_RUNNING;
-        if (!job_is_final(job) && (!tally.next || job->state > tally.next->state))
-            tally.next = job;
+        progress.done += job_is_final(job);
+        progress.running += job->state == JOB_RUNNING;
+        if (!job_is_final(job) && (!progress.next || job->state > progress.next->state))
+            progress.next = job;
     }
-    return tally;
+    return progress;
 }
 
 int request_describe(const struct call *call, const struct request *request, json_t *object,
@@ -87,7 +88,7 @@ int request_describe(const struct call *call, const struct request *request, jso
     struct jobs jobs;
     if (store_jobs_of_request(call->store, request->id, call->arena, &jobs, err) < 0)
         return -1;
-    struct tally tally = count_jobs(&jobs);
+    struct job_progress progress = count_jobs(&jobs);
     const char *state = !request->ended_us ? "running" : request->stopped ? "stopped" : "done";
     json_put(object, "request", json_integer(request->id));
     json_put(object, "kind", json_string(job_purpose_names[request->purpose]));
@@ -98,35 +99,62 @@ int request_describe(const struct call *call, const struct request *request, jso
     json_put(object, "ended", json_time(request->ended_us));
     json_put(object, "nodes", json_text(hostlist_compress(&request->nodes, call->arena)));
     json_put(object, "checks", json_strings(&request->checks));
-    json_put(
-        object, "progress",
-        json_pack("{sI sI}", "done", (json_int_t)tally.done, "total", (json_int_t)tally.total));
+    json_put(object, "progress",
+             json_pack("{sI sI}", "done", (json_int_t)progress.done, "total",
+                       (json_int_t)progress.total));
     json_t *ids = json_put_array(object, "jobs");
     for (size_t j = 0; j < jobs.count; j++)
         json_push(ids, json_integer(jobs.items[j].id));
 
-    json_t *result = request->result ? json_loads(request->result, 0, NULL) : NULL;
+    json_t *result = request->ended_us ? json_loads(request->result, 0, NULL) : NULL;
     if (result)
         json_object_update(object, result);
     json_decref(result);
     return 0;
 }
 
+struct request_ending request_ending(const struct request *request, struct arena *arena)
+{
+    json_t *result = request->ended_us ? json_loads(request->result, 0, NULL) : NULL;
+    struct request_ending ending = { json_get_flag(result, "finding"),
+                                     arena_strdup(arena, json_get_text(result, "trouble")) };
+    json_decref(result);
+    return ending;
+}
+
+int request_print_result(const struct call *call, const struct request *request,
+                         struct pl_error *err)
+{
+    if (request->purpose == PURPOSE_RUN) {
+        json_t *result = json_loads(request->result, 0, NULL);
+        run_print_result(result, call->terminal);
+        json_decref(result);
+        return 0;
+    }
+    struct jobs jobs;
+    if (store_jobs_of_request(call->store, request->id, call->arena, &jobs, err) < 0)
+        return -1;
+    struct verify_result result = verify_result_parse(request->result, call->arena);
+    verify_result_print(&result, jobs.count, call->terminal);
+    return 0;
+}
+
 static void say_progress(const struct jobs *jobs, struct text *line)
 {
-    struct tally tally = count_jobs(jobs);
-    const struct job *job = tally.next;
+    struct job_progress progress = count_jobs(jobs);
+    const struct job *job = progress.next;
     if (!job) {
-        text_add(line, tally.total ? "judging" : "planning");
+        text_add(line, progress.total ? "judging" : "planning");
         return;
     }
-    text_printf(line, "%zu of %zu job%s done; ", tally.done, tally.total, plural(tally.total));
-    if (tally.running > 1)
-        text_printf(line, "%zu running", tally.running);
+    text_printf(line, "%zu of %zu job%s done; ", progress.done, progress.total,
+                plural(progress.total));
+    if (progress.running > 1)
+        text_printf(line, "%zu running", progress.running);
     else
         text_printf(line, "job %" PRId64 " (%s%s) is %s", job->id, job->order.tasks[0].check,
                     job->order.task_count > 1 ? " and more" : "", job_state_names[job->state]);
-    if (!tally.running && !is_empty(job->reason))
+    if (!progress.running && !is_empty(job->reason))
         text_printf(line, ": %s", job->reason);
 }
 
@@ -144,7 +172,10 @@ static int look(void *context, struct text *line, struct pl_error *err)
     int result = -1;
     if (store_request(watch->store, watch->request, arena, &request, err) == 0 &&
         store_jobs_of_request(watch->store, watch->request, arena, &jobs, err) == 0) {
-        say_progress(&jobs, line);
+        if (request.result && request.resume)
+            text_add(line, "handing the nodes back");
+        else
+            say_progress(&jobs, line);
         result = request.ended_us != 0;
     }
     arena_destroy(arena);
@@ -185,8 +216,11 @@ static int wait_for_end(const struct call *call, struct request *request, struct
     if (!request->ended_us)
         return pl_fail(err,
                        "%s, and the jobs are still being cancelled; `plumbline requests %" PRId64
-                       "` will show what was measured",
-                       request->stopped ? request->stopped : "stopped", request->id);
+                       "` will show what was measured%s",
+                       request->stopped ? request->stopped : "stopped", request->id,
+                       request->resume ? ". The nodes stay reserved until the daemon, or the next "
+                                         "`verify`, has handed them back"
+                                       : "");
     return 0;
 }
 
@@ -196,10 +230,11 @@ int request_carry_out(struct call *call, struct request *request, json_t *answer
     if (act_once(call, job_purpose_names[request->purpose], add, request, &request->id, err) < 0)
         return -1;
     if ((call->door == DOOR_CLI && wait_for_end(call, request, err) < 0) ||
-        request_describe(call, request, answer, err) < 0)
+        (answer && request_describe(call, request, answer, err) < 0))
         return -1;
-    if (!is_empty(json_get_text(answer, "trouble")))
-        return pl_fail(err, "nothing was measured: %s", json_get_text(answer, "trouble"));
-    call->exit_status = json_get_flag(answer, "finding");
+    struct request_ending ending = request_ending(request, call->arena);
+    if (!is_empty(ending.trouble))
+        return pl_fail(err, "nothing was measured: %s", ending.trouble);
+    call->exit_status = ending.has_finding;
     return 0;
 }

@@ -18,7 +18,8 @@ struct request request_from_args(const struct call *call, enum job_purpose purpo
 const struct situation *request_prepare(const struct call *call, struct request *request,
                                         struct pl_error *err);
 
-/* Stores it and, on the command line, waits for its end. Sets the call's exit status. */
+/* Stores it and, on the command line, waits for its end. Sets the call's exit status, and
+ * describes the request in `answer`, unless that is NULL. */
 int request_carry_out(struct call *call, struct request *request, json_t *answer,
                       struct pl_error *err);
 
@@ -26,6 +27,17 @@ int request_carry_out(struct call *call, struct request *request, json_t *answer
 int request_describe(const struct call *call, const struct request *request, json_t *object,
                      struct pl_error *err);
 
-/* Each prints such a description of a request that has ended. */
+/* What the stored results of both commands have. */
+struct request_ending {
+    bool has_finding;
+    const char *trouble; /* why nothing was measured, or "" */
+};
+
+struct request_ending request_ending(const struct request *request, struct arena *arena);
+
+/* On the call's terminal. The request must have ended. */
+int request_print_result(const struct call *call, const struct request *request,
+                         struct pl_error *err);
+
+/* Prints such a description of a `run` that has ended. */
 void run_print_result(const json_t *request, struct terminal *terminal);
-void verify_print_result(const json_t *request, struct terminal *terminal);

@@ -2,12 +2,54 @@
 #include "store/requests.h"
 #include "api/request.h"
 #include "base/clock.h"
+#include "base/hostlist.h"
 #include "render/json.h"
+#include "store/jobs.h"
 #include <inttypes.h>
 
 enum { LATEST = 20 };
 
-static int list_requests(struct call *call, json_t *answer, struct pl_error *err)
+static int add_row(const struct call *call, const struct request *request, struct table *table,
+                   struct pl_error *err)
+{
+    struct jobs jobs;
+    if (store_jobs_of_request(call->store, request->id, call->arena, &jobs, err) < 0)
+        return -1;
+    size_t done = 0;
+    for (size_t j = 0; j < jobs.count; j++)
+        done += job_is_final(&jobs.items[j]);
+    table_cell(table, TONE_PLAIN, "%" PRId64, request->id);
+    table_text(table, job_purpose_names[request->purpose]);
+    table_text(table, time_local(request->time_us).text);
+    table_text(table, request->who);
+    table_cell(table, TONE_PLAIN, "%zu/%zu", done, jobs.count);
+    table_text(table, request->stopped                                   ? request->stopped
+                      : !request->ended_us                               ? "running"
+                      : request_ending(request, call->arena).has_finding ? "done, with a finding"
+                                                                         : "done");
+    table_text(table, hostlist_compress(&request->nodes, call->arena));
+    return 0;
+}
+
+static int print(const struct call *call, const struct requests *requests, struct pl_error *err)
+{
+    struct terminal *terminal = call->terminal;
+    if (requests->count == 0) {
+        terminal_print(terminal, TONE_PLAIN, "Nobody has asked for a `run` or a `verify` yet.\n");
+        return 0;
+    }
+    struct table *table = table_create(terminal, "ID>|KIND|ASKED|BY|JOBS>|STATE|NODES");
+    for (size_t i = 0; i < requests->count; i++)
+        if (add_row(call, &requests->items[i], table, err) < 0)
+            return -1;
+    table_print(table);
+    if (!arg_given(call, "id") || !requests->items->ended_us)
+        return 0;
+    terminal_print(terminal, TONE_PLAIN, "\n");
+    return request_print_result(call, requests->items, err);
+}
+
+static int answer(struct call *call, json_t *json, struct pl_error *err)
 {
     struct request one;
     struct requests requests = { &one, 1 };
@@ -15,55 +57,19 @@ static int list_requests(struct call *call, json_t *answer, struct pl_error *err
                      ? store_request(call->store, arg_number(call, "id", 0), call->arena, &one, err)
                      : store_requests_before(call->store, arg_number(call, "before", INT64_MAX),
                                              LATEST, call->arena, &requests, err);
-    json_t *list = json_put_array(answer, "requests");
+    if (result < 0)
+        return -1;
+    if (call->terminal)
+        return print(call, &requests, err);
+    json_t *list = json_put_array(json, "requests");
     for (size_t i = 0; i < requests.count && result == 0; i++) {
         json_t *object = json_object();
         json_push(list, object);
         result = request_describe(call, &requests.items[i], object, err);
     }
     if (arg_given(call, "id"))
-        json_put(answer, "id", json_integer(arg_number(call, "id", 0)));
+        json_put(json, "id", json_integer(arg_number(call, "id", 0)));
     return result;
-}
-
-static void add_row(struct table *table, const json_t *request)
-{
-    const json_t *progress = json_object_get(request, "progress");
-    const char *stopped = json_get_text(request, "stopped");
-    const char *state = *stopped                            ? stopped
-                        : json_get_flag(request, "finding") ? "done, with a finding"
-                                                            : json_get_text(request, "state");
-    table_cell(table, TONE_PLAIN, "%" PRId64, json_get_integer(request, "request"));
-    table_text(table, json_get_text(request, "kind"));
-    table_text(table, time_local(json_get_time(request, "time")).text);
-    table_text(table, json_get_text(request, "who"));
-    table_cell(table, TONE_PLAIN, "%" PRId64 "/%" PRId64, json_get_integer(progress, "done"),
-               json_get_integer(progress, "total"));
-    table_text(table, state);
-    table_text(table, json_get_text(request, "nodes"));
-}
-
-static void print(const json_t *answer, struct terminal *terminal)
-{
-    const json_t *requests = json_object_get(answer, "requests"), *request;
-    if (json_array_size(requests) == 0) {
-        terminal_print(terminal, TONE_PLAIN, "Nobody has asked for a `run` or a `verify` yet.\n");
-        return;
-    }
-    struct table *table = table_create(terminal, "ID>|KIND|ASKED|BY|JOBS>|STATE|NODES");
-    size_t index;
-    json_array_foreach (requests, index, request)
-        add_row(table, request);
-    table_print(table);
-
-    request = json_array_get(requests, 0);
-    if (!json_get_integer(answer, "id") || !json_get_time(request, "ended"))
-        return;
-    terminal_print(terminal, TONE_PLAIN, "\n");
-    if (same(json_get_text(request, "kind"), "verify"))
-        verify_print_result(request, terminal);
-    else
-        run_print_result(request, terminal);
 }
 
 static const struct param params[] = {
@@ -77,6 +83,5 @@ const struct command command_requests = {
     .summary = "List the latest runs and verifies, or show one's result again",
     .params = params,
     .flags = COMMAND_GET,
-    .run = list_requests,
-    .print = print,
+    .answer = answer,
 };

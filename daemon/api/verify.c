@@ -4,7 +4,7 @@
 #include "base/clock.h"
 #include "base/hostlist.h"
 #include "base/units.h"
-#include "render/json.h"
+#include "launch/scheduler.h"
 #include "store/marks.h"
 #include "store/samples.h"
 #include <inttypes.h>
@@ -48,52 +48,28 @@ static int read_against(const struct call *call, struct request *request, struct
         mark.id);
 }
 
-static int run(struct call *call, json_t *answer, struct pl_error *err)
+static int answer(struct call *call, json_t *json, struct pl_error *err)
 {
     struct request request = request_from_args(call, PURPOSE_VERIFY);
     request.partners = arg_list(call, "partner");
     request.all_pairs = arg_flag(call, "all_pairs");
+    request.resume = arg_flag(call, "resume");
     if (request.all_pairs && request.nodes.count > MAX_ALL_PAIRS_NODES)
         return pl_refuse(err, "--all-pairs takes at most %d nodes at a time, and the list has %zu",
                          MAX_ALL_PAIRS_NODES, request.nodes.count);
+    if (request.resume && !scheduler_of(call->config)->resumer)
+        return pl_refuse(err, "--resume needs Slurm, and the scheduler is %s",
+                         call->config->cluster.scheduler);
     if ((arg_given(call, "against") && read_against(call, &request, err) < 0) ||
-        !request_prepare(call, &request, err))
+        !request_prepare(call, &request, err) ||
+        request_carry_out(call, &request, call->terminal ? NULL : json, err) < 0)
         return -1;
-    return request_carry_out(call, &request, answer, err);
-}
-
-static void print_list(const json_t *request, const char *key, const char *heading, enum tone tone,
-                       struct terminal *terminal)
-{
-    const char *nodes = json_get_text(request, key);
-    terminal_print(terminal, *nodes ? tone : TONE_DIM, "%-9s %s\n", heading, *nodes ? nodes : "-");
-    size_t index;
-    const json_t *line;
-    json_array_foreach (json_object_get(request, arena_printf(terminal->arena, "%s_reasons", key)),
-                        index, line)
-        terminal_paragraph(terminal, 2,
-                           arena_printf(terminal->arena, "%s: %s", json_get_text(line, "nodes"),
-                                        json_get_text(line, "reason")));
-}
-
-void verify_print_result(const json_t *request, struct terminal *terminal)
-{
-    const json_t *counts = json_object_get(request, "counts");
-    int64_t passed = json_get_integer(counts, "pass");
-    int64_t all = passed + json_get_integer(counts, "fail") + json_get_integer(counts, "untested");
-    print_list(request, "pass", "pass:", TONE_GOOD, terminal);
-    print_list(request, "fail", "fail:", TONE_BAD, terminal);
-    print_list(request, "untested", "untested:", TONE_WARNING, terminal);
-    if (!is_empty(json_get_text(request, "missed_rollout")))
-        print_list(request, "missed_rollout", "missed the roll-out:", TONE_WARNING, terminal);
-    size_t jobs = json_array_size(json_object_get(request, "jobs"));
-    terminal_print(terminal, passed == all ? TONE_GOOD : TONE_BAD,
-                   "\n%" PRId64 " of %" PRId64 " node%s passed, after %zu job%s.\n", passed, all,
-                   plural((size_t)all), jobs, plural(jobs));
+    return call->terminal ? request_print_result(call, &request, err) : 0;
 }
 
 static const struct param params[] = {
     { "nodes", PARAM_NODES, PARAM_POSITIONAL | PARAM_REQUIRED, "LIST", "the nodes to release" },
+    { "resume", PARAM_FLAG, 0, NULL, "test drained nodes, and return those that pass to service" },
     { "against", PARAM_TEXT, 0, "MARK", "compare with the time before this mark (its id or text)" },
     { "partner", PARAM_NODES, 0, "LIST",
       "healthy nodes to measure with (default: any that are free)" },
@@ -113,6 +89,5 @@ const struct command command_verify = {
         "Exits 0 only if every node passed, and 1 if any failed or went untested.",
     .params = params,
     .flags = COMMAND_POST | COMMAND_WRITES,
-    .run = run,
-    .print = verify_print_result,
+    .answer = answer,
 };

@@ -150,6 +150,12 @@ void hostnames_sort(struct strings *names)
     array_sort(names->items, names->count, sizeof *names->items, compare_items);
 }
 
+bool hostnames_contain(const struct strings *sorted, const char *name)
+{
+    return sorted->count &&
+           bsearch(&name, sorted->items, sorted->count, sizeof *sorted->items, compare_items);
+}
+
 /* Where the number that ends a name starts. Slurm takes no text after a bracket, so a number in
  * the middle is of no use. */
 static const char *final_number(const char *name)

@@ -17,6 +17,7 @@ char *hostlist_fold(const struct strings *names, size_t max_length, struct arena
 /* Natural order, in which n2 comes before n10. */
 int hostname_compare(const char *a, const char *b);
 void hostnames_sort(struct strings *names);
+bool hostnames_contain(const struct strings *sorted, const char *name);
 
 /* This host's name without its domain. */
 const char *local_hostname(struct arena *arena);

@@ -1,11 +1,19 @@
 #include "cycle/requests.h"
+#include "base/clock.h"
 #include "base/hostlist.h"
+#include "base/log.h"
 #include "base/memory.h"
+#include "cycle/holds.h"
 #include "cycle/situation.h"
+#include "cycle/verify_resume.h"
 #include "launch/scheduler.h"
 #include "render/json.h"
+#include "store/health.h"
 #include "store/jobs.h"
 #include "store/requests.h"
+#include <inttypes.h>
+
+#define FIRST_RETRY_US (200 * MILLISECOND_US)
 
 int request_find_reserved(const struct config *config, struct request *request, struct arena *arena,
                           struct pl_error *err)
@@ -37,7 +45,10 @@ static int save_round(const struct round *round, struct pl_error *err)
         struct text result = { 0 };
         text_add_json(&result, round->result);
         request.result = text_finish(&result, turn->arena);
-        request.ended_us = turn->now_us;
+        request.ended_us = round->request->own_reservation ? 0 : turn->now_us;
+        if (round->request->own_reservation &&
+            resume_settle(turn, &request, &round->verified, err) < 0)
+            return -1;
     }
     return store_request_update(turn->store, &request, err);
 }
@@ -46,7 +57,8 @@ static int play_round(struct round *round, struct pl_error *err)
 {
     const struct turn *turn = round->turn;
     struct pl_error ignored; /* the stored states serve, and the cycle reports a dead scheduler */
-    if (round->request->purpose == PURPOSE_VERIFY && round->request->round > 0)
+    if (round->request->purpose == PURPOSE_VERIFY &&
+        (round->request->round > 0 || round->request->resume))
         cycle_inventory(turn, &ignored);
     round->situation = cycle_situation(turn->store, turn->config, turn->now_us, turn->arena, err);
     if (!round->situation)
@@ -74,6 +86,28 @@ static int stop(const struct turn *turn, struct request *request, const char *wh
                      store_request_stop(turn->store, request->id, why, turn->now_us, err), err);
 }
 
+/* A request that has its result ends once its nodes are handed back. A scheduler that refuses that
+ * holds up no other request. */
+static int hand_back(const struct turn *turn, struct request *request, struct pl_error *err)
+{
+    struct hold *hold =
+        map_slot_name(turn->holds, arena_printf(turn->arena, "request %" PRId64, request->id));
+    if (clock_mono_us() < hold->until_mono_us)
+        return 0;
+    struct pl_error why;
+    if (resume_end(turn, request, &why) < 0) {
+        hold_extend(hold, FIRST_RETRY_US, clock_mono_us());
+        if (hold->wait_us > 10 * FIRST_RETRY_US)
+            log_warning("%s", why.text);
+        return store_trouble_report(turn->store, "resume", why.text, turn->now_us, err);
+    }
+    request->ended_us = turn->now_us;
+    if (store_trouble_report(turn->store, "resume", NULL, turn->now_us, err) < 0 ||
+        store_begin(turn->store, err) < 0)
+        return -1;
+    return store_end(turn->store, store_request_update(turn->store, request, err), err);
+}
+
 static int move_on(const struct turn *turn, struct request *request, struct pl_error *err)
 {
     struct store *store = turn->store;
@@ -87,8 +121,14 @@ static int move_on(const struct turn *turn, struct request *request, struct pl_e
             return 0;
     /* Once it is under way, a scheduler that will not tell is no reason to give it up. */
     struct pl_error why;
-    if (request_find_reserved(turn->config, request, turn->arena, &why) < 0 &&
-        request->round == 0 && stop(turn, request, why.text, err) < 0)
+    int found = request_find_reserved(turn->config, request, turn->arena, &why);
+    if (request->round == 0 && !request->stopped &&
+        (found < 0 || (request->resume && resume_begin(turn, request, &why) < 0))) {
+        if (stop(turn, request, why.text, err) < 0)
+            return -1;
+        round.trouble = request->stopped;
+    }
+    if (request->resume && resume_recall(turn, request, err) < 0)
         return -1;
     return play_round(&round, err);
 }
@@ -100,9 +140,9 @@ int cycle_requests(const struct turn *turn, int64_t *next_us, struct pl_error *e
         return -1;
     for (size_t i = 0; i < requests.count; i++) {
         struct request *request = &requests.items[i];
-        if (move_on(turn, request, err) < 0)
+        if ((request->result ? hand_back : move_on)(turn, request, err) < 0)
             return -1;
-        if (!request->stopped)
+        if (!request->stopped && !request->result)
             *next_us = MIN(*next_us, request->deadline_us);
     }
     return 0;

@@ -2,6 +2,7 @@
 #pragma once
 #include "cycle/steps.h"
 #include "model/request.h"
+#include "model/verify_result.h"
 #include "plan/orders.h"
 #include <jansson.h>
 
@@ -14,9 +15,11 @@ struct round {
     const struct situation *situation;
     const struct request *request;
     struct jobs jobs;
+    const char *trouble; /* why the request could not begin, or NULL */
 
     struct orders orders;
-    json_t *result; /* starts as an empty object */
+    json_t *result;                /* starts as an empty object */
+    struct verify_result verified; /* what a `verify` makes that of */
 };
 
 int cycle_run_round(struct round *round, struct pl_error *err);

@@ -6,8 +6,8 @@
 #include "base/memory.h"
 #include "base/units.h"
 #include "cycle/verify_evidence.h"
-#include "render/json.h"
 #include "render/node_reasons.h"
+#include "render/verify_result.h"
 #include "stats/robust.h"
 #include "store/incidents.h"
 
@@ -111,7 +111,13 @@ static const char *sentence_for(const struct round *round, const struct verdict 
                : reason;
 }
 
-static void put_verdicts(const struct round *round, const struct verdict *verdicts)
+static struct verdict_list list_of(const struct node_reasons *nodes, struct arena *arena)
+{
+    return (struct verdict_list){ node_reasons_hostlist(nodes, arena), nodes->count,
+                                  node_reasons_group(nodes, arena) };
+}
+
+static void put_verdicts(struct round *round, const struct verdict *verdicts)
 {
     const struct cluster *cluster = round->situation->cluster;
     struct arena *arena = round->turn->arena;
@@ -132,20 +138,23 @@ static void put_verdicts(const struct round *round, const struct verdict *verdic
             node_reasons_add(&untested, arena, round->request->nodes.items[i],
                              "it was renamed meanwhile");
 
-    json_t *result = round->result;
-    json_put(result, "pass", json_string(hostlist_compress(&passed, arena)));
-    json_put(result, "fail", json_string(node_reasons_hostlist(&failed, arena)));
-    json_put(result, "untested", json_string(node_reasons_hostlist(&untested, arena)));
-    json_put(result, "fail_reasons", json_node_reasons(&failed, arena));
-    json_put(result, "untested_reasons", json_node_reasons(&untested, arena));
-    json_put(result, "counts",
-             json_pack("{sI sI sI}", "pass", (json_int_t)passed.count, "fail",
-                       (json_int_t)failed.count, "untested", (json_int_t)untested.count));
-    json_put(result, "against", json_time(round->request->against_us));
-    json_put(result, "finding", json_boolean(failed.count || untested.count));
+    struct strings resumed = { 0 }, drained = { 0 };
+    for (size_t i = 0; i < round->request->resumed.count; i++) {
+        const char *name = round->request->resumed.items[i];
+        strings_add(strings_contain(&passed, name) ? &resumed : &drained, arena, name);
+    }
+    round->verified = (struct verify_result){
+        .pass = { hostlist_compress(&passed, arena), passed.count },
+        .fail = list_of(&failed, arena),
+        .untested = list_of(&untested, arena),
+        .resumed = hostlist_compress(&resumed, arena),
+        .still_drained = hostlist_compress(&drained, arena),
+        .against_us = round->request->against_us,
+        .trouble = round->trouble,
+    };
 }
 
-static void put_missed(const struct round *round, const struct verdict *verdicts,
+static void put_missed(struct round *round, const struct verdict *verdicts,
                        const struct facts *facts)
 {
     const struct request *request = round->request;
@@ -158,8 +167,7 @@ static void put_missed(const struct round *round, const struct verdict *verdicts
     for (size_t i = 0; i < cluster->count; i++)
         if (reasons[i] && verdicts[i].standing != STANDING_ASIDE)
             node_reasons_add(&missed, arena, cluster->nodes[i].name, reasons[i]);
-    json_put(round->result, "missed_rollout", json_string(node_reasons_hostlist(&missed, arena)));
-    json_put(round->result, "missed_rollout_reasons", json_node_reasons(&missed, arena));
+    round->verified.missed_rollout = list_of(&missed, arena);
 }
 
 int cycle_verify_round(struct round *round, struct pl_error *err)
@@ -178,6 +186,7 @@ int cycle_verify_round(struct round *round, struct pl_error *err)
     if (round->orders.count == 0) {
         put_verdicts(round, verdicts);
         put_missed(round, verdicts, &facts);
+        json_put_verify_result(round->result, &round->verified);
     }
     return 0;
 }

@@ -3,6 +3,7 @@
  * Every call may run the scheduler's commands, with a deadline, so hold no lock. Results are in
  * the arena. A failed listing is an error, never an empty list. */
 #pragma once
+#include "launch/resumer.h"
 #include "model/cluster.h"
 #include "model/config.h"
 #include "model/job.h"
@@ -73,6 +74,7 @@ struct scheduler {
     /* NULL where it has no such thing. `undrain` clears the drain alone, whoever set it. */
     int (*drain)(const char *node, const char *reason, struct arena *arena, struct pl_error *err);
     int (*undrain)(const char *node, struct arena *arena, struct pl_error *err);
+    const struct resumer *resumer; /* or NULL. With one, `drain` takes a hostlist too */
 };
 
 extern const struct scheduler *const schedulers[]; /* ended by NULL */

@@ -204,4 +204,5 @@ const struct scheduler slurm_scheduler = {
     .find_user_jobs = slurm_find_user_jobs,
     .drain = drain,
     .undrain = undrain,
+    .resumer = &slurm_resumer,
 };

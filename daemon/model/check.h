@@ -70,3 +70,7 @@ struct check {
 
     struct judging judging;
 };
+
+/* Whether its samples are of single nodes or of pairs. */
+#define check_tells_nodes_apart(check) \
+    ((check)->layout == LAYOUT_EACH || (check)->layout == LAYOUT_PAIRS)

@@ -17,15 +17,20 @@ struct request {
     const char *reservation; /* or NULL */
     int64_t against_us;      /* the time of the mark to compare across, or 0 */
     bool all_pairs;
+    bool resume; /* test its drained nodes, and return those that pass to service */
 
     /* Not stored, but asked of the scheduler: the reservation's nodes, in natural order. Empty
      * where it cannot tell. */
     struct strings reserved_nodes;
+    /* Under `resume`: the nodes that were drained, in natural order, and the reservation that keeps
+     * users off them meanwhile, or NULL if there are none. */
+    struct strings resumed;
+    const char *own_reservation;
 
     int round;           /* how many batches of jobs it has had */
     const char *stopped; /* why it was cut short, or NULL */
     int64_t ended_us;
-    const char *result; /* a JSON object, once it has ended */
+    const char *result; /* a JSON object, once it is decided */
 };
 
 struct requests {

@@ -2,18 +2,22 @@
 #include "base/hostlist.h"
 #include "base/memory.h"
 #include "plan/pace.h"
-#include <stdlib.h>
-
-static int compare_names(const void *a, const void *b)
-{
-    return hostname_compare(*(const char *const *)a, *(const char *const *)b);
-}
 
 static bool is_outside_reservation(const struct request *request, const struct node *node)
 {
-    const struct strings *nodes = &request->reserved_nodes;
-    return nodes->count &&
-           !bsearch(&node->name, nodes->items, nodes->count, sizeof *nodes->items, compare_names);
+    return request->reserved_nodes.count &&
+           !hostnames_contain(&request->reserved_nodes, node->name);
+}
+
+static const char *drain_obstacle(const struct request *request, const struct node *node,
+                                  struct arena *arena)
+{
+    const char *advice = "`plumbline verify --resume` tests a drained node under Slurm, and "
+                         "returns it to service if it passes";
+    if (request->resume)
+        advice = hostnames_contain(&request->resumed, node->name) ? "it was drained again meanwhile"
+                                                                  : "it does not respond";
+    return arena_printf(arena, "%s; %s", node_condition(node, arena), advice);
 }
 
 const char *request_obstacle(const struct request *request, const struct node *node,
@@ -30,12 +34,9 @@ const char *request_obstacle(const struct request *request, const struct node *n
     case NODE_DOWN:
         return condition;
     case NODE_DRAINED:
-        return arena_printf(arena,
-                            "%s, and the scheduler starts no job on a drained node. Put it in a "
-                            "reservation with a healthy node, resume it, and use --reservation",
-                            condition);
+        return drain_obstacle(request, node, arena);
     case NODE_RESERVED:
-        if (!request->reservation)
+        if (!request->reservation && !hostnames_contain(&request->resumed, node->name))
             return "in a reservation; name that with --reservation";
         break;
     default:
@@ -50,7 +51,8 @@ static bool request_wants(const struct request *request, const struct duty *duty
 {
     return (!request->checks.count || strings_contain(&request->checks, duty->check->name)) &&
            (!request->stack || same(request->stack, duty->stack)) &&
-           (request->purpose != PURPOSE_VERIFY || duty->check->scope == CHECK_OF_NODES);
+           (request->purpose != PURPOSE_VERIFY || duty->check->scope == CHECK_OF_NODES ||
+            request->checks.count);
 }
 
 static int check_nodes(const struct situation *situation, const struct strings *names,
@@ -77,8 +79,12 @@ static int check_check(const struct situation *situation, const struct request *
     }
     if (request->stack && !check_runs_on_stack(check, request->stack))
         return pl_refuse(err, "the check %s does not run on the stack %s", name, request->stack);
-    if (request->purpose == PURPOSE_VERIFY && check->scope != CHECK_OF_NODES)
-        return pl_refuse(err, "%s is a stack check, which says nothing about single nodes", name);
+    if (request->purpose == PURPOSE_VERIFY && check->scope != CHECK_OF_NODES &&
+        !check_tells_nodes_apart(check))
+        return pl_refuse(
+            err,
+            "%s is a stack check of several nodes together, which says nothing about single ones",
+            name);
     return 0;
 }
 

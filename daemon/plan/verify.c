@@ -1,4 +1,5 @@
 #include "plan/verify.h"
+#include "base/hostlist.h"
 #include "base/memory.h"
 
 /* With three partners, a slow node differs from a slow partner, and the partners give a yardstick.
@@ -40,8 +41,12 @@ static struct picks standing_at(const struct verifier *verifier, enum standing s
 
 static struct job_order order_for(struct verifier *verifier, const struct picks *nodes)
 {
-    return request_order(verifier->situation, verifier->request, verifier->fleet, nodes,
-                         CHECK_OF_NODES, &verifier->random);
+    const struct request *request = verifier->request;
+    struct job_order order = request_order(verifier->situation, request, verifier->fleet, nodes,
+                                           CHECK_OF_NODES, &verifier->random);
+    if (request->own_reservation)
+        order.reservation = request->own_reservation;
+    return order;
 }
 
 static bool is_paired(const struct verifier *verifier, const struct task *task)
@@ -98,7 +103,7 @@ static void add_outsiders(struct verifier *verifier, struct job_order *order, si
         size_t index = verifier->fleet->members[m];
         const struct node *node = node_at(verifier, index);
         const struct verdict *verdict = &verifier->verdicts[index];
-        bool is_free = verdict->has_run ||
+        bool is_free = verdict->has_run || hostnames_contain(&request->resumed, node->name) ||
                        (request->reservation ? node->state == NODE_RESERVED : node_is_free(node));
         bool is_usable = is_free || strings_contain(&request->partners, node->name) ||
                          (node->state == NODE_BUSY && !request->reservation);

@@ -9,20 +9,28 @@ void node_reasons_add(struct node_reasons *list, struct arena *arena, const char
     *arena_push(arena, list->items, list->count) = (struct node_reason){ node, reason };
 }
 
-json_t *json_node_reasons(const struct node_reasons *list, struct arena *arena)
+struct settings node_reasons_group(const struct node_reasons *list, struct arena *arena)
 {
     struct map *by_reason = map_create(sizeof(struct strings));
     for (size_t i = 0; i < list->count; i++)
         strings_add(map_slot_name(by_reason, list->items[i].reason), arena, list->items[i].node);
-    json_t *lines = json_array();
-    for (size_t i = 0; i < map_count(by_reason); i++) {
-        json_t *line = json_object();
-        json_put(line, "nodes", json_text(hostlist_compress(map_value_at(by_reason, i), arena)));
-        json_put(line, "reason", json_text(map_key_at(by_reason, i)));
-        json_push(lines, line);
-    }
+    struct settings lines = { 0 };
+    for (size_t i = 0; i < map_count(by_reason); i++)
+        *arena_push(arena, lines.items, lines.count) =
+            (struct setting){ hostlist_compress(map_value_at(by_reason, i), arena),
+                              arena_strdup(arena, map_key_at(by_reason, i)) };
     map_destroy(by_reason);
     return lines;
+}
+
+json_t *json_node_reasons(const struct node_reasons *list, struct arena *arena)
+{
+    struct settings lines = node_reasons_group(list, arena);
+    json_t *array = json_array();
+    for (size_t i = 0; i < lines.count; i++)
+        json_push(array, json_pack("{so so}", "nodes", json_text(lines.items[i].name), "reason",
+                                   json_text(lines.items[i].value)));
+    return array;
 }
 
 const char *node_reasons_hostlist(const struct node_reasons *list, struct arena *arena)

@@ -1,6 +1,6 @@
 /* node_reasons.h - many nodes, each with a reason, as a few lines: one hostlist for each reason. */
 #pragma once
-#include "base/text.h"
+#include "model/stack.h"
 #include <jansson.h>
 
 struct node_reason {
@@ -15,7 +15,9 @@ struct node_reasons {
 void node_reasons_add(struct node_reasons *list, struct arena *arena, const char *node,
                       const char *reason);
 
-/* A new array of {nodes, reason}, in the order in which the reasons first came. */
+/* A hostlist for each reason, in the order in which the reasons first came. */
+struct settings node_reasons_group(const struct node_reasons *list, struct arena *arena);
+/* Likewise, as a new array of {nodes, reason}. */
 json_t *json_node_reasons(const struct node_reasons *list, struct arena *arena);
 
 /* All of the nodes. */

@@ -6,9 +6,9 @@
 
 static const char sql_add[] =
     "INSERT INTO requests (purpose, who, time, deadline, checks, nodes, partners, stack,"
-    "                      reservation, against, all_pairs)"
+    "                      reservation, against, all_pairs, resume)"
     " VALUES (:purpose, :who, :time, :deadline, :checks, :nodes, :partners, :stack,"
-    "         :reservation, :against, :all_pairs)";
+    "         :reservation, :against, :all_pairs, :resume)";
 
 int store_request_add(struct store *store, struct request *request, struct pl_error *err)
 {
@@ -25,6 +25,7 @@ int store_request_add(struct store *store, struct request *request, struct pl_er
     query_bind_text(query, ":reservation", request->reservation);
     query_bind_id(query, ":against", request->against_us);
     query_bind_int(query, ":all_pairs", request->all_pairs);
+    query_bind_int(query, ":resume", request->resume);
     arena_destroy(arena);
     if (query_run(query, err) < 0)
         return -1;
@@ -47,7 +48,7 @@ int store_request_update(struct store *store, const struct request *request, str
 }
 
 static const char sql_stop[] = "UPDATE requests SET stopped = :why"
-                               " WHERE id = :id AND stopped IS NULL AND ended IS NULL";
+                               " WHERE id = :id AND stopped IS NULL AND result IS NULL";
 
 int store_request_stop(struct store *store, int64_t id, const char *why, int64_t now_us,
                        struct pl_error *err)
@@ -66,9 +67,9 @@ int store_request_stop(struct store *store, int64_t id, const char *why, int64_t
     return result < 0 ? -1 : 0;
 }
 
-#define SELECT_REQUESTS                                                        \
-    "SELECT id, purpose, who, time, deadline, checks, nodes, partners, stack," \
-    "       reservation, against, all_pairs, round, stopped, ended, result"    \
+#define SELECT_REQUESTS                                                             \
+    "SELECT id, purpose, who, time, deadline, checks, nodes, partners, stack,"      \
+    "       reservation, against, all_pairs, round, stopped, ended, result, resume" \
     " FROM requests"
 
 static int read_requests(struct query *query, struct arena *arena, struct requests *requests,
@@ -93,6 +94,7 @@ static int read_requests(struct query *query, struct arena *arena, struct reques
             .stopped = query_copy(query, 13, arena),
             .ended_us = query_int(query, 14),
             .result = query_copy(query, 15, arena),
+            .resume = query_int(query, 16),
         };
     return query_end(query, err);
 }

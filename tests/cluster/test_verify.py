@@ -63,7 +63,7 @@ def test_nodes_that_are_down_or_drained_are_untested(maintenance, site):
     maintenance.drain("n3", "new cable")
     answer = verify(site, "n3", status=1)
     assert answer["jobs"] == []
-    assert "resume it, and use --reservation" in answer["untested_reasons"][0]["reason"]
+    assert "verify --resume" in answer["untested_reasons"][0]["reason"]
 
     answer = verify(site, "n2", "--partner", "n1", status=0)
     assert lists(answer) == ("n2", "", "")
