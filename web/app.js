@@ -147,8 +147,8 @@ function checkTimes({ since, until, time }) {
 
 /** Questions leave out the names that are unknown, as long as one is known.
  * @param {Route["params"]} params */
-async function unknownNodes({ nodes, by, a, b }) {
-  const list = [nodes, ...(by === "nodes" ? [a, b] : [])].filter(Boolean).join(",");
+async function unknownNodes({ by, a, b, ...params }) {
+  const list = [params.nodes, ...(by === "nodes" ? [a, b] : [])].filter(Boolean).join(",");
   return list ? (await get("nodes", { nodes: list, stale: true }).catch(ifMissing))?.unknown : null;
 }
 

@@ -88,7 +88,7 @@ describe("the dashboard on a lone host", () => {
       await page.getByRole("heading", { name: "Run own: 1 launch, no finding" }).waitFor();
       assert.match(
         await page.getByRole("group", { name: "Values" }).innerText(),
-        /own: time.*3\ss/s,
+        /own: time.*3,000,000\sµs/s,
       );
       assert.match(await page.getByRole("group", { name: "jobs" }).innerText(), /#\d+\s+done/);
       await page.show("requests");
