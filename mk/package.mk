@@ -22,8 +22,8 @@ $(BUILD)/plumbline.1: packaging/man/plumbline.1.in packaging/man/commands $(BUIL
 .PHONY: install uninstall dist deb rpm test-package
 
 install: all $(BUILD)/plumbline.1 ## install under PREFIX (/usr/local) and DESTDIR
-	install -D -t $(DESTDIR)$(BINDIR) $(BUILD)/plumbline $(wildcard $(BUILD)/plumbline-probe)
-	install -D -m 644 -t $(DESTDIR)$(MANDIR)/man1 $(BUILD)/plumbline.1 packaging/man/plumbline-probe.1
+	install -D -t $(DESTDIR)$(BINDIR) $(BUILD)/plumbline $(BUILD)/plumbline-facts $(wildcard $(BUILD)/plumbline-probe)
+	install -D -m 644 -t $(DESTDIR)$(MANDIR)/man1 $(BUILD)/plumbline.1 $(wildcard packaging/man/plumbline-*.1)
 	install -D -m 644 -t $(DESTDIR)$(MANDIR)/man5 packaging/man/plumbline.yaml.5
 	install -D -m 644 packaging/completion.bash $(DESTDIR)$(COMPLETIONDIR)/plumbline
 	install -D -m 644 systemd/plumbline.sysusers $(DESTDIR)$(SYSUSERSDIR)/plumbline.conf
@@ -36,6 +36,7 @@ install: all $(BUILD)/plumbline.1 ## install under PREFIX (/usr/local) and DESTD
 
 uninstall: ## remove what install put there; the configuration and the state stay
 	rm -f $(addprefix $(DESTDIR),$(BINDIR)/plumbline $(BINDIR)/plumbline-probe \
+		$(BINDIR)/plumbline-facts $(MANDIR)/man1/plumbline-facts.1 \
 		$(MANDIR)/man1/plumbline.1 $(MANDIR)/man1/plumbline-probe.1 $(MANDIR)/man5/plumbline.yaml.5 \
 		$(COMPLETIONDIR)/plumbline $(SYSUSERSDIR)/plumbline.conf $(TMPFILESDIR)/plumbline.conf \
 		$(UNITDIR)/plumbline.service)

@@ -7,7 +7,7 @@ LIBFABRIC := $(shell $(MPICC) $(LIBFABRIC_CFLAGS) $(CPPFLAGS) -E -include rdma/f
 	>/dev/null 2>&1 && echo yes)
 endif
 
-PROBE_SOURCES := $(filter-out $(if $(LIBFABRIC),,probes/transports/ofi%),$(wildcard probes/*.c probes/*/*.c))
+PROBE_SOURCES := $(filter-out probes/hook/% $(if $(LIBFABRIC),,probes/transports/ofi%),$(wildcard probes/*.c probes/*/*.c))
 PROBE_OBJECTS := $(PROBE_SOURCES:%.c=$(BUILD)/obj/%.o)
 PROBE_FLAGS := $(COMMON_FLAGS) -Iprobes $(if $(LIBFABRIC),-DHAVE_LIBFABRIC $(LIBFABRIC_CFLAGS))
 PROBE_LIBS := -lm -ldl

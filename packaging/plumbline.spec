@@ -15,7 +15,7 @@ BuildRequires:  sqlite-devel libmicrohttpd-devel libcurl-devel jansson-devel lib
 BuildRequires:  libcsv-devel zlib-devel systemd-devel openmpi-devel libfabric-devel
 Requires:       openmpi procps-ng
 Requires(post): systemd
-Recommends:     libfabric
+Recommends:     libfabric %{name}-facts
 
 # Enterprise Linux keeps Open MPI outside the library path, and marks what it provides.
 %global __requires_exclude ^libmpi\\.so
@@ -24,6 +24,13 @@ Recommends:     libfabric
 plumbline keeps submitting small MPI and libfabric probe jobs, stores their
 results, finds regressions statistically, and says which node, switch or
 firmware change is to blame. It sends alerts and serves a dashboard.
+
+%package facts
+Summary:        Reports a compute node's facts and counters to plumbline
+
+%description facts
+A small program for the nodes' health check. It tells plumbline of a firmware
+change, a narrowed link or a rising error counter on a node that is busy.
 
 %prep
 %setup -q
@@ -54,11 +61,16 @@ systemd-tmpfiles --create %{_tmpfilesdir}/plumbline.conf
 %{_unitdir}/plumbline.service
 %{_sysusersdir}/plumbline.conf
 %{_tmpfilesdir}/plumbline.conf
-%{_mandir}/man1/plumbline*
+%{_mandir}/man1/plumbline.1*
+%{_mandir}/man1/plumbline-probe.1*
 %{_mandir}/man5/plumbline*
 %{_datadir}/bash-completion/completions/plumbline
 %{_datadir}/doc/plumbline
 %dir %{_sysconfdir}/plumbline
+
+%files facts
+%{_bindir}/plumbline-facts
+%{_mandir}/man1/plumbline-facts.1*
 
 %changelog
 * Fri Dec 25 2026 The plumbline maintainers <maintainers@example.org> - 0.1.0-1

@@ -42,8 +42,8 @@ static void report_node_facts(struct probe *probe)
     struct world *world = &probe->world;
     struct buffer own = { 0 };
     if (speaks_for_node(world, world->rank)) {
-        facts_of_adapters(&own, probe->options.facts_root);
-        facts_of_host(&own, probe->options.facts_root);
+        facts_of_node(&own, probe->options.facts_root);
+        facts_of_job(&own, probe->options.facts_root);
     }
     world_collect(world, own.data, own.length);
     free(own.data);

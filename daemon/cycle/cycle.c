@@ -31,10 +31,11 @@ static const struct step {
     enum pace pace;
 } steps[] = {
     { "inventory", cycle_inventory, WITH_NODES }, { "poll", cycle_poll, WITH_QUEUE },
-    { "collect", cycle_collect, WITH_SPOOL },     { "judge", cycle_judge, AS_CHORE },
-    { "watch", cycle_watch, AS_CHORE },           { "drain", cycle_drain, AS_CHORE },
-    { "plan", cycle_plan, EVERY_TURN },           { "submit", cycle_submit, WITH_PLANNED },
-    { "upkeep", cycle_upkeep, AS_CHORE },         { "prune", cycle_prune, AS_CHORE },
+    { "collect", cycle_collect, WITH_SPOOL },     { "inbox", cycle_inbox, AS_CHORE },
+    { "judge", cycle_judge, AS_CHORE },           { "watch", cycle_watch, AS_CHORE },
+    { "drain", cycle_drain, AS_CHORE },           { "plan", cycle_plan, EVERY_TURN },
+    { "submit", cycle_submit, WITH_PLANNED },     { "upkeep", cycle_upkeep, AS_CHORE },
+    { "prune", cycle_prune, AS_CHORE },
 };
 
 struct step_state {

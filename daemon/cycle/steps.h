@@ -31,6 +31,8 @@ int cycle_inventory(const struct turn *turn, struct pl_error *err);
 int cycle_poll(const struct turn *turn, struct pl_error *err);
 /* Stores the results of jobs that have ended. */
 int cycle_collect(const struct turn *turn, struct pl_error *err);
+/* Stores what is new in the reports that plumbline-facts has left. */
+int cycle_inbox(const struct turn *turn, struct pl_error *err);
 /* Judges the samples that are new, unless another process is at it. */
 int cycle_judge(const struct turn *turn, struct pl_error *err);
 /* Raises and resolves plumbline's own incidents. */

@@ -1,4 +1,5 @@
 #include "model/fact.h"
+#include <string.h>
 
 static bool ties_agree(const char *own, const char *asked)
 {
@@ -10,4 +11,10 @@ bool fact_concerns(const struct fact *fact, const char *stack, const char *check
 {
     return ties_agree(fact->stack, stack) && ties_agree(fact->check, check) &&
            ties_agree(fact->variant, variant);
+}
+
+bool counter_counts_drops(const char *name)
+{
+    return strstr(name, "link_downed") || strstr(name, "link_error_recovery") ||
+           strstr(name, "carrier_changes") || strstr(name, "uncorr");
 }

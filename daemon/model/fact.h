@@ -22,13 +22,16 @@ struct facts {
 bool fact_concerns(const struct fact *fact, const char *stack, const char *check,
                    const char *variant);
 
-/* How far an error counter rose during one run. */
+/* How far an error counter rose during one run, or between two of a node's reports. */
 struct counter {
     int64_t time_us;
     const char *node, *name;
     int64_t delta;
     bool saturated; /* stuck at its maximum, so the delta says nothing */
 };
+
+/* Whether each step of the counter is a link that went down, or as bad, and not a stray error. */
+bool counter_counts_drops(const char *name);
 
 /* An admin's note of a change that no fact shows. */
 struct mark {

@@ -110,6 +110,21 @@ static int recall_for_fact(struct store *store, const struct fact *fact, const s
     return query_run(query, err);
 }
 
+int store_coverage_note_change(struct store *store, const struct config *config,
+                               const struct fact *fact, struct pl_error *err)
+{
+    enum check_scope scope = is_empty(fact->node) ? CHECK_OF_STACKS : CHECK_OF_NODES;
+    for (size_t c = 0; c < config->check_count; c++) {
+        for (size_t s = 0; s < config->stack_count && config->checks[c].scope == scope; s++) {
+            struct task task = { config->checks[c].name, config->stacks[s].name };
+            if ((is_empty(fact->stack) || same(fact->stack, task.stack)) &&
+                recall_for_fact(store, fact, &task, err) < 0)
+                return -1;
+        }
+    }
+    return 0;
+}
+
 int store_coverage_note_fact(struct store *store, const struct config *config,
                              const struct fact *fact, struct pl_error *err)
 {
@@ -124,16 +139,7 @@ int store_coverage_note_fact(struct store *store, const struct config *config,
     if (query_end(query, err) < 0)
         return -1;
 
-    enum check_scope scope = is_empty(fact->node) ? CHECK_OF_STACKS : CHECK_OF_NODES;
-    for (size_t c = 0; c < config->check_count && changed; c++) {
-        for (size_t s = 0; s < config->stack_count && config->checks[c].scope == scope; s++) {
-            struct task task = { config->checks[c].name, config->stacks[s].name };
-            if ((is_empty(fact->stack) || same(fact->stack, task.stack)) &&
-                recall_for_fact(store, fact, &task, err) < 0)
-                return -1;
-        }
-    }
-    return 0;
+    return changed ? store_coverage_note_change(store, config, fact, err) : 0;
 }
 
 static const char sql_suspect_node[] =

@@ -23,6 +23,10 @@ int store_coverage_end_job(struct store *store, const struct job *job, int64_t n
 int store_coverage_note_fact(struct store *store, const struct config *config,
                              const struct fact *fact, struct pl_error *err);
 
+/* Likewise for what is known to be a change. Only its time, node and stack count. */
+int store_coverage_note_change(struct store *store, const struct config *config,
+                               const struct fact *fact, struct pl_error *err);
+
 /* Has the check visit the node again soon; with node 0, wherever it has been. */
 int store_coverage_recall(struct store *store, const struct task *task, int64_t node,
                           struct pl_error *err);

@@ -1,5 +1,6 @@
 #include "base/memory.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,7 +10,8 @@
 static void *or_exit(void *memory, size_t bytes)
 {
     if (!memory) {
-        fprintf(stderr, "plumbline-probe: out of memory: cannot allocate %zu bytes\n", bytes);
+        fprintf(stderr, "%s: out of memory: cannot allocate %zu bytes\n",
+                program_invocation_short_name, bytes);
         _exit(2);
     }
     return memory;

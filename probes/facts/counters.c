@@ -65,28 +65,32 @@ static void add_counter(struct buffer *counters, const char *subject, struct sou
 }
 
 static void add_sources(struct buffer *counters, const char *subject, const char *folder,
-                        const struct source *sources, size_t count)
+                        const struct source *sources, size_t count, bool only_errors)
 {
     uint64_t value;
     for (size_t i = 0; i < count; i++)
-        if (value_count(sysfs_read(folder, sources[i].file), &value))
+        if ((!only_errors || strcmp(sources[i].kind, "error") == 0) &&
+            value_count(sysfs_read(folder, sources[i].file), &value))
             add_counter(counters, subject, sources[i], value);
 }
 
-static void add_adapter(struct buffer *counters, const struct adapter *adapter)
+static void add_adapter(struct buffer *counters, const struct adapter *adapter, bool only_errors)
 {
     const char *folder = adapter->folder.text;
     if (adapter->kind == ADAPTER_CXI)
-        add_sources(counters, adapter->name, folder, cxi_sources, COUNT_OF(cxi_sources));
+        add_sources(counters, adapter->name, folder, cxi_sources, COUNT_OF(cxi_sources),
+                    only_errors);
     if (adapter->kind == ADAPTER_NET)
-        add_sources(counters, adapter->name, folder, net_sources, COUNT_OF(net_sources));
+        add_sources(counters, adapter->name, folder, net_sources, COUNT_OF(net_sources),
+                    only_errors);
 
     glob_t ports = sysfs_list(folder, "ports/*");
     for (size_t i = 0; i < ports.gl_pathc; i++) {
         char port[64];
         snprintf(port, sizeof port, "%s.p%.8s", adapter->name, path_leaf(ports.gl_pathv[i]));
         if (port_is_active(ports.gl_pathv[i]))
-            add_sources(counters, port, ports.gl_pathv[i], port_sources, COUNT_OF(port_sources));
+            add_sources(counters, port, ports.gl_pathv[i], port_sources, COUNT_OF(port_sources),
+                        only_errors);
     }
     globfree(&ports);
 
@@ -108,22 +112,38 @@ static void add_throttling(struct buffer *counters, const char *root)
     globfree(&cpus);
 }
 
-struct counters counters_read(const char *root)
+static struct buffer read_adapters(const char *root, bool only_errors)
 {
     struct buffer counters = { 0 };
     struct adapters adapters = adapters_find(root);
     for (int i = 0; i < adapters.count; i++)
         if (adapters.items[i].active && adapters.items[i].kind != ADAPTER_VIRTUAL)
-            add_adapter(&counters, &adapters.items[i]);
+            add_adapter(&counters, &adapters.items[i], only_errors);
     free(adapters.items);
+    return counters;
+}
+
+static struct counters counters_in(struct buffer buffer)
+{
+    return (struct counters){ (struct counter *)buffer.data,
+                              (int)(buffer.length / sizeof(struct counter)) };
+}
+
+struct counters counters_read_errors(const char *root)
+{
+    return counters_in(read_adapters(root, true));
+}
+
+struct counters counters_read(const char *root)
+{
+    struct buffer counters = read_adapters(root, false);
     add_throttling(&counters, root);
 
     struct rusage usage;
     if (getrusage(RUSAGE_SELF, &usage) == 0)
         add_counter(&counters, "rank", (struct source){ "preemptions", "host", 64 },
                     (uint64_t)usage.ru_nivcsw);
-    return (struct counters){ (struct counter *)counters.data,
-                              (int)(counters.length / sizeof(struct counter)) };
+    return counters_in(counters);
 }
 
 void counters_subtract(struct counters *now, const struct counters *before)

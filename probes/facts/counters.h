@@ -17,6 +17,7 @@ struct counters {
 
 /* `root` is "" for the real /sys. */
 struct counters counters_read(const char *root);
+struct counters counters_read_errors(const char *root); /* just those of that kind */
 
 /* Turns `now` into the rises since `before`. A counter that is new, or fell because someone
  * cleared it, is dropped. */

@@ -14,10 +14,17 @@ void facts_add(struct buffer *facts, const char *subject, const char *property, 
 bool facts_next(const char *facts, size_t length, size_t *at, const char **name,
                 const char **value);
 
-void facts_of_host(struct buffer *facts, const char *root);
+/* What holds whoever is running there: that of its adapters, GPUs, firmware and kernel. */
+void facts_of_node(struct buffer *facts, const char *root);
+/* What a job may find otherwise than the last one did: its CPUs' governor, and its limits. */
+void facts_of_job(struct buffer *facts, const char *root);
+
+/* The parts of facts_of_node. */
 void facts_of_adapters(struct buffer *facts, const char *root);
-/* The adapter's model, place and PCIe links. */
+void facts_of_gpus(struct buffer *facts, const char *root);
+/* A PCI device's model, place and links. A GPU's `device` is its real path, and is cut up. */
 void facts_of_device(struct buffer *facts, const struct adapter *adapter);
+void facts_of_gpu(struct buffer *facts, const char *name, char *device);
 
 /* The MPI's version, path and build. */
 void facts_of_stack(struct buffer *facts);

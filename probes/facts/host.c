@@ -98,15 +98,21 @@ static void add_memlock(struct buffer *facts)
     facts_add(facts, "rank", "memlock", limit.rlim_cur == RLIM_INFINITY ? "unlimited" : bytes);
 }
 
-void facts_of_host(struct buffer *facts, const char *root)
+void facts_of_job(struct buffer *facts, const char *root)
 {
-    facts_add(facts, NULL, "cpu.model", cpu_model(root).text);
     facts_add(facts, NULL, "cpu.governor", cpu_governor(root).text);
+    add_memlock(facts);
+}
+
+void facts_of_node(struct buffer *facts, const char *root)
+{
+    facts_of_adapters(facts, root);
+    facts_of_gpus(facts, root);
+    facts_add(facts, NULL, "cpu.model", cpu_model(root).text);
     for (size_t i = 0; i < COUNT_OF(plain_facts); i++)
         facts_add(facts, NULL, plain_facts[i].fact,
                   sysfs_find(root, plain_facts[i].file, plain_facts[i].key).text);
     add_command_line(facts, root);
-    add_memlock(facts);
 
     char chosen[32];
     struct value choices = sysfs_read(root, "sys/kernel/mm/transparent_hugepage/enabled");

@@ -106,11 +106,7 @@ static void add_driver(struct buffer *facts, const struct adapter *adapter, cons
         facts_add(facts, adapter->name, "driver", driver.text);
     if (!driver.text[0] || already_has(facts, driver.text))
         return;
-    struct path_text module = path_join(path_join(root, "sys/module").text, driver.text);
-    struct value version = sysfs_read(module.text, "version");
-    if (!version.text[0])
-        version = sysfs_read(module.text, "srcversion");
-    facts_add(facts, driver.text, "version", version.text);
+    facts_add(facts, driver.text, "version", module_version(root, driver.text).text);
 }
 
 void facts_of_adapters(struct buffer *facts, const char *root)

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 struct path_text path_join(const char *folder, const char *name)
 {
@@ -62,6 +63,18 @@ struct value sysfs_link(const char *folder, const char *file)
     struct value value = trimmed(target ? path_leaf(target) : "");
     free(target);
     return value;
+}
+
+bool sysfs_has(const char *folder, const char *file)
+{
+    return access(path_join(folder, file).text, F_OK) == 0;
+}
+
+struct value module_version(const char *root, const char *module)
+{
+    struct path_text folder = path_join(path_join(root, "sys/module").text, module);
+    struct value version = sysfs_read(folder.text, "version");
+    return version.text[0] ? version : sysfs_read(folder.text, "srcversion");
 }
 
 bool value_count(struct value value, uint64_t *count)

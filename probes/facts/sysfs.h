@@ -14,6 +14,9 @@ struct value sysfs_read(const char *folder, const char *file);
 struct value sysfs_find(const char *folder, const char *file, const char *key);
 /* The last part of where the link folder/file leads. */
 struct value sysfs_link(const char *folder, const char *file);
+bool sysfs_has(const char *folder, const char *file);
+/* A kernel module's version or, as those in the kernel's own tree have none, its source's hash. */
+struct value module_version(const char *root, const char *module);
 
 /* False unless it starts with a digit. */
 bool value_count(struct value value, uint64_t *count);

@@ -82,6 +82,8 @@ def test_the_deb_passes_lintian_and_sets_up_the_service(machine):
     assert machine.shell("systemd-analyze verify --man=no plumbline.service") == ""
     assert machine.shell("stat -c %U /var/lib/plumbline") == "plumbline\n"
     assert machine.shell("find /etc/systemd -name plumbline.service") == "", "it must not start unconfigured"
+    assert re.fullmatch(r"libc6 [^,]*\n", machine.shell("dpkg-deb --field made/dist/plumbline-facts_*.deb Depends"))
+    assert machine.shell("plumbline-facts").endswith("\nend\n")
     machine.works_for_an_ordinary_user()
 
     machine.shell("plumbline mark 'made by root'; dpkg --purge plumbline")
@@ -106,7 +108,7 @@ def test_the_tarball_installs_with_no_network_and_no_node(machine):
     assert machine.shell("systemd-analyze verify plumbline.service") == ""
     assert machine.shell("plumbline --version") == f"plumbline {VERSION}\n"
     assert "MIT License" in machine.shell("cat /usr/local/share/doc/plumbline/uPlot.LICENSE")
-    for page in ("plumbline", "plumbline-probe", "plumbline.yaml"):
+    for page in ("plumbline", "plumbline-probe", "plumbline-facts", "plumbline.yaml"):
         assert machine.shell(f"MANWIDTH=80 man --warnings {page} >/dev/null") == ""
     assert "nodes rename OLD NEW" in machine.shell("man plumbline")
 
@@ -142,6 +144,7 @@ def test_the_rpm_builds(machine):
     files = machine.shell("rpm -qlp made/dist/RPMS/*/plumbline-[0-9]*.rpm").split()
     assert {"/usr/bin/plumbline", "/usr/bin/plumbline-probe", "/usr/lib/systemd/system/plumbline.service",
             "/usr/share/doc/plumbline/uPlot.LICENSE"} <= set(files)
+    assert "/usr/bin/plumbline-facts" in machine.shell("rpm -qlp made/dist/RPMS/*/plumbline-facts-[0-9]*.rpm").split()
 
 
 def test_every_package_has_the_version_of_the_program():

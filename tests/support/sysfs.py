@@ -1,5 +1,6 @@
 """Invented /sys and /proc trees of nodes on each fabric, laid out as the kernel lays them out."""
 
+import struct
 from pathlib import Path
 
 ROOT_PORT = "sys/devices/pci0000:00/0000:00:01.0"
@@ -56,12 +57,33 @@ FABRICS = {
 }
 
 
+GPU_PORT = "sys/devices/pci0000:80/0000:80:01.0"
+GPU = f"{GPU_PORT}/0000:81:00.0"
+
+
+def config_space(acs_control):
+    """A bridge's, as root reads it: the extended capabilities for error reporting and for ACS."""
+    return bytes(0x100) + struct.pack("<I60x", 0x1401_0001) + struct.pack("<IHH", 0x0001_000d, 0x1f, acs_control)
+
+
+# An idle GPU, whose link has slowed down; and the management controller's display.
+WITH_GPU = {
+    **pcie(GPU_PORT), **pcie(GPU, speed="2.5 GT/s PCIe"), f"{GPU_PORT}/config": config_space(0x1d),
+    f"{GPU}/class": "0x030200", f"{GPU}/vendor": "0x10de", f"{GPU}/device": "0x2330",
+    f"{GPU}/driver": Path("sys/bus/pci/drivers/nvidia"), "sys/bus/pci/drivers/nvidia/bind": "",
+    "sys/bus/pci/devices/0000:81:00.0": Path(GPU), "sys/module/nvidia/version": "550.54.15",
+    "sys/bus/pci/devices/0000:03:00.0/class": "0x030000", "sys/bus/pci/devices/0000:03:00.0/vendor": "0x1a03",
+}
+
+
 def write_tree(root, files):
     for name, content in files.items():
         path = root / name
         path.parent.mkdir(parents=True, exist_ok=True)
         if isinstance(content, Path):
             path.symlink_to(root / content)
+        elif isinstance(content, bytes):
+            path.write_bytes(content)
         else:
             path.write_text(f"{content}\n")
     return root
