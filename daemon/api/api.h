@@ -63,6 +63,7 @@ struct call {
     const struct config *config;
     int64_t now_us;
     const char *who;
+    bool is_guest;             /* without the full token, and so not shown scripts and raw output */
     struct arena *arena;       /* lasts until the answer has been shown */
     struct terminal *terminal; /* NULL if JSON is wanted */
     json_t *args; /* checked and converted by api_invoke; read them with arg_text and kin */

@@ -1,10 +1,10 @@
 /* incidents: the list, or one in full. */
 #include "api/incidents.h"
 #include "api/api.h"
-#include "api/bundle.h"
 #include "base/clock.h"
 #include "base/hostlist.h"
 #include "base/memory.h"
+#include "bundle/bundle.h"
 #include "cycle/judge.h"
 #include "query/incidents.h"
 #include "query/names.h"
@@ -18,6 +18,7 @@
 #include "store/incidents.h"
 #include "store/silences.h"
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { MAX_REASON_BYTES = 1000, NODES_LENGTH = 300 };
@@ -189,6 +190,26 @@ static int answer_jobs(struct call *call, const struct incident *incident, json_
     return 0;
 }
 
+static int write_bundle(const struct call *call, const struct incident *incident,
+                        const json_t *in_full, const char *path, struct pl_error *err)
+{
+    char *printed = NULL;
+    size_t length = 0;
+    struct terminal page = { open_memstream(&printed, &length), .width = 100,
+                             .now_us = call->now_us, .arena = call->arena };
+    if (!page.out)
+        return pl_fail_errno(err, "cannot write the summary");
+    incident_print(in_full, &page);
+    fclose(page.out);
+    struct text json = { 0 };
+    text_add_json(&json, in_full);
+    struct survey survey = call_survey(call);
+    struct ticket ticket = { incident, printed, text_finish(&json, call->arena) };
+    int result = bundle_write(&survey, &ticket, path, err);
+    free(printed);
+    return result;
+}
+
 static int answer_one(struct call *call, json_t *json, struct pl_error *err)
 {
     struct incident incident;
@@ -198,7 +219,7 @@ static int answer_one(struct call *call, json_t *json, struct pl_error *err)
     json_t *object = incident_in_full(call, &incident, err);
     if (!object)
         return -1;
-    int status = bundle ? bundle_write(call, &incident, object, bundle, err) : 0;
+    int status = bundle ? write_bundle(call, &incident, object, bundle, err) : 0;
     if (!call->terminal) {
         json_array_append(json_put_array(json, "incidents"), object);
         if (bundle)

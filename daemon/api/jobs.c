@@ -19,9 +19,9 @@ static int run_jobs(struct call *call, json_t *json, struct pl_error *err)
     struct job_listing listing;
     if (store_snapshot_begin(call->store, err) < 0)
         return -1;
-    int result = arg_given(call, "id")
-                     ? list_one_job(&survey, arg_number(call, "id", 0), &listing, err)
-                     : list_jobs(&survey, &filter, &listing, err);
+    int result = arg_given(call, "id") ? list_one_job(&survey, arg_number(call, "id", 0),
+                                                      call->is_guest, &listing, err)
+                                       : list_jobs(&survey, &filter, &listing, err);
     store_snapshot_end(call->store);
     if (result < 0)
         return -1;

@@ -7,6 +7,7 @@
 #include "cycle/harvest.h"
 #include "launch/scheduler.h"
 #include "launch/spool.h"
+#include "model/secrets.h"
 #include "store/coverage.h"
 #include "store/jobs.h"
 #include "store/runs.h"
@@ -46,7 +47,8 @@ static const char *why_unfinished(const struct ending *ending)
     const char *when = ending->journal.started_us ? "cut short" : "it never ran";
     if (!is_empty(ending->job->reason))
         return arena_printf(arena, "%s: %s", when, ending->job->reason);
-    struct strings lines = strings_split(ending->log, "\n", arena);
+    struct strings secrets = config_secrets(ending->turn->config, arena);
+    struct strings lines = strings_split(secrets_hide(&secrets, ending->log, arena), "\n", arena);
     if (lines.count)
         return arena_printf(arena, "%s, and last said: %s", when,
                             printable(lines.items[lines.count - 1], false, arena));

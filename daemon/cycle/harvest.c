@@ -4,6 +4,7 @@
 #include "ingest/ingest.h"
 #include "launch/spool.h"
 #include "launch/trial.h"
+#include "model/secrets.h"
 #include "plan/situation.h"
 #include "store/coverage.h"
 #include "store/facts.h"
@@ -29,6 +30,7 @@ struct harvest {
     struct arena *arena;
     struct yield *yields; /* the last is the one being read */
     size_t count, findings;
+    struct strings secrets; /* a reason quotes output, and anybody may read it */
     bool under_load;
     bool lacks_partner; /* the job had one node, in a cluster of more */
 };
@@ -130,7 +132,8 @@ static int read_run(struct harvest *harvest, const struct job *job, const struct
         run->fault = FAULT_SETUP;
         run->reason = trim(printable(arena_printf(scratch, "%.600s", run->err), false, scratch));
     }
-    run->reason = arena_strdup(harvest->arena, run->reason);
+    run->reason =
+        arena_strdup(harvest->arena, secrets_hide(&harvest->secrets, run->reason, scratch));
     run->out = abridge(run->out, harvest->arena);
     run->err = abridge(run->err, harvest->arena);
     return 0;
@@ -166,6 +169,7 @@ struct harvest *harvest_read(const struct turn *turn, const struct job *job,
 {
     struct harvest *harvest = arena_new(arena, struct harvest, 1);
     harvest->arena = arena;
+    harvest->secrets = config_secrets(turn->config, arena);
     if (find_lack_of_partner(turn, journal, harvest, err) < 0)
         return NULL;
     size_t counting = runs_that_count(journal);

@@ -98,6 +98,7 @@ static int invoke(const struct invocation *invocation, struct reply *reply, stru
         .config = request->config,
         .now_us = clock_unix_us(),
         .who = invocation->who,
+        .is_guest = request->rights < MAY_CHANGE,
         .arena = request->arena,
     };
     if (!call.store)
@@ -125,7 +126,8 @@ static int make_answer(void *context, struct text *answer, struct pl_error *err)
 static int recall_answer(struct invocation *invocation, struct text *answer, struct pl_error *err)
 {
     struct text key = { 0 };
-    text_add(&key, invocation->command->name);
+    text_printf(&key, "%d %s", invocation->request->rights == MAY_CHANGE,
+                invocation->command->name);
     text_add_json(&key, invocation->args);
     int result = cache_answer(invocation->request->site->cache, key.data, make_answer, invocation,
                               answer, err);

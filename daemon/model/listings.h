@@ -15,6 +15,7 @@ struct job_listing {
 
     /* Only where one job was asked for. */
     bool in_full;
+    bool is_withheld; /* the script, the log and the runs' output, which may hold secrets */
     const char *script, *log;
     struct runs runs;
 };

@@ -42,15 +42,16 @@ int list_jobs(struct survey *survey, const struct job_filter *filter, struct job
     return 0;
 }
 
-int list_one_job(struct survey *survey, int64_t id, struct job_listing *listing,
+int list_one_job(struct survey *survey, int64_t id, bool withhold, struct job_listing *listing,
                  struct pl_error *err)
 {
-    *listing = (struct job_listing){ .in_full = true };
+    *listing = (struct job_listing){ .in_full = true, .is_withheld = withhold };
     struct job job;
-    struct job_texts texts;
+    struct job_texts texts = { "", "" };
     if (store_job(survey->store, id, survey->arena, &job, err) < 0 ||
-        store_job_texts(survey->store, id, survey->arena, &texts, err) < 0 ||
-        store_runs_of_job(survey->store, id, WITH_OUTPUT, survey->arena, &listing->runs, err) < 0)
+        (!withhold && store_job_texts(survey->store, id, survey->arena, &texts, err) < 0) ||
+        store_runs_of_job(survey->store, id, withhold ? WITHOUT_OUTPUT : WITH_OUTPUT, survey->arena,
+                          &listing->runs, err) < 0)
         return -1;
     listing->script = texts.script;
     listing->log = texts.log;

@@ -7,7 +7,7 @@
 int list_jobs(struct survey *survey, const struct job_filter *filter, struct job_listing *listing,
               struct pl_error *err);
 /* With its script, and its runs' raw output. */
-int list_one_job(struct survey *survey, int64_t id, struct job_listing *listing,
+int list_one_job(struct survey *survey, int64_t id, bool withhold, struct job_listing *listing,
                  struct pl_error *err);
 
 /* The nodes of survey->cluster that have these names, or all for none. It is an error if no name is

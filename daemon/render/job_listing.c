@@ -88,6 +88,7 @@ void json_put_job_listing(json_t *object, const struct job_listing *listing, str
         return;
     json_t *job = json_array_get(jobs, 0);
     json_put(job, "folder", json_text(*listing->script ? listing->items[0].job.folder : NULL));
+    json_put(job, "withheld", json_boolean(listing->is_withheld));
     json_put(job, "script", json_text(listing->script));
     json_put(job, "log", json_text(listing->log));
     json_t *runs = json_put_array(job, "runs");

@@ -1,22 +1,27 @@
 #include "store/health.h"
+#include "base/clock.h"
 #include "store/query.h"
+#include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
 #include <unistd.h>
 
 /* ---- The daemon */
 
+#define MISSED_BEATS_US (2 * MINUTE_US)
+
 static const char sql_daemon[] = "SELECT started, turned, url FROM daemon";
 
 static const char sql_daemon_set[] = "INSERT OR REPLACE INTO daemon (id, started, turned, url)"
                                      " VALUES (1, :started, :turned, :url)";
 
-/* The lock, unlike a heartbeat, is gone the moment that the daemon is killed. */
-static bool daemon_lock_is_held(const char *state_dir, struct arena *arena)
+/* The lock, unlike a heartbeat, is gone the moment that the daemon is killed. But only its owner
+ * may try it. */
+static bool daemon_is_running(const char *state_dir, int64_t turned_us, struct arena *arena)
 {
     int fd = open(arena_printf(arena, "%s/" DAEMON_LOCK ".lock", state_dir), O_RDONLY | O_CLOEXEC);
     if (fd < 0)
-        return false;
+        return errno == EACCES && clock_unix_us() - turned_us < MISSED_BEATS_US;
     bool held = flock(fd, LOCK_SH | LOCK_NB) < 0;
     flock(fd, LOCK_UN);
     close(fd);
@@ -41,7 +46,7 @@ int store_daemon_health(struct store *store, const struct config *config, struct
 {
     if (read_daemon(store, arena, health, err) < 0)
         return -1;
-    health->running = daemon_lock_is_held(config->state_dir, arena);
+    health->running = daemon_is_running(config->state_dir, health->turned_us, arena);
     return 0;
 }
 

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
@@ -109,9 +110,22 @@ static int use_wal(struct store *store, struct pl_error *err)
     return result;
 }
 
+/* Scripts in the database may hold secrets, and whoever can read its files can lock out writers.
+ * Only the owner can do this, which the daemon is. A folder that others share is left open. */
+static void shut_out_others(struct store *store, const char *state_dir)
+{
+    const char *const paths[] = { state_dir, store->path,
+                                  arena_printf(store->arena, "%s-wal", store->path),
+                                  arena_printf(store->arena, "%s-shm", store->path) };
+    struct stat status;
+    for (size_t i = 0; i < COUNT_OF(paths); i++)
+        if (stat(paths[i], &status) == 0 && status.st_mode & S_IRWXO && !(status.st_mode & S_ISVTX))
+            chmod(paths[i], status.st_mode & ALLPERMS & ~(mode_t)S_IRWXO);
+}
+
 static int open_for_writing(struct store *store, const char *state_dir, struct pl_error *err)
 {
-    if (folder_create(state_dir, 0755, err) < 0)
+    if (folder_create(state_dir, 0750, err) < 0)
         return pl_context(err, "the state folder is unusable");
     if (require_local_disk(state_dir, err) < 0)
         return -1;
@@ -127,6 +141,7 @@ static int open_for_writing(struct store *store, const char *state_dir, struct p
     int version = schema_version(store, err);
     if (version < 0)
         return -1;
+    shut_out_others(store, state_dir);
     /* A restored backup has no log yet, so ask for one every time that it is missing. */
     bool has_log = access(arena_printf(store->arena, "%s-wal", store->path), F_OK) == 0;
     if ((version == 0 || !has_log) && use_wal(store, err) < 0)
@@ -144,6 +159,10 @@ static int open_for_reading(struct store *store, const char *state_dir, struct p
             connect_to(store, store->path, SQLITE_OPEN_READONLY, err) < 0 ||
             (version = schema_version(store, err)) < 0)
             return -1;
+    } else if (errno == EACCES) {
+        return pl_fail(
+            err, "only the owner and the group of %s may read it; use sudo, or join that group",
+            state_dir);
     } else if (errno != ENOENT) {
         return pl_fail_errno(err, "cannot read %s", store->path);
     }

@@ -1,6 +1,4 @@
-#include "api/bundle.h"
-#include "api/bundle_script.h"
-#include "api/incidents.h"
+#include "bundle/bundle.h"
 #include "base/child.h"
 #include "base/clock.h"
 #include "base/file.h"
@@ -8,8 +6,10 @@
 #include "base/identity.h"
 #include "base/map.h"
 #include "base/memory.h"
+#include "bundle/reproduce.h"
+#include "model/secrets.h"
+#include "query/export.h"
 #include "render/csv.h"
-#include "render/json.h"
 #include "store/facts.h"
 #include "store/incidents.h"
 #include "store/jobs.h"
@@ -34,11 +34,12 @@ static const char contents[] =
     "  runs/          raw output from before and during the fault, where it is still stored\n";
 
 struct bundle {
-    const struct call *call;
+    const struct survey *survey;
     const struct incident *incident;
     const char *folder;
     struct strings affected, healthy; /* a few of each */
     struct strings both;
+    struct strings secrets;
     int64_t since_us, until_us;
     struct text text; /* of the file being made */
 };
@@ -46,7 +47,7 @@ struct bundle {
 /* Writes the bundle's text, and empties it. */
 static int put_file(struct bundle *bundle, const char *name, mode_t mode, struct pl_error *err)
 {
-    int result = file_write(path_resolve(bundle->folder, name, bundle->call->arena),
+    int result = file_write(path_resolve(bundle->folder, name, bundle->survey->arena),
                             text_string(&bundle->text), bundle->text.length, mode, err);
     text_clear(&bundle->text);
     return result;
@@ -68,8 +69,8 @@ static int add_unsound_nodes(const struct bundle *bundle, struct map *unsound, s
                       1U << INCIDENT_ACCEPTED;
     struct incident *incidents;
     size_t count;
-    if (store_incidents(bundle->call->store, states, bundle->call->arena, &incidents, &count, err) <
-        0)
+    if (store_incidents(bundle->survey->store, states, bundle->survey->arena, &incidents, &count,
+                        err) < 0)
         return -1;
     for (size_t i = 0; i < count; i++) {
         if (!spoils_reference(bundle, &incidents[i]))
@@ -82,10 +83,10 @@ static int add_unsound_nodes(const struct bundle *bundle, struct map *unsound, s
 
 static int choose_nodes(struct bundle *bundle, struct pl_error *err)
 {
-    const struct call *call = bundle->call;
+    const struct survey *survey = bundle->survey;
     const struct strings *nodes = &bundle->incident->nodes;
     struct cluster cluster;
-    if (store_cluster(call->store, call->config, call->arena, &cluster, err) < 0)
+    if (store_cluster(survey->store, survey->config, survey->arena, &cluster, err) < 0)
         return -1;
     struct map *unsound = map_of_names(nodes);
     int result = add_unsound_nodes(bundle, unsound, err);
@@ -95,42 +96,35 @@ static int choose_nodes(struct bundle *bundle, struct pl_error *err)
         const struct node *node = &cluster.nodes[i];
         if (!node->retired && (!first || same(node->group, first->group)) &&
             !map_find_name(unsound, node->name))
-            strings_add(&bundle->healthy, call->arena, node->name);
+            strings_add(&bundle->healthy, survey->arena, node->name);
     }
     map_destroy(unsound);
     for (size_t i = 0; i < bundle->affected.count; i++)
-        strings_add(&bundle->both, call->arena, bundle->affected.items[i]);
+        strings_add(&bundle->both, survey->arena, bundle->affected.items[i]);
     for (size_t i = 0; i < bundle->healthy.count; i++)
-        strings_add(&bundle->both, call->arena, bundle->healthy.items[i]);
+        strings_add(&bundle->both, survey->arena, bundle->healthy.items[i]);
     return result;
 }
 
 /* ---- Data */
 
-/* Takes over `args`. */
-static int put_export(struct bundle *bundle, const char *name, json_t *args, struct pl_error *err)
-{
-    struct call call = *bundle->call;
-    struct reply reply = { 0 };
-    int more = api_invoke(api_find("export"), &call, args, &reply, err) < 0 ? -1 : 1;
-    while (more > 0)
-        more = reply.stream->next(reply.stream, call.store, &bundle->text, err);
-    reply_free(&reply);
-    json_decref(args);
-    return more < 0 ? -1 : put_file(bundle, name, 0644, err);
-}
-
 static int put_samples(struct bundle *bundle, struct pl_error *err)
 {
-    json_t *args = json_object();
-    json_put(args, "since", json_time(bundle->since_us));
-    json_put(args, "until", json_time(bundle->until_us));
+    const struct survey *survey = bundle->survey;
     const struct measure *measure = &bundle->incident->measure;
-    if (measure->id || config_check(bundle->call->config, measure->check))
-        json_put(args, "check", json_text(measure->check));
+    struct filter filter = { .bytes = NO_BYTES,
+                             .since_us = bundle->since_us,
+                             .until_us = bundle->until_us };
+    if (measure->id || config_check(survey->config, measure->check))
+        filter.check = measure->check;
     if (bundle->affected.count > 0)
-        json_put(args, "nodes", json_text(hostlist_compress(&bundle->both, bundle->call->arena)));
-    return put_export(bundle, "samples.csv", args, err);
+        filter.nodes = bundle->both;
+    struct export *export = export_create(survey->store, survey->config, &filter, false, err);
+    int more = export ? 1 : -1;
+    while (more > 0)
+        more = export_next(export, survey->store, &bundle->text, err);
+    export_destroy(export);
+    return more < 0 ? -1 : put_file(bundle, "samples.csv", 0644, err);
 }
 
 static int add_fact(void *context, const struct fact *fact, struct pl_error *err)
@@ -140,7 +134,9 @@ static int add_fact(void *context, const struct fact *fact, struct pl_error *err
     if (!is_empty(fact->node) && !strings_contain(&bundle->both, fact->node))
         return 0;
     text_add(&bundle->text, time_iso_exact(fact->time_us).text);
-    text_add_csv_fact(&bundle->text, fact);
+    struct fact shown = *fact;
+    shown.value = secrets_hide(&bundle->secrets, fact->value, bundle->survey->arena);
+    text_add_csv_fact(&bundle->text, &shown);
     text_add(&bundle->text, "\n");
     return 0;
 }
@@ -163,7 +159,7 @@ static int add_counter(void *context, const struct counter *counter, struct pl_e
 /* Not through `export`, whose choice of nodes would leave out the facts of the stacks. */
 static int put_facts_and_counters(struct bundle *bundle, struct pl_error *err)
 {
-    struct store *store = bundle->call->store;
+    struct store *store = bundle->survey->store;
     text_add(&bundle->text, CSV_FACT_HEADER);
     if (store_facts_between(store, 0, bundle->until_us, add_fact, bundle, err) < 0 ||
         put_file(bundle, "facts.csv", 0644, err) < 0)
@@ -186,7 +182,7 @@ static bool shows_incident(const struct bundle *bundle, const struct run *run)
         return false;
     struct strings nodes = { 0 };
     struct pl_error ignored;
-    hostlist_expand(run->nodes, bundle->call->arena, &nodes, &ignored);
+    hostlist_expand(run->nodes, bundle->survey->arena, &nodes, &ignored);
     for (size_t i = 0; i < nodes.count; i++)
         if (strings_contain(&bundle->affected, nodes.items[i]))
             return true;
@@ -197,20 +193,21 @@ static bool shows_incident(const struct bundle *bundle, const struct run *run)
 static int put_runs(struct bundle *bundle, const struct job *job, const char *period,
                     struct pl_error *err)
 {
-    struct arena *arena = bundle->call->arena;
+    struct arena *arena = bundle->survey->arena;
     struct runs runs;
-    if (store_runs_of_job(bundle->call->store, job->id, WITHOUT_OUTPUT, arena, &runs, err) < 0)
+    if (store_runs_of_job(bundle->survey->store, job->id, WITHOUT_OUTPUT, arena, &runs, err) < 0)
         return -1;
     int count = 0;
     for (size_t i = 0; i < runs.count && count < MAX_RUNS_OF_JOB; i++) {
         struct run run;
         if (!shows_incident(bundle, &runs.items[i]))
             continue;
-        if (store_run(bundle->call->store, runs.items[i].id, WITH_OUTPUT, arena, &run, err) < 0)
+        if (store_run(bundle->survey->store, runs.items[i].id, WITH_OUTPUT, arena, &run, err) < 0)
             return -1;
         text_printf(&bundle->text, "# %s on %s at %s: %s, exit status %d\n%s\n# standard error\n%s",
                     run.check, run.nodes, time_iso(run.started_us).text, outcome_names[run.outcome],
-                    run.exit_status, run.out, run.err);
+                    run.exit_status, secrets_hide(&bundle->secrets, run.out, arena),
+                    secrets_hide(&bundle->secrets, run.err, arena));
         if (put_file(bundle, arena_printf(arena, "runs/%s-%" PRId64 ".txt", period, run.id), 0644,
                      err) < 0)
             return -1;
@@ -222,13 +219,13 @@ static int put_runs(struct bundle *bundle, const struct job *job, const char *pe
 /* The latest few jobs up to the confirmation, and the last before the fault. */
 static int put_raw_output(struct bundle *bundle, struct pl_error *err)
 {
-    const struct call *call = bundle->call;
+    const struct survey *survey = bundle->survey;
     const struct incident *incident = bundle->incident;
     struct job_filter filter = { .nodes = bundle->affected, .limit = JOB_PAGE };
     struct jobs jobs;
     int bad_jobs = 0;
     do {
-        if (store_jobs_find(call->store, &filter, call->arena, &jobs, err) < 0)
+        if (store_jobs_find(survey->store, &filter, survey->arena, &jobs, err) < 0)
             return -1;
         for (const struct job *job = jobs.items; job < jobs.items + jobs.count; job++) {
             filter.before_id = job->id;
@@ -248,39 +245,31 @@ static int put_raw_output(struct bundle *bundle, struct pl_error *err)
 
 /* ---- Words */
 
-static int put_summary(struct bundle *bundle, const json_t *in_full, struct pl_error *err)
+static int put_summary(struct bundle *bundle, const struct ticket *ticket, struct pl_error *err)
 {
-    const struct call *call = bundle->call;
-    char *printed = NULL;
-    size_t length = 0;
-    struct terminal page = { open_memstream(&printed, &length), .width = 100,
-                             .now_us = call->now_us, .arena = call->arena };
-    if (!page.out)
-        return pl_fail_errno(err, "cannot write the summary");
-    incident_print(in_full, &page);
-    fclose(page.out);
-
+    const struct survey *survey = bundle->survey;
     /* One healthy partner for the affected nodes, or a pair where no node is to blame. */
     struct strings hosts = { bundle->both.items,
                              MIN(bundle->both.count, MAX(bundle->affected.count + 1, 2)) };
     const char *script =
-        bundle_script(call->config, &bundle->incident->measure, &hosts, call->arena);
-    const char *osu = osu_command(call->config, &bundle->incident->measure, &hosts, call->arena);
+        reproduce_script(survey->config, &bundle->incident->measure, &hosts, survey->arena);
+    const char *osu =
+        osu_command(survey->config, &bundle->incident->measure, &hosts, survey->arena);
     struct text *text = &bundle->text;
-    text_append(text, printed, length);
-    free(printed);
+    text_add(text, secrets_hide(&bundle->secrets, ticket->text, survey->arena));
     text_add(text, contents);
     if (script)
         text_add(text,
                  "  reproduce.sh   repeats the measurement; its first lines say what it needs\n");
-    text_printf(text, "\nAffected nodes in these files: %s\nOthers, for comparison: %s\n",
-                printable(hostlist_compress(&bundle->affected, call->arena), false, call->arena),
-                printable(hostlist_compress(&bundle->healthy, call->arena), false, call->arena));
+    text_printf(
+        text, "\nAffected nodes in these files: %s\nOthers, for comparison: %s\n",
+        printable(hostlist_compress(&bundle->affected, survey->arena), false, survey->arena),
+        printable(hostlist_compress(&bundle->healthy, survey->arena), false, survey->arena));
     if (osu)
         text_printf(text, "\nThe nearest OSU micro-benchmark: %s\n", osu);
     if (put_file(bundle, "summary.txt", 0644, err) < 0)
         return -1;
-    text_add_json(text, in_full);
+    text_add(text, secrets_hide(&bundle->secrets, ticket->json, survey->arena));
     if (put_file(bundle, "incident.json", 0644, err) < 0)
         return -1;
     if (!script)
@@ -294,7 +283,7 @@ static int put_summary(struct bundle *bundle, const json_t *in_full, struct pl_e
 static int pack(struct bundle *bundle, const char *scratch, const char *name, const char *path,
                 struct pl_error *err)
 {
-    struct arena *arena = bundle->call->arena;
+    struct arena *arena = bundle->survey->arena;
     const char *archive = path_resolve(scratch, "archive", arena);
     const char *const argv[] = { "tar",   "--owner=0", "--group=0",
                                  "-C",    scratch,     ends_with(path, ".tar") ? "-cf" : "-czf",
@@ -308,23 +297,25 @@ static int pack(struct bundle *bundle, const char *scratch, const char *name, co
     if (file_read(archive, MAX_ARCHIVE_BYTES, &bundle->text, err) < 0)
         return -1;
     identity_use_own_files(true);
-    int result = file_write(path, bundle->text.data, bundle->text.length, 0644, err);
+    int result = file_write(path, bundle->text.data, bundle->text.length, 0640, err);
     identity_use_own_files(false);
     return result;
 }
 
-int bundle_write(const struct call *call, const struct incident *incident, const json_t *in_full,
-                 const char *path, struct pl_error *err)
+int bundle_write(const struct survey *survey, const struct ticket *ticket, const char *path,
+                 struct pl_error *err)
 {
-    struct arena *arena = call->arena;
+    const struct incident *incident = ticket->incident;
+    struct arena *arena = survey->arena;
     const char *temporary = is_empty(getenv("TMPDIR")) ? "/tmp" : getenv("TMPDIR");
     char *scratch = arena_printf(arena, "%s/plumbline-XXXXXX", temporary);
     if (!mkdtemp(scratch))
         return pl_fail_errno(err, "cannot make a folder in %s", temporary);
     const char *name = arena_printf(arena, "plumbline-incident-%" PRId64, incident->id);
-    int64_t began_us = incident->began_us ? incident->began_us : call->now_us;
+    int64_t began_us = incident->began_us ? incident->began_us : survey->now_us;
     struct bundle bundle = {
-        .call = call,
+        .survey = survey,
+        .secrets = config_secrets(survey->config, arena),
         .incident = incident,
         .folder = path_resolve(scratch, name, arena),
         .since_us = MAX(began_us - CONTEXT_US, SECOND_US),
@@ -332,7 +323,7 @@ int bundle_write(const struct call *call, const struct incident *incident, const
     };
     int result = -1;
     if (folder_create(path_resolve(bundle.folder, "runs", arena), 0755, err) == 0 &&
-        choose_nodes(&bundle, err) == 0 && put_summary(&bundle, in_full, err) == 0 &&
+        choose_nodes(&bundle, err) == 0 && put_summary(&bundle, ticket, err) == 0 &&
         put_samples(&bundle, err) == 0 && put_facts_and_counters(&bundle, err) == 0 &&
         put_raw_output(&bundle, err) == 0)
         result = pack(&bundle, scratch, name, path, err);

@@ -1,6 +1,7 @@
-#include "api/bundle_script.h"
+#include "bundle/reproduce.h"
 #include "base/memory.h"
 #include "launch/script.h"
+#include "model/secrets.h"
 #include <inttypes.h>
 #include <string.h>
 
@@ -65,14 +66,64 @@ const char *osu_command(const struct config *config, const struct measure *measu
     return text_finish(&line, arena);
 }
 
-static const char *with_needs(const char *script, const struct check *check, const char *osu,
+/* A copy of the configuration with one stack and one check, and nothing secret in them. */
+struct extract {
+    struct config config;
+    struct stack stack;
+    struct check check;
+    struct strings left_out;
+};
+
+static struct settings tuning_only(struct settings env, struct extract *extract,
+                                   struct arena *arena)
+{
+    struct settings kept = { 0 };
+    for (const struct setting *setting = env.items; setting < env.items + env.count; setting++) {
+        if (variable_is_tuning(setting->name))
+            *arena_push(arena, kept.items, kept.count) = *setting;
+        else if (!strings_contain(&extract->left_out, setting->name))
+            strings_add(&extract->left_out, arena, setting->name);
+    }
+    return kept;
+}
+
+static void extract_fill(struct extract *extract, const struct config *config,
+                         const struct stack *stack, const struct check *check, struct arena *arena)
+{
+    struct strings secrets = config_secrets(config, arena);
+    *extract = (struct extract){ *config, *stack, *check, .left_out = { 0 } };
+    extract->config.stacks = &extract->stack;
+    extract->config.checks = &extract->check;
+    extract->config.stack_count = extract->config.check_count = 1;
+
+    struct mpi_recipe *own = &extract->stack.own;
+    if (!is_empty(stack->setup))
+        strings_add(&extract->left_out, arena, "the lines that load its MPI");
+    extract->stack.setup = NULL;
+    own->launch = secrets_hide(&secrets, own->launch, arena);
+    own->env = tuning_only(own->env, extract, arena);
+    own->features = arena_copy(arena, own->features, own->feature_count, sizeof *own->features);
+    for (size_t i = 0; i < own->feature_count; i++)
+        own->features[i].env = tuning_only(own->features[i].env, extract, arena);
+
+    struct variant *variants = extract->check.variants =
+        arena_copy(arena, check->variants, check->variant_count, sizeof *variants);
+    extract->check.command = secrets_hide(&secrets, check->command, arena);
+    for (size_t i = 0; i < check->variant_count; i++)
+        variants[i].env = tuning_only(variants[i].env, extract, arena);
+}
+
+static const char *with_needs(const char *script, const struct extract *extract, const char *osu,
                               struct arena *arena)
 {
     const char *body = strchr(script, '\n') + 1;
     struct text text = { 0 };
     text_append(&text, script, (size_t)(body - script));
     text_printf(&text, "# Needs %s, but no daemon or database.\n",
-                check->command ? "the site's program" : "an MPI and plumbline-probe");
+                extract->check.command ? "the site's program" : "an MPI and plumbline-probe");
+    if (extract->left_out.count)
+        text_printf(&text, "# Left out, as the site's own: %s.\n",
+                    printable(strings_join(&extract->left_out, ", ", arena), false, arena));
     if (osu)
         text_printf(&text, "# Without the probe, the nearest OSU micro-benchmark is:\n#   %s\n",
                     printable(osu, false, arena));
@@ -80,22 +131,35 @@ static const char *with_needs(const char *script, const struct check *check, con
     return text_finish(&text, arena);
 }
 
-const char *bundle_script(const struct config *config, const struct measure *measure,
-                          const struct strings *hosts, struct arena *arena)
+static const char *script_of_check(const struct config *config, const struct check *check,
+                                   const struct stack *stack, const struct strings *hosts,
+                                   const char *osu, struct arena *arena)
 {
-    const struct stack *stack = config_stack(config, measure->stack);
-    struct task task = { measure->check, stack ? stack->name : config->stacks[0].name };
+    struct extract extract;
+    extract_fill(&extract, config, stack, check, arena);
+    struct task task = { check->name, stack->name };
     struct job_order order = { .purpose = PURPOSE_RUN,
                                .group = "",
                                .nodes = *hosts,
                                .node_count = (int)hosts->count,
                                .tasks = &task,
                                .task_count = 1 };
-    struct pl_error unknown_check;
-    const char *script = script_standalone(config, &order, arena, &unknown_check);
+    struct pl_error no_hosts;
+    const char *script = script_standalone(&extract.config, &order, arena, &no_hosts);
+    return script ? with_needs(script, &extract, osu, arena) : NULL;
+}
+
+const char *reproduce_script(const struct config *config, const struct measure *measure,
+                             const struct strings *hosts, struct arena *arena)
+{
+    const struct check *check = config_check(config, measure->check);
+    const struct stack *stack = config_stack(config, measure->stack);
     const char *osu = osu_command(config, measure, hosts, arena);
+    const char *script =
+        check ? script_of_check(config, check, stack ? stack : config->stacks, hosts, osu, arena)
+              : NULL;
     if (script)
-        return with_needs(script, config_check(config, measure->check), osu, arena);
+        return script;
     if (!osu)
         return NULL;
     return arena_printf(arena,
