@@ -71,7 +71,8 @@
  *   duration_s: Value, outcome: string, exit_status: Value, reason: Text, stdout: Text, stderr: Text}} Run
  * @typedef {{id: number, state: string, purpose: string, request: Value, group: Text, checks: string[], nodes: Text,
  *   node_count: number, scheduler_id: Text, reason: Text, planned: string, submitted: Text,
- *   started: Text, ended: Text, node_seconds: Value, outcomes: Record<string, number>, script?: Text,
+ *   started: Text, ended: Text, node_seconds: Value, outcomes: Record<string, number>,
+ *   withheld?: boolean, script?: Text,
  *   log?: Text, duration_s: Value,
  *   runs?: Run[]}} Job
  * @typedef {{nodes: string, reason: string}} NodeReason

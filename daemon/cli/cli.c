@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "config/load.h"
 #include "render/json.h"
+#include <errno.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <time.h>
@@ -24,7 +25,8 @@ static const char *global(const struct invocation *invocation, const char *name)
 static const char *default_state_dir(struct arena *arena)
 {
     const char *xdg = getenv("XDG_STATE_HOME"), *home = getenv("HOME");
-    if (access(SYSTEM_STATE, W_OK) == 0 || access(SYSTEM_STATE "/plumbline.db", F_OK) == 0)
+    if (access(SYSTEM_STATE, W_OK) == 0 || access(SYSTEM_STATE "/plumbline.db", F_OK) == 0 ||
+        errno == EACCES)
         return SYSTEM_STATE;
     if (xdg && xdg[0] == '/')
         return arena_printf(arena, "%s/plumbline", xdg);

@@ -57,6 +57,10 @@ describe("the dashboard on a lone host", () => {
       }
 
       await page.show("job/1");
+      await page.getByRole("button", { name: "Show", exact: true }).click();
+      await page.getByLabel("Token").fill(site.token);
+      await page.getByRole("dialog").getByRole("button", { name: "Show" }).click();
+      await page.getByRole("group", { name: "script" }).waitFor();
       await page.locator("summary").first().click();
       assert.match(
         await page.getByRole("group", { name: "Standard output" }).first().innerText(),

@@ -1,11 +1,12 @@
 // One job: its runs with their raw output, and the script that the scheduler got.
 
-import { get } from "../api.js";
+import { ApiError, get } from "../api.js";
 import { dotted, el, put } from "../lib/dom.js";
 import { count, duration, number } from "../lib/format.js";
 import { toItem } from "../lib/route.js";
 import { HOUR_S, seconds, when } from "../lib/time.js";
 import { card, empty, figures, heading, link, output, stateBadge } from "../parts/basics.js";
+import { actionButton } from "../parts/dialog.js";
 import { nodesLink } from "../parts/events.js";
 import { jobBadge, outcomeCounts } from "../parts/jobs.js";
 
@@ -17,8 +18,8 @@ export async function load({ id }) {
   return (await get("jobs", { id: id || "none" })).jobs[0];
 }
 
-/** @param {Run} run */
-function runSection(run) {
+/** @param {Run} run @param {boolean} withheld */
+function runSection(run, withheld) {
   const { id, outcome, stdout, stderr } = run;
   const particulars = dotted(
     run.stack !== "default" && run.stack,
@@ -42,7 +43,7 @@ function runSection(run) {
     el("p", {}, dotted(nodesLink(run.nodes, 120), run.reason)),
     stdout && output(`Standard output of run ${id}`, stdout),
     stderr && [el("h3", {}, "Standard error"), output(`Standard error of run ${id}`, stderr)],
-    !stdout && !stderr && el("p", "muted", "No output is stored."),
+    !stdout && !stderr && !withheld && el("p", "muted", "No output is stored."),
   );
 }
 
@@ -67,9 +68,26 @@ function figuresOf(job) {
   ]);
 }
 
+/** @param {number} id */
+function tokenRequest(id) {
+  const explanation = "They may hold the site’s secrets, so they need the full token.";
+  const button = actionButton("Show", () => ({
+    title: "Show the script and output",
+    explanation,
+    verb: "Show",
+    fields: [],
+    submit: async () => {
+      if ((await get("jobs", { id })).jobs[0].withheld)
+        throw new ApiError("this needs the full token", 401);
+      return "The script and output are below.";
+    },
+  }));
+  return el("div", {}, el("p", "muted", explanation), button);
+}
+
 /** @param {HTMLElement} root @param {Job} job */
 export function render(root, job) {
-  const { runs = [], script, log } = job;
+  const { runs = [], script, log, withheld = false } = job;
   const detail = dotted(
     [jobBadge(job), ` ${job.purpose}`],
     job.request && link(toItem("request", job.request), `request ${job.request}`),
@@ -84,8 +102,15 @@ export function render(root, job) {
     card(
       "Runs",
       outcomeCounts(job.outcomes),
-      runs.length ? el("div", {}, runs.map(runSection)) : empty("No run has ended."),
+      runs.length
+        ? el(
+            "div",
+            {},
+            runs.map((run) => runSection(run, withheld)),
+          )
+        : empty("No run has ended."),
     ),
+    withheld && card("Script and output", null, tokenRequest(job.id)),
     log && card("The job’s own output", null, output("The job's log", log)),
     script && card("Script", null, output("The job's script", script)),
   );

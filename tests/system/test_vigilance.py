@@ -1,0 +1,104 @@
+"""plumbline does not say that all is well when it could not know, or could not tell."""
+
+import fcntl
+import shlex
+import signal
+import subprocess
+
+import pytest
+
+from support.idle_slurm import IdleSlurm
+from support.incidents import database, open_incident
+from support.jobs import ALERTS_TO_A_FILE, await_alert, await_state, command_check, only_checks
+from support.site import wait_for
+
+CHECKS = only_checks(one=command_check("echo value 1", scope="nodes"))
+IMPATIENT = {"watch": {"patience": "200ms"}}
+
+
+def test_a_dead_daemon_is_not_ok_unless_the_site_measures_by_hand(site):
+    site.configure(CHECKS | ALERTS_TO_A_FILE)
+    daemon = site.serve()
+    wait_for(lambda: daemon.get("status")["health"] == "ok", "a first measurement")
+    daemon.kill()
+    site.run("run")
+    assert "The daemon is not running." in site.run("status", "--nagios", status=1).stdout
+    site.configure(CHECKS)
+    site.run("status", "--nagios")
+
+
+def test_a_frozen_daemon_is_not_ok(site):
+    site.configure(CHECKS)
+    site.run("run")
+    daemon = site.serve()
+    wait_for(lambda: daemon.get("status")["health"] == "ok", "the daemon")
+    with open(site.state / "write.lock") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        daemon.process.send_signal(signal.SIGSTOP)
+    try:
+        with database(site) as db:
+            db.execute("UPDATE daemon SET turned = turned - 3600000000")
+            db.execute("UPDATE notes SET value = value - 3600000000 WHERE key = 'cycle.seen'")
+        assert "has done nothing since" in site.run("status", "--nagios", status=1).stdout
+    finally:
+        daemon.kill()
+
+
+def slurm_of(site, node_count, **sections):
+    site.configure({"cluster": {"scheduler": "slurm", "poll_every": "20ms"}, **CHECKS, **sections})
+    return IdleSlurm(site, node_count)
+
+
+def test_a_dead_pager_and_vanished_nodes_are_told_to_the_channel_that_works(site):
+    notify = ALERTS_TO_A_FILE["notify"] | {"pager": {"command": "test -e mended"}}
+    slurm = slurm_of(site, 4, notify=notify, **IMPATIENT)
+    open_incident(site)
+    daemon = site.serve()
+    wait_for(lambda: daemon.get("status")["coverage"]["nodes"] == 4, "the nodes")
+    (slurm.folder / "nodes").write_text("cn00000|idle|none|batch*\ncn00001|idle|none|batch*\n")
+    await_alert(site, "opened", "do not reach the channel pager")
+    (command,) = await_alert(site, "opened", "no longer lists 2 nodes")["incident"]["next"]
+    assert daemon.request("/healthz")[0] == 503
+
+    site.write("mended", "")
+    site.run(*shlex.split(command)[1:])
+    await_alert(site, "resolved", "pager")
+    await_alert(site, "resolved", "no longer lists")
+
+
+def test_a_waiting_job_outlasts_an_empty_listing_and_is_cancelled_if_it_shows_too_late(site):
+    slurm = slurm_of(site, 1)
+    site.write("slurm/bin/scancel", f'#!/bin/sh\necho "$@" >>{slurm.folder}/cancelled\n', 0o755)
+    daemon = site.serve()
+    job = await_state(site, "queued")
+    site.run("pause")
+    queue = slurm.folder / "queue"
+    listing, polls = queue.read_text(), slurm.calls().count("squeue")
+    queue.write_text("")
+    wait_for(lambda: slurm.calls().count("squeue") > polls + 8, "some polls", interval=0.01)
+    assert site.sql("SELECT state, ended FROM jobs WHERE id = 1") == [("queued", None)]
+
+    await_state(site, "failed")
+    queue.write_text(listing)
+    daemon.post("run")  # the queue is polled only while a job is in flight
+    cancelled = slurm.folder / "cancelled"
+    wait_for(lambda: cancelled.exists() and job["scheduler_id"] in cancelled.read_text().split(), "scancel")
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_an_interrupted_backup_leaves_no_draft(site, ending):
+    site.run("mark", "a")
+    with database(site) as db:
+        db.execute("INSERT INTO notes VALUES ('ballast', zeroblob(30000000))")
+    backup = subprocess.Popen(site.argv("backup", "monday.db"), cwd=site.folder, env=site.env,
+                              preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+    wait_for(lambda: list(site.folder.glob("monday.db*")), "the draft", interval=0.001)
+    backup.send_signal(ending)
+    backup.wait()
+    if ending == signal.SIGKILL:
+        site.run("backup", "tuesday.db")
+    assert not list(site.folder.glob("*day.db?*"))
+
+
+def test_a_mark_in_the_year_26_is_refused(site):
+    assert "0026-03-03" in site.refuses("mark", "a", "--time", "0026-03-03")
