@@ -77,7 +77,7 @@ static int answer(struct call *call, json_t *json, struct pl_error *err)
         return -1;
 
     senders_init();
-    json_t *outcomes = json_put_array(json, "channels");
+    json_t *outcomes = call->terminal ? NULL : json_put_array(json, "channels");
     struct table *table =
         call->terminal ? table_create(call->terminal, "CHANNEL|KIND|RESULT|WHY") : NULL;
     for (size_t i = 0; i < config->channel_count; i++) {

@@ -14,6 +14,7 @@
 #include "store/incidents.h"
 #include "store/nodes.h"
 #include "store/planning.h"
+#include "store/redate.h"
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -122,20 +123,23 @@ static bool explains_staleness(const struct incident *incident, int64_t stale)
             (incident->scope != SCOPE_NODE || (int64_t)incident->nodes.count >= stale));
 }
 
-/* Stale data is no news if the admin asked for it, has just started the daemon, or has been told
- * why it is so. */
+/* Stale data is no news if the admin asked for it, has just started the daemon or stepped
+ * the clock, or has been told why it is so. */
 static int staleness_is_explained(const struct turn *turn, int64_t stale, bool *explained,
                                   struct pl_error *err)
 {
     const char *pause;
     struct daemon_health daemon;
     struct incident *open;
-    size_t count;
-    if (store_note_get(turn->store, NOTE_PAUSE, turn->arena, &pause, err) < 0 ||
+    struct jump *jumps;
+    size_t count, jump_count;
+    int64_t lately_us = turn->now_us - 2 * watch_patience_us(turn->config);
+    if (store_jumps(turn->store, lately_us, turn->arena, &jumps, &jump_count, err) < 0 ||
+        store_note_get(turn->store, NOTE_PAUSE, turn->arena, &pause, err) < 0 ||
         store_daemon_health(turn->store, turn->config, turn->arena, &daemon, err) < 0 ||
         store_incidents(turn->store, 1U << INCIDENT_OPEN, turn->arena, &open, &count, err) < 0)
         return -1;
-    *explained = pause || turn->now_us - daemon.started_us < 2 * watch_patience_us(turn->config);
+    *explained = pause || jump_count || daemon.started_us > lately_us;
     for (size_t i = 0; i < count; i++)
         *explained |= explains_staleness(&open[i], stale);
     return 0;
@@ -170,7 +174,12 @@ static int watch_staleness(const struct turn *turn, struct pl_error *err)
     int64_t in_service = coverage.nodes - coverage.stale + stale;
     if (stale == 0 || 10 * stale < in_service)
         return own_incident_clear(turn->store, WATCH_STALE, true, turn->now_us, err);
-    if (4 * stale < in_service)
+    int64_t returned = 0; /* from a long repair, say, and not yet given time for a visit */
+    if (4 * stale >= in_service &&
+        store_returned_count(turn->store, turn->now_us - coverage.stale_after_us, &returned, err) <
+            0)
+        return -1;
+    if (4 * (stale - returned) < in_service)
         return 0;
     bool explained;
     if (staleness_is_explained(turn, stale, &explained, err) < 0)

@@ -18,7 +18,7 @@ struct visit {
 
 enum freshness {
     FRESHNESS_FRESH,
-    FRESHNESS_PENDING, /* newly listed, and waiting for its first visit */
+    FRESHNESS_PENDING, /* newly listed, and waiting for its first values */
     FRESHNESS_STALE,
     FRESHNESS_UNWATCHED, /* retired, unlisted, or without a check that runs on it */
 };

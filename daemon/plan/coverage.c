@@ -16,7 +16,8 @@ struct standing {
     int64_t measured_us;
     bool fresh;
     bool new_for_long;
-    const struct duty *lapsed; /* one that ran here once, and has given no result for too long */
+    const struct duty *lapsed; /* one that was tried here, and has no recent value to show */
+    bool is_overdue;           /* ...and has had time for one */
 };
 
 static void weigh(const struct situation *situation, const struct fleet *fleet, size_t node,
@@ -27,10 +28,12 @@ static void weigh(const struct situation *situation, const struct fleet *fleet, 
     bool had_time = situation->arrived_us[node] < oldest_us;
     standing->measured_us = MAX(standing->measured_us, visit->measured_us);
     standing->new_for_long |= had_time;
-    if (visit->measured_us && visit->measured_us >= oldest_us)
+    if (visit->measured_us && visit->measured_us >= oldest_us) {
         standing->fresh = true;
-    else if ((visit->measured_us || visit->misses) && had_time)
+    } else if (visit->measured_us || visit->misses) {
         standing->lapsed = duty;
+        standing->is_overdue |= visit->measured_us || had_time;
+    }
 }
 
 static const char *explain(const struct situation *situation, const struct fleet *fleet,
@@ -44,8 +47,11 @@ static const char *explain(const struct situation *situation, const struct fleet
         return "plumbline is paused";
     if (fleet->failures)
         return "jobs are failing";
+    if (duty && duty->check->layout == LAYOUT_PAIRS && fleet->count == 1 &&
+        situation->fleet_count > 1)
+        return "it has no partner; put it in a group with other nodes";
     if (duty && duty->visits[index].misses)
-        return arena_printf(situation->arena, "%s does not start", duty->check->name);
+        return arena_printf(situation->arena, "%s gives no value", duty->check->name);
     if (node->state == NODE_BUSY)
         return "busy with other jobs";
     if (purse_affords(situation, fleet->purse, PURPOSE_SWEEP, MINUTE_US) < MIN(fleet->count, 2U))
@@ -57,9 +63,9 @@ static struct node_coverage conclude(const struct situation *situation, const st
                                      size_t node, const struct standing *standing)
 {
     struct node_coverage result = { .measured_us = standing->measured_us };
-    if (standing->lapsed || (!standing->fresh && standing->new_for_long))
+    if (standing->is_overdue || (!standing->fresh && standing->new_for_long))
         result.freshness = FRESHNESS_STALE;
-    else if (!standing->fresh)
+    else if (!standing->fresh || standing->lapsed)
         result.freshness = FRESHNESS_PENDING;
     if (result.freshness != FRESHNESS_FRESH)
         result.why = explain(situation, fleet, node, standing);

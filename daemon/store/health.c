@@ -148,6 +148,23 @@ int store_vanished_nodes(struct store *store, struct arena *arena, struct string
     return query_end(query, err);
 }
 
+static const char sql_returned[] =
+    "SELECT count(*)"
+    " FROM (SELECT node, max(measured) AS measured FROM visits GROUP BY node)"
+    " JOIN arrivals USING (node)"
+    " JOIN nodes ON id = node"
+    " WHERE time >= :since AND measured BETWEEN 1 AND :since"
+    "   AND state IN ('idle', 'planned', 'busy') AND NOT retired";
+
+int store_returned_count(struct store *store, int64_t since_us, int64_t *count,
+                         struct pl_error *err)
+{
+    struct query *query = store_query(store, sql_returned);
+    query_bind_int(query, ":since", since_us);
+    *count = query_row(query) ? query_int(query, 0) : 0;
+    return query_end(query, err);
+}
+
 /* ---- The cycle's troubles */
 
 static const char sql_trouble_exists[] = "SELECT 1 FROM troubles WHERE part = :part";

@@ -30,6 +30,10 @@ int store_channel_works(struct store *store, const char *channel, struct pl_erro
 int store_vanished_nodes(struct store *store, struct arena *arena, struct strings *names,
                          struct pl_error *err);
 
+/* How many nodes in service have come back since a time, and were last measured before it. */
+int store_returned_count(struct store *store, int64_t since_us, int64_t *count,
+                         struct pl_error *err);
+
 /* Records that `part` has just failed with `text`, or (NULL) has just worked. Opens its own
  * transaction, and writes nothing while all is well. */
 int store_trouble_report(struct store *store, const char *part, const char *text, int64_t now_us,

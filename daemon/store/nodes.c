@@ -1,6 +1,7 @@
 #include "store/nodes.h"
 #include "base/hostlist.h"
 #include "base/memory.h"
+#include "model/hardware_groups.h"
 #include "store/query.h"
 #include <inttypes.h>
 #include <stdlib.h>
@@ -70,6 +71,7 @@ int store_cluster(struct store *store, const struct config *config, struct arena
         };
     cluster_index(cluster, arena);
     apply_config(cluster, config);
+    hardware_groups_adopt_loners(cluster, config);
     return query_end(query, err);
 }
 

@@ -3,6 +3,7 @@
 import fcntl
 import shlex
 import signal
+import socket
 import subprocess
 
 import pytest
@@ -13,6 +14,7 @@ from support.jobs import ALERTS_TO_A_FILE, await_alert, await_state, command_che
 from support.site import wait_for
 
 CHECKS = only_checks(one=command_check("echo value 1", scope="nodes"))
+HOST = socket.gethostname().split(".")[0]
 IMPATIENT = {"watch": {"patience": "200ms"}}
 
 
@@ -102,3 +104,19 @@ def test_an_interrupted_backup_leaves_no_draft(site, ending):
 
 def test_a_mark_in_the_year_26_is_refused(site):
     assert "0026-03-03" in site.refuses("mark", "a", "--time", "0026-03-03")
+
+
+def test_a_node_with_another_adapter_stays_in_its_group_but_not_one_with_another_cpu(site):
+    hardware = {"n1": ("a", "x"), "n2": ("a", "x"), "n3": ("a", "y"), "n4": ("b", "x")}
+    site.run("import", site.write("facts.csv", "time,node,fact,value\n" + "".join(
+        f"2026-01-01,{node},cpu.model,{cpu}\n2026-01-01,{node},mlx5_0.model,{adapter}\n"
+        for node, (cpu, adapter) in hardware.items())))
+    assert [node["group"] for node in site.json("nodes")["nodes"]] == ["a + x", "a + x", "a + x", "b + x"]
+
+
+def test_a_node_that_is_paired_with_itself_is_not_fresh(site):
+    site.configure({"cluster": {"nodes": f"{HOST},elsewhere"}, "groups": {"lone": {"nodes": HOST}},
+                    **only_checks(pairs=command_check("echo value 1", scope="nodes", layout="pairs"))})
+    site.run("run", "--nodes", HOST)
+    (node,) = site.json("nodes", HOST)["nodes"]
+    assert node["coverage"] == "pending" and "no partner" in str(node)
