@@ -1,7 +1,7 @@
 /* ack and accept: an admin's word on an open incident. */
 #include "api/incidents.h"
 #include "api/retry.h"
-#include "render/json.h"
+#include "render/actions.h"
 #include "store/incidents.h"
 #include <inttypes.h>
 
@@ -50,6 +50,10 @@ static int act(const struct call *call, bool accepts, json_t *answer, struct pl_
     if (!word.reason || act_once(call, accepts ? "accept" : "ack", record, &word, &id, err) < 0 ||
         store_incident(call->store, id, call->arena, &incident, err) < 0)
         return -1;
+    if (call->terminal) {
+        ack_print(id, accepts, call->terminal);
+        return 0;
+    }
     json_t *object = incident_in_full(call, &incident, err);
     return object ? json_put(answer, "incident", object) : -1;
 }
@@ -62,19 +66,6 @@ static int run_ack(struct call *call, json_t *answer, struct pl_error *err)
 static int run_accept(struct call *call, json_t *answer, struct pl_error *err)
 {
     return act(call, true, answer, err);
-}
-
-static void print_ack(const json_t *answer, struct terminal *terminal)
-{
-    terminal_print(terminal, TONE_PLAIN,
-                   "Acked incident %" PRId64 ". You will hear again if it gets worse, or ends.\n",
-                   json_get_integer(json_object_get(answer, "incident"), "id"));
-}
-
-static void print_accept(const json_t *answer, struct terminal *terminal)
-{
-    terminal_print(terminal, TONE_PLAIN, "Accepted incident %" PRId64 " as the new normal.\n",
-                   json_get_integer(json_object_get(answer, "incident"), "id"));
 }
 
 static const struct param params[] = {
@@ -90,8 +81,7 @@ const struct command command_ack = {
     .details = "It stays open. Channels hear of it again only if its severity rises, or it ends.",
     .params = params,
     .flags = COMMAND_POST | COMMAND_WRITES,
-    .run = run_ack,
-    .print = print_ack,
+    .answer = run_ack,
 };
 
 const struct command command_accept = {
@@ -100,6 +90,5 @@ const struct command command_accept = {
     .details = "Channels that heard of it are told that it is resolved.",
     .params = params,
     .flags = COMMAND_POST | COMMAND_WRITES,
-    .run = run_accept,
-    .print = print_accept,
+    .answer = run_accept,
 };

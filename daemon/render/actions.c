@@ -3,6 +3,18 @@
 #include "base/hostlist.h"
 #include <inttypes.h>
 
+void ack_print(int64_t incident, bool accepted, struct terminal *terminal)
+{
+    if (accepted)
+        terminal_print(terminal, TONE_PLAIN, "Accepted incident %" PRId64 " as the new normal.\n",
+                       incident);
+    else
+        terminal_print(terminal, TONE_PLAIN,
+                       "Acked incident %" PRId64
+                       ". You will hear again if it gets worse, or ends.\n",
+                       incident);
+}
+
 /* Scripts take the id from standard output, so the warning goes beside it. */
 void mark_print_added(const struct mark *mark, const struct strings *unknown_nodes,
                       struct terminal *terminal)

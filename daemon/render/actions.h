@@ -1,9 +1,11 @@
-/* actions.h - what became of an admin's mark, silence or pause. */
+/* actions.h - what became of an admin's ack, mark, silence or pause. */
 #pragma once
 #include "model/fact.h"
 #include "model/silence.h"
 #include "render/json.h"
 #include "render/table.h"
+
+void ack_print(int64_t incident, bool accepted, struct terminal *terminal);
 
 void mark_print_added(const struct mark *mark, const struct strings *unknown_nodes,
                       struct terminal *terminal);
