@@ -23,9 +23,19 @@ static void add_label_value(struct text *text, const char *value)
     }
 }
 
+static void add_label(struct text *text, const char *name, const char *value, bool *has_labels)
+{
+    if (is_empty(value))
+        return;
+    text_printf(text, "%c%s=\"", *has_labels ? ',' : '{', name);
+    add_label_value(text, value);
+    text_add(text, "\"");
+    *has_labels = true;
+}
+
 void exposition_line(struct exposition *page, const char *const *labels, double value)
 {
-    struct text *text = &page->text;
+    struct text *text = page->text;
     if (isnan(value))
         return;
     if (!page->has_heading)
@@ -35,14 +45,9 @@ void exposition_line(struct exposition *page, const char *const *labels, double 
 
     text_printf(text, "plumbline_%s", page->family);
     bool has_labels = false;
-    for (; labels && labels[0]; labels += 2) {
-        if (is_empty(labels[1]))
-            continue;
-        text_printf(text, "%c%s=\"", has_labels ? ',' : '{', labels[0]);
-        add_label_value(text, labels[1]);
-        text_add(text, "\"");
-        has_labels = true;
-    }
+    for (; labels && labels[0]; labels += 2)
+        add_label(text, labels[0], labels[1], &has_labels);
+    add_label(text, "cluster", page->cluster, &has_labels);
     text_printf(text, "%s %.10g\n", has_labels ? "}" : "", value);
 }
 

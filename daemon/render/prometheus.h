@@ -4,9 +4,10 @@
 
 #define PROMETHEUS_MEDIA_TYPE "text/plain; version=0.0.4; charset=utf-8"
 
-/* Starts as { 0 }. */
+/* All but the first two start as zeros. */
 struct exposition {
-    struct text text;
+    struct text *text;
+    const char *cluster; /* a label of every line, or NULL */
     const char *family, *help;
     bool has_heading;
 };

@@ -62,6 +62,20 @@ def test_series_grow_with_neither_sizes_nor_incidents(site):
     assert len([line for line in series if line.startswith("plumbline_incident_nodes")]) == 50
 
 
+def test_metrics_give_each_nodes_worst_rail_with_its_group_switch_and_cluster(site):
+    site.configure({"label": "alpha", "groups": {"cpu": {"nodes": "n[0-7]"}},
+                    "cluster": {"topology": str(site.write("topology.conf", "SwitchName=s1 Nodes=n[0-7]"))}})
+    rows = [f"{time.strftime('%FT%TZ', time.gmtime(time.time() - 3600 * step))},pairs,bandwidth,1048576,MB/s,"
+            f"n{node},n{peer},{rail},{5300 if rail == 'b' and 3 in (node, peer) else 10000 + node + step}\n"
+            for step in range(1, 8) for node in range(8) for peer in [(node + step) % 8] for rail in "ab"]
+    site.run("import", site.write("rails.csv", "time,check,metric,bytes,unit,node,peer,rail,value\n" + "".join(rows)))
+    lines = site.run("metrics").stdout.splitlines()
+    (line,) = [line for line in lines if line.startswith('plumbline_node_peer_distance_ratio{node="n3"')]
+    assert 'rail="b",group="cpu",switch="s1",cluster="alpha"}' in line
+    assert float(line.split()[-1]) == pytest.approx(-0.47, abs=0.01)
+    assert 'plumbline_paused{cluster="alpha"} 0' in lines
+
+
 def test_nagios_gets_the_worst_open_severity_on_one_line(site):
     site.configure(only_checks(one=command_check("echo value 1")))
     site.run("run")
