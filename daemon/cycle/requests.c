@@ -88,10 +88,12 @@ static int stop(const struct turn *turn, struct request *request, const char *wh
 
 /* A request that has its result ends once its nodes are handed back. A scheduler that refuses that
  * holds up no other request. */
-static int hand_back(const struct turn *turn, struct request *request, struct pl_error *err)
+static int hand_back(const struct turn *turn, struct request *request, int64_t *next_us,
+                     struct pl_error *err)
 {
     struct hold *hold =
         map_slot_name(turn->holds, arena_printf(turn->arena, "request %" PRId64, request->id));
+    *next_us = MIN(*next_us, turn->now_us + MAX(hold->wait_us, FIRST_RETRY_US));
     if (clock_mono_us() < hold->until_mono_us)
         return 0;
     struct pl_error why;
@@ -140,9 +142,16 @@ int cycle_requests(const struct turn *turn, int64_t *next_us, struct pl_error *e
         return -1;
     for (size_t i = 0; i < requests.count; i++) {
         struct request *request = &requests.items[i];
-        if ((request->result ? hand_back : move_on)(turn, request, err) < 0)
+        if (request->result) {
+            if (hand_back(turn, request, next_us, err) < 0)
+                return -1;
+            continue;
+        }
+        if (move_on(turn, request, err) < 0)
             return -1;
-        if (!request->stopped && !request->result)
+        if (request->own_reservation) /* which may be due for handing back now */
+            *next_us = turn->now_us;
+        else if (!request->stopped)
             *next_us = MIN(*next_us, request->deadline_us);
     }
     return 0;

@@ -35,23 +35,23 @@ static bool awaits_resume(const struct node *node)
            (node->state == NODE_DOWN && starts_with(node->reason, "Node unexpectedly rebooted"));
 }
 
-/* Those of `names` that are drained, and answer, each with the reason. */
+/* Those of `names` that are drained, and ready for a job, each with the reason. */
 static int find_drained(const struct turn *turn, const struct strings *names,
                         struct settings *drained, struct pl_error *err)
 {
     const struct scheduler *scheduler = scheduler_of(turn->config);
     struct node *nodes;
     size_t count;
-    struct strings unresponsive;
+    struct strings unready;
     if (scheduler->list_nodes(turn->config, turn->arena, &nodes, &count, err) < 0 ||
-        scheduler->resumer->list_unresponsive(turn->arena, &unresponsive, err) < 0)
+        scheduler->resumer->list_unready(turn->arena, &unready, err) < 0)
         return -1;
-    hostnames_sort(&unresponsive);
+    hostnames_sort(&unready);
     struct map *asked = map_of_names(names);
     *drained = (struct settings){ 0 };
     for (const struct node *node = nodes; node < nodes + count; node++)
         if (awaits_resume(node) && map_find_name(asked, node->name) &&
-            !hostnames_contain(&unresponsive, node->name))
+            !hostnames_contain(&unready, node->name))
             *arena_push(turn->arena, drained->items, drained->count) =
                 (struct setting){ node->name, node->reason };
     map_destroy(asked);

@@ -4,8 +4,8 @@
 #include "base/text.h"
 
 struct resumer {
-    /* A job would wait for these for ever. */
-    int (*list_unresponsive)(struct arena *arena, struct strings *nodes, struct pl_error *err);
+    /* Those that a job would wait long for: they do not respond, or still run a user's job. */
+    int (*list_unready)(struct arena *arena, struct strings *nodes, struct pl_error *err);
 
     /* Keeps others off the nodes until `unreserve`, however long that takes. A job that names the
      * reservation may have other nodes too. Both succeed if there is nothing left to do. */

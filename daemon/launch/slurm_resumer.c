@@ -29,13 +29,18 @@ static int run_as_admin(const char *const *argv, struct arena *arena, struct pl_
                       user, user);
 }
 
-static int list_unresponsive(struct arena *arena, struct strings *nodes, struct pl_error *err)
+static int list_unready(struct arena *arena, struct strings *nodes, struct pl_error *err)
 {
-    const char *text =
-        client_run(ARGV("sinfo", "-a", "-N", "-h", "--dead", "-o", "%N"), arena, err);
+    char *text = client_run(ARGV("sinfo", "-a", "-N", "-h", "-o", "%N %T"), arena, err);
     if (!text)
         return -1;
-    *nodes = strings_split(text, " \n", arena);
+    *nodes = (struct strings){ 0 };
+    for (char *state; (state = strsep(&text, "\n"));) {
+        const char *name = strsep(&state, " ");
+        if (state &&
+            (strchr(state, '*') || starts_with(state, "draining") || starts_with(state, "failing")))
+            strings_add(nodes, arena, name);
+    }
     return 0;
 }
 
@@ -83,4 +88,4 @@ static int resume(const struct strings *nodes, struct arena *arena, struct pl_er
     return run_as_admin(ARGV("scontrol", "update", names, "State=RESUME"), arena, err);
 }
 
-const struct resumer slurm_resumer = { list_unresponsive, reserve, unreserve, resume };
+const struct resumer slurm_resumer = { list_unready, reserve, unreserve, resume };

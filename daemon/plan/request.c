@@ -15,8 +15,9 @@ static const char *drain_obstacle(const struct request *request, const struct no
     const char *advice = "`plumbline verify --resume` tests a drained node under Slurm, and "
                          "returns it to service if it passes";
     if (request->resume)
-        advice = hostnames_contain(&request->resumed, node->name) ? "it was drained again meanwhile"
-                                                                  : "it does not respond";
+        advice = hostnames_contain(&request->resumed, node->name)
+                     ? "it was drained again meanwhile"
+                     : "it does not respond, or still runs a job";
     return arena_printf(arena, "%s; %s", node_condition(node, arena), advice);
 }
 

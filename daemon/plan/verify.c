@@ -21,10 +21,11 @@ static const struct node *node_at(const struct verifier *verifier, size_t node)
     return &verifier->situation->cluster->nodes[node];
 }
 
-/* One that has run a job of ours may still look busy with it. */
+/* One that has run a job of ours may still look busy with it, and so does one just resumed. */
 static bool is_held(const struct verifier *verifier, size_t node)
 {
-    return node_at(verifier, node)->state == NODE_BUSY && !verifier->verdicts[node].has_run;
+    return node_at(verifier, node)->state == NODE_BUSY && !verifier->verdicts[node].has_run &&
+           !hostnames_contain(&verifier->request->resumed, node_at(verifier, node)->name);
 }
 
 static struct picks standing_at(const struct verifier *verifier, enum standing standing, bool held)

@@ -56,7 +56,7 @@ SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU_Memory
 DefMemPerCPU=100
 SlurmdParameters=config_overrides
-SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1
+SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1,bf_interval=1
 TopologyPlugin=topology/tree
 ReturnToService=2
 MessageTimeout=5
@@ -195,7 +195,7 @@ class Lab:
             self.start_controller()
         for node in NODES:
             self.heal(node)
-        self.slurm("scancel", "--user=root")
+        self.slurm("scancel", "--partition=lab")
         for node in NODES:
             self.resume(node)
         self.await_idle()
