@@ -224,13 +224,14 @@ static bool place_result(struct launch *launch, const json_t *line, enum reach r
     return reading->node && reading->peer && !is_hearsay(launch, line);
 }
 
-static void note_trouble(struct launch *launch, const json_t *line, enum outcome outcome)
+static void note_trouble(struct launch *launch, const json_t *line, enum reach reach,
+                         enum outcome outcome)
 {
     struct arena *arena = launch->transcript.arena;
     if (launch->troubles++ > 0)
         return;
     const char *node = end_of(launch, line, "node"), *peer = end_of(launch, line, "peer");
-    const char *where = !node || !peer || same(node, peer) || !json_object_get(line, "peer")
+    const char *where = reach != OF_PAIR || !node || !peer || same(node, peer)
                             ? ""
                             : arena_printf(arena, " between %s and %s", node, peer);
     launch->trouble = outcome;
@@ -260,7 +261,7 @@ static void read_result(struct launch *launch, const json_t *line)
         reading.values = (struct values){ line_number(line, "value"), line_number(line, "min"),
                                           line_number(line, "p99"), line_number(line, "max") };
     else
-        note_trouble(launch, line, reading.outcome);
+        note_trouble(launch, line, kind->reach, reading.outcome);
     enum cover *cover = covered(launch, kind->name, reading.measure.bytes);
     if (place_result(launch, line, kind->reach, &reading)) {
         keep(launch, &reading);

@@ -174,6 +174,35 @@ def test_a_slowdown_is_found_after_a_clock_that_ran_ahead_is_put_right(site):
     wait_for(lambda: episodes.advance() and episodes.states(), "an incident to open and be resolved")
 
 
+def columns_with_times_after(site, time_s):
+    tables = [name for (name,) in site.sql("SELECT name FROM sqlite_master WHERE type = 'table'")]
+    return [f"{table}.{column}" for table in tables if table not in ("daemon", "coverage")  # rewritten all the time
+            for (column,) in site.sql("SELECT name FROM pragma_table_info(?)", table)
+            if site.sql(f'SELECT 1 FROM {table} WHERE "{column}" BETWEEN ? AND ?', time_s * 1e6, time_s * 2e6)]
+
+
+def test_a_clock_that_runs_a_year_ahead_deletes_nothing_and_leaves_nothing_in_the_future(site):
+    check = command_check("echo value 1; cat firmware", every="1s", facts={"firmware": "version (.*)"})
+    site.configure(only_checks(it=check) | {"retention": "30d"})
+    preload(site, "clock")
+
+    def measure_with(firmware, offset_s):
+        step_clock(site, offset_s)
+        site.write("firmware", f"version {firmware}\n")
+        wait_for(lambda: site.sql("SELECT 1 FROM fact_view WHERE value = ?", firmware), f"firmware {firmware}")
+
+    daemon = site.serve()
+    for firmware, offset_s in (("a", 0), ("b", 365 * 86400), ("c", 0)):
+        measure_with(firmware, offset_s)
+    site.run("pause")
+    daemon.stop()
+    assert [row[0] for row in site.sql("SELECT value FROM fact_view WHERE fact = 'firmware' ORDER BY time, value")
+            ] == ["a", "b", "c"]
+    assert site.sql("SELECT count(*) FROM sample_view") == site.sql("SELECT count(*) FROM runs WHERE outcome = 'ok'")
+    assert site.sql("SELECT max(time) <= strftime('%Y-%m-%dT%H:%M:%SZ') FROM sample_view") == [(1,)]
+    assert columns_with_times_after(site, time.time() + 86400) == []
+
+
 @pytest.mark.parametrize("limit", [{"spool_max": "1KiB"}, {"spool_keep": "1ms"}])
 def test_the_spool_is_pruned_but_the_output_of_failures_is_kept(site, limit):
     check = command_check("echo value $V; exit $V", variants={"good": {"env": {"V": 0}}, "bad": {"env": {"V": 1}}})
