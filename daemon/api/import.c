@@ -3,6 +3,8 @@
 #include "api/api.h"
 #include "base/clock.h"
 #include "cycle/judge.h"
+#include "ingest/name_pattern.h"
+#include "query/incidents.h"
 #include "render/import.h"
 #include "render/json.h"
 #include "store/imports.h"
@@ -27,9 +29,27 @@ static int read_options(const struct call *call, struct import_options *options,
         .stack = arg_text(call, "stack"),
         .variant = arg_text(call, "variant"),
         .ranks = (int)ranks,
+        .name_pattern = arg_text(call, "name_pattern"),
     };
+    if (options->name_pattern && name_pattern_check(options->name_pattern, err) < 0)
+        return pl_context(err, "--name-pattern");
     return csv_style_parse(arg_text(call, "dates"), arg_text(call, "decimal"), &options->style,
                            err);
+}
+
+static int judge(const struct call *call, struct import_account *account, struct pl_error *err)
+{
+    struct survey survey = survey_start(call->store, call->config, call->now_us, call->arena);
+    struct incident_search search = { .ended = true,
+                                      .suspects = true,
+                                      .since_us = account->summary.first_us,
+                                      .until_us = account->summary.last_us };
+    struct incident_list found;
+    if (judge_stored(call->store, call->config, clock_unix_us(), err) < 0 ||
+        incidents_find(&survey, &search, &found, err) < 0)
+        return -1;
+    import_pick_incidents(account, &found);
+    return 0;
 }
 
 static int add(const struct call *call, json_t *answer, struct pl_error *err)
@@ -39,10 +59,12 @@ static int add(const struct call *call, json_t *answer, struct pl_error *err)
     if (read_options(call, &options, err) < 0 ||
         import_files(call->store, call->config, &options, call->arena, &account, err) < 0)
         return -1;
-    if (!arg_flag(call, "no_judge") && !options.dry_run &&
-        judge_stored(call->store, call->config, clock_unix_us(), err) < 0)
+    if (!arg_flag(call, "no_judge") && !options.dry_run && judge(call, &account, err) < 0)
         return pl_context(err, "imported, but not judged");
-    json_put_import_account(answer, &account, call->config->retention_us, call->arena);
+    if (call->terminal)
+        import_account_print(&account, call->config->retention_us, call->terminal);
+    else
+        json_put_import_account(answer, &account, call->config->retention_us, call->arena);
     return 0;
 }
 
@@ -52,6 +74,10 @@ static int list(const struct call *call, json_t *answer, struct pl_error *err)
     size_t count;
     if (store_imports(call->store, call->arena, &records, &count, err) < 0)
         return -1;
+    if (call->terminal) {
+        imports_print(records, count, call->terminal);
+        return 0;
+    }
     json_t *imports = json_put_array(answer, "imports");
     for (size_t i = 0; i < count; i++)
         json_push(imports, json_import(&records[i]));
@@ -65,6 +91,10 @@ static int undo(const struct call *call, json_t *answer, struct pl_error *err)
     if (import_undo(call->store, call->config, arg_number(call, "undo", 0), dry_run, call->arena,
                     &undone, err) < 0)
         return -1;
+    if (call->terminal) {
+        import_undone_print(&undone, dry_run, call->terminal);
+        return 0;
+    }
     json_put(answer, "undone", json_import(&undone));
     json_put(answer, "dry_run", json_boolean(dry_run));
     return 0;
@@ -85,12 +115,14 @@ static const struct param params[] = {
     { "files", PARAM_TEXT, PARAM_POSITIONAL | PARAM_REPEATED | PARAM_LOCAL, "FILE",
       "Files, folders, or - for standard input" },
     { "time", PARAM_TIME, 0, "T",
-      "For output without a date (default: when the file was modified)" },
+      "For output without a date (default: from the log, its path, or its last change)" },
     { "nodes", PARAM_NODES, 0, "LIST", "For results that name no nodes" },
     { "check", PARAM_TEXT, 0, "NAME", "For output that names no benchmark" },
     { "stack", PARAM_TEXT, 0, "S", "For results that name no stack" },
     { "variant", PARAM_TEXT, 0, "V", "For results that name no variant" },
     { "ranks", PARAM_INTEGER, 0, "N", "For results that give no number of ranks" },
+    { "name_pattern", PARAM_TEXT, 0, "PATTERN",
+      "Nodes and times from paths: '{date}/{node}_to_{peer}_*.log'" },
     { "dates", PARAM_TEXT, 0, "ORDER", "day-first or month-first, for dates such as 03/04/2026" },
     { "decimal", PARAM_TEXT, 0, "MARK", "point or comma, for numbers such as 1,234" },
     { "skip_bad", PARAM_FLAG, 0, NULL, "Leave out wrong rows, and import the rest" },
@@ -109,11 +141,12 @@ const struct command command_import = {
     .details =
         "Recognises CSV of samples (time,check,metric,value,unit,...) or of facts "
         "(time,node,fact,value), and the output of OSU, Intel MPI Benchmarks, nccl-tests, "
-        "perftest, fabtests, fi_pingpong, STREAM and ReFrame, also amid a job's log. A wrong "
-        "row stops the import before anything is stored. What is stored already is not "
+        "perftest, fabtests, fi_pingpong, STREAM, mpiGraph, GPCNeT, SuperBench, iperf3 --json and "
+        "ReFrame, also amid a job's log or under gzip. A pattern may have {node}, {peer}, {nodes}, "
+        "{date}, {time}, {check}, {stack}, {variant}, {ranks}, * and ?. A wrong row stops the "
+        "import before anything is stored. What is stored already is not "
         "added again. Imported samples are judged in time order, and never send an alert.",
     .params = params,
     .flags = COMMAND_WRITES,
-    .run = run,
-    .print = print_import,
+    .answer = run,
 };

@@ -84,6 +84,18 @@ out:
     return result;
 }
 
+void import_pick_incidents(struct import_account *account, struct incident_list *of_period)
+{
+    account->incidents = of_period->items;
+    account->is_judged = true;
+    for (size_t i = 0; i < of_period->count; i++) {
+        const struct incident *incident = &of_period->items[i];
+        if (!incident->watch && !incident->merged_into &&
+            strings_contain(&account->summary.checks, incident->measure.check))
+            account->incidents[account->incident_count++] = *incident;
+    }
+}
+
 int import_undo(struct store *store, const struct config *config, int64_t id, bool dry_run,
                 struct arena *arena, struct import_record *undone, struct pl_error *err)
 {

@@ -3,6 +3,7 @@
 #include "ingest/csv.h"
 #include "model/config.h"
 #include "model/import.h"
+#include "model/incident_list.h"
 #include "store/store.h"
 
 struct import_options {
@@ -20,12 +21,16 @@ struct import_options {
     struct strings nodes;
     const char *check, *stack, *variant;
     int ranks;
+    const char *name_pattern; /* see ingest/name_pattern.h */
 };
 
 /* Reads everything, and then stores what is new. Judges nothing. The account is in the arena. */
 int import_files(struct store *store, const struct config *config,
                  const struct import_options *options, struct arena *arena,
                  struct import_account *account, struct pl_error *err);
+
+/* Gives the account those incidents that are about its checks. Takes over the list. */
+void import_pick_incidents(struct import_account *account, struct incident_list *of_period);
 
 /* Removes what the import `id` added, unless it is a dry run, and gives its record. */
 int import_undo(struct store *store, const struct config *config, int64_t id, bool dry_run,

@@ -4,10 +4,8 @@
 #include "base/identity.h"
 #include "base/log.h"
 #include "base/map.h"
-#include "base/sorter.h"
-#include "ingest/formats.h"
+#include "import/defaults.h"
 #include "render/table.h"
-#include <errno.h>
 #include <fts.h>
 #include <inttypes.h>
 #include <string.h>
@@ -23,18 +21,18 @@ struct format_tally {
 struct intake {
     const struct config *config;
     const struct import_options *options;
-    const char *hostlist; /* of the options' nodes */
+    struct defaults *defaults;
     struct arena *arena;
     struct stage *stage;
     struct input input;
     struct progress progress;
 
     const char *path;
-    int64_t file_number, modified_us;
-    bool recognised;     /* some file, at least */
-    bool is_pipe, dated; /* whether the file's undated results have been noted */
+    int64_t file_number;
+    bool recognised;      /* some file, at least */
+    bool is_reading_kept; /* the last one */
     int64_t rows, problems;
-    const char *first_problem;
+    const char *first_problem, *first_skipped;
     struct map *formats, *notes;
     int64_t notes_left_out;
 };
@@ -94,148 +92,63 @@ static int count_row(struct intake *intake, int result, bool is_fact, struct pl_
     return 0;
 }
 
-/* The same text with the same age is the same launch. For a text that many launches could print, it
- * must be from the same file too. */
-static int recall_by_age(struct intake *intake, const char *key, int64_t *time_us,
-                         struct pl_error *err)
-{
-    struct text aged = { 0 };
-    text_printf(&aged, "%s aged %" PRId64 " %" PRId64, key, intake->options->now_us - *time_us,
-                intake->input.is_distinctive ? 0 : intake->modified_us);
-    int recalled = stage_undated(intake->stage, aged.data, true, time_us, err);
-    text_free(&aged);
-    return recalled;
-}
-
-static int give_time(struct intake *intake, struct reading *reading, struct pl_error *err)
-{
-    const struct import_options *defaults = intake->options;
-    struct text key = { 0 };
-    text_printf(&key, "%s %s %s", reading->run, intake->hostlist,
-                intake->input.is_distinctive ? "" : intake->path);
-    reading->time_us = defaults->time_us ? defaults->time_us : intake->modified_us;
-    int recalled =
-        defaults->time_is_age ? recall_by_age(intake, key.data, &reading->time_us, err) : 0;
-    if (recalled == 0)
-        recalled =
-            stage_undated(intake->stage, key.data, !defaults->time_us, &reading->time_us, err);
-    text_free(&key);
-    if (recalled < 0 || intake->dated)
-        return recalled;
-
-    intake->dated = true;
-    add_note(intake, recalled ? "the output carries no date, and keeps the one that the same text "
-                                "got before; if it is another run, give its date with --time"
-                     : defaults->time_us ? "the output carries no date, so it takes that of --time"
-                     : intake->is_pipe
-                         ? "the output carries no date, so it takes the present time; "
-                           "--time gives another"
-                         : "the output carries no date, so it takes the file's "
-                           "modification time; --time gives another");
-    return 0;
-}
-
-static void give_place(const struct intake *intake, struct reading *reading)
-{
-    const struct import_options *defaults = intake->options;
-    int ranks = reading->measure.ranks;
-    if (defaults->nodes.count == 2 && (ranks == 0 || ranks == 2)) {
-        reading->node = defaults->nodes.items[0];
-        reading->peer = defaults->nodes.items[1];
-    } else {
-        reading->nodes = intake->hostlist;
-    }
-}
-
 static int take_reading(void *context, const struct reading *found, struct pl_error *err)
 {
     struct intake *intake = context;
-    const struct import_options *defaults = intake->options;
     struct reading reading = *found;
-    struct measure *measure = &reading.measure;
-    if (!reading.time_us && give_time(intake, &reading, err) < 0)
+    intake->is_reading_kept = false;
+    if (defaults_fill_reading(intake->defaults, &reading, err) < 0)
         return -1;
-    if (is_empty(measure->stack))
-        measure->stack = defaults->stack;
-    char variant[2 * 256];
-    if (is_empty(measure->variant)) {
-        measure->variant = defaults->variant;
-    } else if (defaults->variant && !same(intake->input.format, "CSV")) {
-        /* A benchmark's own variant, such as its data type, is only a part of the user's. */
-        snprintf(variant, sizeof variant, "%s-%s", defaults->variant, measure->variant);
-        measure->variant = variant;
-    }
-    if (!measure->ranks)
-        measure->ranks = defaults->ranks;
-    if (is_empty(reading.node) && is_empty(reading.peer) && is_empty(reading.nodes))
-        give_place(intake, &reading);
     int result = stage_reading(intake->stage, &reading, &intake->input.origin, err);
+    intake->is_reading_kept = result == 0;
     return count_row(intake, result, false, err);
 }
 
-static int take_fact(void *context, const struct fact *fact, struct pl_error *err)
+static int take_fact(void *context, const struct fact *found, struct pl_error *err)
 {
     struct intake *intake = context;
-    return count_row(intake, stage_fact(intake->stage, fact, err), true, err);
+    struct fact fact = *found;
+    if (!fact.time_us && !intake->is_reading_kept)
+        return 0;
+    defaults_fill_fact(intake->defaults, &fact);
+    return count_row(intake, stage_fact(intake->stage, &fact, err), true, err);
 }
 
-/* Recognising a format takes more than one look, which a pipe does not allow. */
-static FILE *copy_pipe(FILE *pipe, const char *folder, struct pl_error *err)
+static int read_source(struct intake *intake, const char *path, struct pl_error *err)
 {
-    FILE *copy = temporary_file(folder, err);
-    if (!copy)
-        return NULL;
-    char block[64 << 10];
-    size_t size;
-    do
-        size = fread(block, 1, sizeof block, pipe);
-    while (fwrite(block, 1, size, copy) == sizeof block);
-    if (!ferror(pipe) && !ferror(copy) && fseeko(copy, 0, SEEK_SET) == 0)
-        return copy;
-    pl_error_set_errno(err, "cannot copy it to %s", folder);
-    fclose(copy);
-    return NULL;
-}
-
-static int read_stream(struct intake *intake, FILE *file, struct pl_error *err)
-{
-    struct stat status;
-    if (fstat(fileno(file), &status) < 0)
-        return pl_fail_errno(err, "cannot read it");
-    if (S_ISCHR(status.st_mode) && file != stdin)
-        return pl_missing(err, "it is a device");
-    intake->is_pipe = !S_ISREG(status.st_mode);
-    intake->modified_us = intake->is_pipe ? intake->options->now_us : status.st_mtime * SECOND_US;
-    intake->dated = false;
-    intake->file_number++;
-
-    struct input *input = &intake->input;
-    input->file = intake->is_pipe ? copy_pipe(file, intake->config->state_dir, err) : file;
-    if (!input->file)
+    struct source source;
+    if (source_open(path, intake->config->state_dir, &source, err) < 0)
         return -1;
-    int result = ingest_file(input, err);
-    if (intake->is_pipe)
-        fclose(input->file);
+    intake->file_number++;
+    intake->input.file = source.file;
+    defaults_begin_file(intake->defaults, intake->path, &source);
+    int result = ingest_file(&intake->input, err);
+    source_close(&source);
+    if (result == 0 && source.is_cut && !same(intake->input.format, "CSV"))
+        add_problem(intake, "a line is longer than 1 MiB, so nothing after it was read");
+    if (result < 0 && source.is_cut && err->kind == PL_NOT_FOUND)
+        pl_error_set(err, PL_NOT_FOUND,
+                     "it has a line of more than 1 MiB, and no results before that");
     return result;
 }
 
 /* A folder may hold anything, but a file that was named must be readable. */
 static int read_file(struct intake *intake, const char *path, bool in_folder, struct pl_error *err)
 {
-    FILE *file = same(path, "-") ? stdin : fopen(path, "re");
-    intake->path = file == stdin ? "standard input" : path;
-    int result = file ? read_stream(intake, file, err) : pl_refuse(err, "%s", strerror(errno));
-    if (file && file != stdin)
-        fclose(file);
+    intake->path = same(path, "-") ? "standard input" : path;
+    int result = read_source(intake, path, err);
     intake->recognised |= result == 0;
     if (result == 0)
         return 0;
     if (err->kind == PL_TROUBLE)
         return pl_context(err, "%s", intake->path);
-    if (err->kind == PL_NOT_FOUND && in_folder)
-        input_remark(&intake->input, REMARK_NOTE, "skipped: %s", err->text);
-    else
+    if (err->kind != PL_NOT_FOUND || !in_folder) {
         add_problem(intake, err->text);
+        return 0;
+    }
+    input_remark(&intake->input, REMARK_NOTE, "skipped: %s", err->text);
+    if (!intake->first_skipped)
+        intake->first_skipped = arena_printf(intake->arena, "%s: %s", intake->path, err->text);
     return 0;
 }
 
@@ -291,6 +204,11 @@ static int conclude(const struct intake *intake, struct pl_error *err)
                          "nothing was imported because of %" PRId64 " problems%s. The first: %s",
                          intake->problems, intake->rows ? " (--skip-bad imports the rest)" : "",
                          intake->first_problem);
+    if (!intake->recognised && intake->first_skipped)
+        return pl_refuse(
+            err,
+            "found no results in a format that plumbline reads (%s): see `plumbline import --help`",
+            intake->first_skipped);
     if (!intake->recognised)
         return pl_refuse(err, "found no results in a format that plumbline reads: see "
                               "`plumbline import --help`");
@@ -304,7 +222,6 @@ int intake_read(struct stage *stage, const struct config *config,
     struct intake intake = {
         .config = config,
         .options = options,
-        .hostlist = hostlist_compress(&options->nodes, arena),
         .arena = arena,
         .stage = stage,
         .formats = map_create(sizeof(struct format_tally)),
@@ -312,9 +229,11 @@ int intake_read(struct stage *stage, const struct config *config,
     };
     struct sink sink = { .context = &intake, .reading = take_reading, .fact = take_fact };
     intake.input = (struct input){ .style = options->style,
-                                   .unnamed_check = options->check,
+
                                    .sink = &sink,
                                    .remark = take_remark };
+
+    intake.defaults = defaults_create(options, stage, &intake.input);
 
     struct strings paths = options->paths;
     int result = 0;
@@ -329,6 +248,9 @@ int intake_read(struct stage *stage, const struct config *config,
     progress_end(&intake.progress);
     if (result == 0)
         result = conclude(&intake, err);
+    if (result == 0)
+        result = stage_finish(stage, err);
+    defaults_destroy(intake.defaults);
     fill_account(&intake, account);
     map_destroy(intake.formats);
     map_destroy(intake.notes);

@@ -5,6 +5,7 @@
 #include "base/units.h"
 #include "import/staged.h"
 #include "store/former_names.h"
+#include "store/nodes.h"
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,6 +15,7 @@ enum {
     MAX_FACT_BYTES = 65536,
     MAX_MEASURES = 200000,
     MAX_PLACES = 1000000,
+    MAX_SET_MEMBERS = 50000000,
 };
 
 /* Clocks differ a little. Anything later would also hold back the judging of live samples. */
@@ -41,16 +43,24 @@ static struct metric_past *past_of(struct stage *stage, const struct measure *me
     return past;
 }
 
+static void add_names(struct stage *stage, const struct measure *measure, bool is_stored)
+{
+    lookalikes_add(stage->lookalikes, NAME_OF_CHECK, measure->check, is_stored);
+    lookalikes_add(stage->lookalikes, NAME_OF_METRIC, measure->metric, is_stored);
+    lookalikes_add(stage->lookalikes, NAME_OF_STACK, measure->stack, is_stored);
+    lookalikes_add(stage->lookalikes, NAME_OF_VARIANT, measure->variant, is_stored);
+}
+
 static int recall_metrics(struct stage *stage, struct pl_error *err)
 {
-    struct measures measures;
-    struct measure_span *spans;
-    size_t count;
-    if (store_measure_spans(stage->store, stage->arena, &spans, &count, err) < 0 ||
-        store_measures(stage->store, stage->arena, &measures, err) < 0)
+    if (store_measure_spans(stage->store, stage->arena, &stage->stored_spans,
+                            &stage->stored_span_count, err) < 0 ||
+        store_measures(stage->store, stage->arena, &stage->stored, err) < 0)
         return -1;
-    for (size_t i = 0; i < count; i++) {
-        const struct measure *measure = measures_find(&measures, spans[i].measure);
+    const struct measure_span *spans = stage->stored_spans;
+    for (size_t i = 0; i < stage->stored_span_count; i++) {
+        const struct measure *measure = measures_find(&stage->stored, spans[i].measure);
+        add_names(stage, measure, true);
         struct metric_past *past = past_of(stage, measure);
         past->last_us = MAX(past->last_us, spans[i].last_us);
         if (measure->better != BETTER_NEITHER)
@@ -75,6 +85,8 @@ struct stage *stage_create(struct store *store, const struct config *config,
         .places = map_create(sizeof(struct staged_place)),
         .metrics = map_create(sizeof(struct metric_past)),
         .undated = map_create(sizeof(int64_t)),
+        .nodes = map_create(1),
+        .lookalikes = lookalikes_create(arena),
         .samples = sorter_create(config->state_dir, staged_sample_compare),
         .facts = sorter_create(config->state_dir, staged_fact_compare),
     };
@@ -95,9 +107,35 @@ void stage_destroy(struct stage *stage)
     map_destroy(stage->places);
     map_destroy(stage->metrics);
     map_destroy(stage->undated);
+    map_destroy(stage->nodes);
+    lookalikes_destroy(stage->lookalikes);
     map_destroy(stage->former_names);
     text_free(&stage->key);
     free(stage);
+}
+
+int stage_finish(struct stage *stage, struct pl_error *err)
+{
+    struct cluster cluster;
+    if (stage_place_crashes(stage, err) < 0 ||
+        store_cluster(stage->store, stage->config, stage->arena, &cluster, err) < 0)
+        return -1;
+    for (size_t i = 0; i < cluster.count; i++)
+        lookalikes_add(stage->lookalikes, NAME_OF_NODE, cluster.nodes[i].name, true);
+    for (size_t i = 0; i < map_count(stage->nodes); i++)
+        lookalikes_add(stage->lookalikes, NAME_OF_NODE, map_key_at(stage->nodes, i), false);
+    struct map *checks = map_create(1);
+    for (size_t i = 0; i < map_count(stage->measures); i++) {
+        const struct measure *measure =
+            &((struct staged_measure *)map_value_at(stage->measures, i))->measure;
+        add_names(stage, measure, false);
+        if (!map_find_name(checks, measure->check))
+            strings_add(&stage->summary.checks, stage->arena, measure->check);
+        map_slot_name(checks, measure->check);
+    }
+    map_destroy(checks);
+    stage->summary.lookalikes = lookalikes_found(stage->lookalikes);
+    return 0;
 }
 
 const struct import_summary *stage_summary(const struct stage *stage)
@@ -138,7 +176,7 @@ static int check_time(const struct stage *stage, int64_t time_us, struct pl_erro
     if (time_us > stage->options->now_us + MAX_AHEAD_US)
         return pl_refuse(err, "%s is in the future (a time without a zone is taken as UTC)",
                          time_iso(time_us).text);
-    return time_us > 0 ? 0 : pl_refuse(err, "%s is too long ago", time_iso(time_us).text);
+    return time_check_plausible(time_us, stage->options->now_us, MAX_AHEAD_US, err);
 }
 
 static int check_values(const struct reading *reading, struct pl_error *err)
@@ -183,7 +221,15 @@ static int check_measure(struct stage *stage, const struct measure *measure, str
 
 /* ---------------------------------------------------------------------------------- numbering */
 
-static int count_nodes(const char *hostlist, int *count, struct pl_error *err)
+static int admit_node(struct stage *stage, const char *name, struct pl_error *err)
+{
+    map_slot_name(stage->nodes, name);
+    return map_count(stage->nodes) <= MAX_PLACES
+               ? 0
+               : pl_fail(err, "one import may name %d nodes, and this has more", MAX_PLACES);
+}
+
+static int count_nodes(struct stage *stage, const char *hostlist, int *count, struct pl_error *err)
 {
     if (!hostlist[strspn(hostlist, "0123456789")])
         return pl_refuse(err, "nodes \"%.20s\" is no hostlist; a count goes in node_count",
@@ -192,12 +238,18 @@ static int count_nodes(const char *hostlist, int *count, struct pl_error *err)
     struct strings names;
     int result = hostlist_expand(hostlist, arena, &names, err);
     *count = (int)names.count;
+    for (size_t i = 0; result == 0 && i < names.count; i++)
+        result = admit_node(stage, names.items[i], err);
+    if (result == 0 && (stage->set_members += *count) > MAX_SET_MEMBERS)
+        result = pl_fail(
+            err, "the sets of nodes in one import may have %d members in all, and these have more",
+            MAX_SET_MEMBERS);
     arena_destroy(arena);
     return result < 0 ? -1 : check_text("hostlist", hostlist, SIZE_MAX, err);
 }
 
 /* Checks a name or a hostlist, unless it has been met; a new one has no number yet. */
-static int check_place(const struct stage *stage, const char *name, bool is_list,
+static int check_place(struct stage *stage, const char *name, bool is_list,
                        struct staged_place *place, struct pl_error *err)
 {
     *place = (struct staged_place){ 0 };
@@ -209,7 +261,9 @@ static int check_place(const struct stage *stage, const char *name, bool is_list
         return 0;
     if (map_count(stage->places) >= MAX_PLACES)
         return pl_fail(err, "one import may name %d nodes and sets, and this has more", MAX_PLACES);
-    return is_list ? count_nodes(name, &place->node_count, err) : check_node_name(name, err);
+    if (is_list)
+        return count_nodes(stage, name, &place->node_count, err);
+    return check_node_name(name, err) < 0 ? -1 : admit_node(stage, name, err);
 }
 
 static int32_t number_place(struct stage *stage, const char *name,
@@ -292,8 +346,8 @@ static void count_sample(struct stage *stage, struct staged_measure *measure, in
     summary->samples++;
 }
 
-static int add_reading(struct stage *stage, const struct reading *reading,
-                       const struct origin *origin, struct pl_error *err)
+int stage_add(struct stage *stage, const struct reading *reading, const struct origin *origin,
+              struct pl_error *err)
 {
     bool is_list = is_empty(reading->node);
     const char *subject = is_list ? reading->nodes : reading->node;
@@ -306,6 +360,13 @@ static int add_reading(struct stage *stage, const struct reading *reading,
         check_place(stage, subject, is_list, &own, err) < 0 ||
         check_place(stage, reading->peer, false, &peer, err) < 0)
         return -1;
+
+    if (origin->is_rowless) {
+        if (check_measure(stage, &reading->measure, err) < 0)
+            return -1;
+        stage_keep_crash(stage, reading, origin);
+        return 0;
+    }
 
     struct measure shaped = reading->measure;
     if (!shaped.node_count)
@@ -346,7 +407,7 @@ int stage_reading(struct stage *stage, const struct reading *reading, const stru
 {
     const struct map *names = stage->former_names;
     if (map_count(names) == 0)
-        return add_reading(stage, reading, origin, err);
+        return stage_add(stage, reading, origin, err);
 
     struct arena *arena = is_empty(reading->nodes) ? NULL : arena_create();
     struct reading renamed = *reading;
@@ -354,7 +415,7 @@ int stage_reading(struct stage *stage, const struct reading *reading, const stru
     renamed.peer = present_name(names, reading->peer, reading->time_us);
     if (arena)
         renamed.nodes = present_hostlist(names, reading->nodes, reading->time_us, arena);
-    int result = add_reading(stage, &renamed, origin, err);
+    int result = stage_add(stage, &renamed, origin, err);
     stage->summary.of_renamed_nodes +=
         result == 0 && (renamed.node != reading->node || renamed.peer != reading->peer ||
                         renamed.nodes != reading->nodes);
@@ -373,7 +434,8 @@ int stage_fact(struct stage *stage, const struct fact *fact, struct pl_error *er
     if (is_empty(fact->name))
         return pl_refuse(err, "the fact has no name");
     if (check_time(stage, fact->time_us, err) < 0 || check_node_name(fact->node, err) < 0 ||
-        check_text("value", fact->value, MAX_FACT_BYTES, err) < 0)
+        check_text("value", fact->value, MAX_FACT_BYTES, err) < 0 ||
+        (!is_empty(node) && admit_node(stage, node, err) < 0))
         return -1;
     struct text *strings = &stage->key;
     text_clear(strings);

@@ -21,6 +21,9 @@ int stage_reading(struct stage *stage, const struct reading *reading, const stru
                   struct pl_error *err);
 int stage_fact(struct stage *stage, const struct fact *fact, struct pl_error *err);
 
+/* After the last reading, and before the summary is read. */
+int stage_finish(struct stage *stage, struct pl_error *err);
+
 /* Text that carries no date must get the same one whenever it is imported, or a copy of it would
  * count twice. Replaces `*time_us` with the time that `key` had before, if `recall` and there is
  * one, and returns whether it did, or -1. */

@@ -1,7 +1,8 @@
-/* staged.h - what stage.c sets aside and stage_store.c stores. For those two alone. */
+/* staged.h - what stage.c sets aside and stage_store.c stores. For the stage's own files. */
 #pragma once
 #include "base/map.h"
 #include "base/sorter.h"
+#include "import/lookalikes.h"
 #include "import/stage.h"
 
 /* Measures and places are numbered in the order met, until the store gives them ids. */
@@ -33,6 +34,11 @@ struct staged_place {
     int64_t subject;
 };
 
+struct staged_crash {
+    struct reading reading;
+    struct origin origin;
+};
+
 struct stage {
     struct store *store;
     const struct config *config;
@@ -45,9 +51,24 @@ struct stage {
     struct map *metrics; /* by check and metric, of what stage.c knows of their past */
     struct map *undated; /* of times */
     struct map *former_names;
+    struct map *nodes; /* the names in `places` */
+    int64_t set_members;
+    struct lookalikes *lookalikes;
+    struct measures stored;
+    struct measure_span *stored_spans;
+    struct staged_crash *crashes;
+    size_t stored_span_count, crash_count;
     struct sorter *samples, *facts;
     struct import_summary summary;
 };
+
+/* As stage_reading, for nodes by their present names. */
+int stage_add(struct stage *stage, const struct reading *reading, const struct origin *origin,
+              struct pl_error *err);
+
+void stage_keep_crash(struct stage *stage, const struct reading *reading,
+                      const struct origin *origin);
+int stage_place_crashes(struct stage *stage, struct pl_error *err);
 
 int staged_sample_compare(const void *a, const void *b);
 int staged_fact_compare(const void *a, const void *b);

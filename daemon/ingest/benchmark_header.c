@@ -78,13 +78,14 @@ static struct bench_column read_heading(const struct bench_log *log, const char 
     }
     const struct column_rule *rule = find_rule(log->title.format, name, strlen(name));
     if (rule && rule->role <= COLUMN_MAX)
-        return (struct bench_column){ rule, metric_of(log, rule), unit ? unit : rule->unit };
+        return (struct bench_column){ rule, metric_of(log, rule),
+                                      .unit = unit ? unit : rule->unit };
     if (rule)
         return (struct bench_column){ .rule = rule };
 
     const char *metric = slug(name, log->table_arena);
     if (unit && *metric)
-        return (struct bench_column){ &other_result, metric, unit };
+        return (struct bench_column){ &other_result, metric, .unit = unit };
     input_remark(log->input, REMARK_NOTE, "line %ld: the column \"%.60s\" was left out", log->line,
                  name);
     return (struct bench_column){ .rule = &other };

@@ -44,7 +44,7 @@ static void add_setting(struct bench_row *row, const struct column_rule *rule, c
                         struct arena *arena)
 {
     if (!strstr(rule->usual, arena_printf(arena, " %s ", cell)))
-        row->variant = arena_printf(arena, "%s%s%s", row->variant, *row->variant ? "-" : "", cell);
+        row->variant = join_variant(row->variant, cell, arena);
 }
 
 static bool read_cell(const struct column_rule *rule, const char *cell, struct bench_row *row,
@@ -59,6 +59,10 @@ static bool read_cell(const struct column_rule *rule, const char *cell, struct b
         return ends_with(cell, ":") && *row->name;
     case COLUMN_COUNT:
         return parse_number(cell, &number);
+    case COLUMN_TIME:
+        if (!read_date(cell, DATES_UNKNOWN, &row->time_us) || row->time_us < EARLIEST_DATE_US)
+            row->time_us = 0;
+        return true;
     case COLUMN_WORD:
         return true;
     case COLUMN_SETTING:
@@ -79,6 +83,18 @@ static size_t blank_column(const struct bench_table *table, size_t cell_count)
         if (table->columns[i].rule->role == COLUMN_SETTING)
             return i;
     return table->column_count;
+}
+
+static void join_time_cells(const struct bench_table *table, struct strings *cells,
+                            struct arena *arena)
+{
+    size_t last = table->column_count - 1;
+    if (!table->column_count || cells->count <= table->column_count ||
+        table->columns[last].rule->role != COLUMN_TIME)
+        return;
+    cells->items[last] =
+        strings_join(&(struct strings){ cells->items + last, cells->count - last }, " ", arena);
+    cells->count = table->column_count;
 }
 
 static bool read_cells(const struct bench_table *table, const struct strings *cells,
@@ -119,6 +135,20 @@ static bool has_sizes(const struct bench_table *table)
     return false;
 }
 
+/* The first row shows whether the headings that may lack values do. */
+static bool read_first_cells(struct bench_table *table, const struct strings *cells,
+                             struct bench_row *row, struct arena *arena)
+{
+    struct bench_table shorter = *table;
+    while (shorter.column_count > cells->count &&
+           shorter.columns[shorter.column_count - 1].rule->may_lack)
+        shorter.column_count--;
+    if (!read_cells(&shorter, cells, row, arena))
+        return false;
+    table->column_count = shorter.column_count;
+    return true;
+}
+
 /* Sizes only grow, unless something else tells the rows apart. Any other line that fits is from
  * another table: one without a header, or one that ran at the same time. */
 static bool follows(const struct bench_table *table, const struct bench_row *row)
@@ -136,6 +166,17 @@ static bool repeats_size(const struct bench_table *table, const struct bench_row
 {
     return table->row_count && has_sizes(table) &&
            row->bytes == table->rows[table->row_count - 1].bytes;
+}
+
+/* nccl-tests goes through its sizes once for each of --run_cycles, under one header. */
+static bool starts_cycle(const struct bench_log *log, const struct bench_row *row)
+{
+    const struct bench_table *table = &log->table;
+    if (!log->title.format->measures_again || !has_sizes(table))
+        return false;
+    const struct bench_row *first = &table->rows[0], *last = &table->rows[table->row_count - 1];
+    return row->bytes == first->bytes &&
+           (row->bytes < last->bytes || (row->bytes && !log->title.format->has_two_ends));
 }
 
 static bool starts_like_row(const struct bench_table *table, const struct strings *cells)
@@ -173,7 +214,7 @@ static void take_repeat(struct bench_log *log, struct bench_row row)
     row.repeat = last->repeat + 1;
     if (same(row.text, last->text))
         return;
-    if (log->title.format->measures_again)
+    if (log->title.format->measures_again && row.bytes)
         keep_row(log, row);
     else
         input_remark(log->input, REMARK_NOTE,
@@ -218,7 +259,12 @@ void bench_read_row(struct bench_log *log, const char *line)
     struct strings cells = strings_split(line, " \t", log->line_arena);
     struct bench_row row = { .line = log->line, .bytes = NO_BYTES, .text = line, .variant = "" };
     const char *flaw = NULL;
-    if (!read_cells(table, &cells, &row, log->line_arena) || is_cut_short(log, line))
+    join_time_cells(table, &cells, log->line_arena);
+    bool fits = table->row_count ? read_cells(table, &cells, &row, log->line_arena)
+                                 : read_first_cells(table, &cells, &row, log->line_arena);
+    if (fits && !follows(table, &row) && starts_cycle(log, &row))
+        bench_open_table(log, log->title.format, arena_strdup(log->line_arena, table->header));
+    if (!fits || is_cut_short(log, line))
         flaw = starts_like_row(table, &cells) ? "is cut short or mixed with other output" : NULL;
     else if (table->row_count == MAX_ROWS)
         flaw = "is past the 10,000 that a table may have";

@@ -25,8 +25,11 @@ static bool read_line(struct bench_log *log, const char *line)
     if (log->title.format == &format_fabtests && !log->table.row_count)
         return true;
     struct bench_title *title = bench_begin(log, &format_fabtests);
-    bench_set(title->check, "%s", strstr(line, "#ack") ? "fi_pingpong" : log->program);
-    *log->program = '\0';
+    const char *echoed = title->command.program;
+    if (strstr(line, "#ack"))
+        bench_set(title->check, "fi_pingpong");
+    else if (echoed && starts_with(echoed, "fi_"))
+        bench_set(title->check, "%s", echoed);
     title->ranks = 2;
     bench_open_table(log, &format_fabtests, line);
     return true;

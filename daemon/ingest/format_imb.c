@@ -61,7 +61,7 @@ static void settle_megabyte(struct bench_log *log)
     }
 }
 
-static void read_date_line(struct bench_log *log, const char *line)
+static void read_banner_date(struct bench_log *log, const char *line)
 {
     const char *date = line + strcspn(line, ":");
     int64_t time_us;
@@ -77,17 +77,20 @@ static void read_name(struct bench_log *log, const char *name)
     bench_set(title->check, "%.*s", (int)strcspn(name, " \t"), name);
     *title->variant = '\0';
     title->ranks = title->threads = 0;
+    title->has_idle_ranks = false;
 }
 
 static bool read_remark(struct bench_log *log, const char *words)
 {
     struct bench_title *title = &log->title;
     if (starts_with(words, "Date "))
-        read_date_line(log, words);
+        read_banner_date(log, words);
     else if (starts_with(words, "MODE: "))
         bench_set(title->variant, "%s", slug(words + strlen("MODE: "), log->line_arena));
     else if (starts_with(words, "All processes entering MPI_Finalize"))
         bench_end_table(log);
+    else if (strstr(words, " additional process"))
+        title->has_idle_ranks = true;
     else if (number_after(words, "processes =", &title->ranks))
         number_after(words, "(threads:", &title->threads);
     else
@@ -100,8 +103,9 @@ static bool read_line(struct bench_log *log, const char *line)
     const char *words = line + strspn(line, "# \t"), *banner = strstr(words, "MPI Benchmark");
     bool is_ours = log->title.format == &format_imb;
     if (*line == '#' && starts_with(words, "Intel") && banner) {
-        bench_begin(log, &format_imb)->version =
-            strtod(banner + strcspn(banner, "0123456789"), NULL);
+        const char *version = banner + strcspn(banner, "0123456789");
+        bench_begin(log, &format_imb)->version = strtod(version, NULL);
+        bench_note_version(log, "imb.version", version);
     } else if (*line == '#' && starts_with(words, "Benchmarking ")) {
         read_name(log, words + strlen("Benchmarking "));
     } else if (strstr(line, "#repetitions") && (*line == '#' || starts_with(line, "Group"))) {

@@ -55,7 +55,12 @@ static bool read_title(struct bench_log *log, const char *line)
                                                          : NULL;
     if (!kind || !verb)
         return false;
+    if (!log->memory && log->title.format == &format_perftest && !log->title.has_table &&
+        same(log->title.memory, "cuda"))
+        log->memory = "cuda"; /* a server and its client both print the title */
     struct bench_title *title = bench_begin(log, &format_perftest);
+    bench_set(title->memory, "%s", log->memory ? log->memory : "");
+    log->memory = NULL;
     bench_set(title->check, "ib_%s_%s", verb, kind);
     bench_set(title->variant, "%s", strstr(line, "Bidirectional") ? "bidirectional" : "");
     title->ranks = 2;
@@ -79,23 +84,39 @@ static bool read_settings(struct bench_log *log, const char *line)
         return false;
     const char *device = setting(log, line, "Device"),
                *type = setting(log, line, "Connection type");
+    int pairs = 0;
     if (device)
         bench_set(title->rail, "%s", device);
-    if (type && !same(type, "RC")) {
-        bool is_bidirectional = starts_with(title->variant, "bidirectional");
-        bench_set(title->variant, "%s%s", is_bidirectional ? "bidirectional-" : "",
-                  slug(type, log->line_arena));
-    }
-    return device || type;
+    if (type && !same(type, "RC"))
+        bench_add_setting(log, slug(type, log->line_arena));
+    if (starts_with(line, "Number of qps") && number_after(line, ":", &pairs) && pairs > 1)
+        bench_add_setting(log, arena_printf(log->line_arena, "%dqps", pairs));
+    if (same(setting(log, line, "Use ROCm memory"), "ON"))
+        bench_set(title->memory, "rocm");
+    return device || type || pairs;
+}
+
+/* Most versions allocate their buffer before they print their title, and some after. */
+static bool read_memory(struct bench_log *log, const char *line)
+{
+    if (!starts_with(line, "initializing CUDA") && !starts_with(line, "cuMemAlloc"))
+        return false;
+    if (log->title.format == &format_perftest && !log->title.has_table)
+        bench_set(log->title.memory, "cuda");
+    else
+        log->memory = "cuda";
+    return true;
 }
 
 static bool read_line(struct bench_log *log, const char *line)
 {
     if (!starts_with(line, "#bytes") || !strstr(line, "#iterations"))
-        return read_title(log, line) || read_settings(log, line);
+        return read_title(log, line) || read_memory(log, line) || read_settings(log, line);
     bench_open_table(log, &format_perftest, line);
     return true;
 }
 
-const struct bench_format format_perftest = { "perftest", read_line, .columns = columns,
-                                              .adjust = adjust, .measures_again = true };
+const struct bench_format format_perftest = {
+    "perftest",          read_line, .columns = columns, .adjust = adjust, .measures_again = true,
+    .has_two_ends = true
+};

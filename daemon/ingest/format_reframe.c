@@ -1,6 +1,8 @@
-/* ReFrame's performance logs. Sites choose their own fields: version 4 names them in a header, and
- * version 3 writes "time|reframe VERSION|test on system using environment|name=value|...". */
+/* ReFrame's performance logs and run reports. Sites choose a log's fields: version 4 names them in
+ * a header, and version 3 writes "time|reframe VERSION|test on system using
+ * environment|name=value|...". */
 #include "base/clock.h"
+#include "base/memory.h"
 #include "base/units.h"
 #include "ingest/benchmark.h"
 #include <limits.h>
@@ -121,13 +123,15 @@ static void give(const struct record *record, const char *metric, const char *va
         name_test(record, &reading.measure);
         reading_set_unit(&reading, unit);
         log->input->origin.direction = DIRECTION_GUESSED;
-        bench_give(log, &format_reframe, &reading);
+        log->input->has_place_from_log = !*reading.nodes;
+        log->input->is_distinctive = true;
+        bench_give(log, &format_reframe, reading);
     }
 }
 
 static void read_row(struct bench_log *log, const struct strings *values)
 {
-    struct record record = { log, log->perflog_header, *values };
+    struct record record = { log, log->title.headings, *values };
     if (values->count != record.names.count) {
         log->input->format = format_reframe.name;
         input_remark(log->input, REMARK_PROBLEM,
@@ -157,29 +161,63 @@ static void add_field(struct record *record, const char *name, const char *value
     strings_add(&record->values, record->log->line_arena, same(value, "None") ? "" : value);
 }
 
-/* The result is the last name=value before the reference, and its unit the first bare field after
- * it. */
+/* What ReFrame itself knows of a test, as opposed to what the test measured. */
+static bool is_attribute(const char *name)
+{
+    return starts_with(name, "num_") || starts_with(name, "job") ||
+           starts_with(name, "time_limit") || same(name, "lower") || same(name, "upper") ||
+           same(name, "unit") || same(name, "units") || same(name, "exclusive_access") ||
+           same(name, "use_multithreading");
+}
+
+/* Sites add fields of their own, so the result is a name=number that is no attribute. Of several,
+ * it is the one that is no whole number, as Python prints a float. Returns how many it could be. */
+static size_t find_result(const struct record *record, size_t count, size_t *result)
+{
+    size_t found[2] = { 0 }, at[2] = { 0 };
+    for (size_t i = 2; i < count; i++) {
+        const char *value = record->values.items[i];
+        double number;
+        if (is_attribute(record->names.items[i]) || (*value && !parse_number(value, &number)))
+            continue;
+        bool is_float = strpbrk(value, ".eE");
+        found[is_float]++;
+        at[is_float] = i;
+    }
+    *result = at[found[true] > 0];
+    return found[found[true] > 0];
+}
+
 static void read_unheaded(struct bench_log *log, const struct strings *fields)
 {
     struct record record = { .log = log };
     add_field(&record, "job_completion_time", fields->items[0]);
     add_field(&record, "info", fields->items[2]);
     const char *unit = NULL;
-    bool referenced = false;
+    size_t before_reference = 0, result;
     for (size_t i = 3; i < fields->count; i++) {
         const char *text = fields->items[i], *sign = strchr(text, '=');
-        referenced |= starts_with(text, "ref=");
-        if (sign && !referenced) {
+        if (starts_with(text, "ref=") && !before_reference)
+            before_reference = record.names.count;
+        if (sign)
             add_field(&record, arena_strndup(log->line_arena, text, (size_t)(sign - text)),
                       sign + 1);
+        if (sign && !before_reference && !is_attribute(text))
             unit = NULL;
-        } else if (!sign && !unit) {
+        else if (!sign && !unit)
             unit = text;
-        }
     }
-    size_t last = record.names.count - 1;
-    if (referenced && last > 1)
-        give(&record, record.names.items[last], record.values.items[last], unit ? unit : "");
+    if (!unit || *field(&record, "unit units"))
+        unit = field(&record, "unit units");
+    size_t candidates = find_result(&record, before_reference, &result);
+    log->input->format = candidates > 1 ? format_reframe.name : log->input->format;
+    if (candidates == 1)
+        give(&record, record.names.items[result], record.values.items[result], unit);
+    else if (candidates > 1)
+        input_remark(
+            log->input, REMARK_PROBLEM,
+            "line %ld: %zu of its fields could be the result; remove the site's own fields",
+            log->line, candidates);
     else
         input_remark(log->input, REMARK_NOTE,
                      "line %ld: it has no result with a reference, and was left out", log->line);
@@ -201,15 +239,16 @@ static bool read_line(struct bench_log *log, const char *line)
     if (!strchr(line, separator))
         return false;
     struct strings fields = split_fields(line, separator, log->line_arena);
+    bool has_header = log->title.format == &format_reframe && log->title.headings.count;
     if (is_header(&fields)) {
         bench_begin(log, &format_reframe);
-        log->perflog_header = split_fields(line, separator, log->title_arena);
-        log->perflog_separator = separator;
+        log->title.headings = split_fields(line, separator, log->title_arena);
+        log->title.separator = separator;
         log->input->format = format_reframe.name;
     } else if (fields.count > 3 && starts_with(fields.items[1], "reframe ") &&
-               (!log->perflog_header.count || strstr(line, "|ref="))) {
+               (!has_header || strstr(line, "|ref="))) {
         read_unheaded(log, &fields);
-    } else if (log->perflog_header.count && separator == log->perflog_separator) {
+    } else if (has_header && separator == log->title.separator) {
         read_row(log, &fields);
     } else {
         return false;
@@ -217,4 +256,78 @@ static bool read_line(struct bench_log *log, const char *line)
     return true;
 }
 
-const struct bench_format format_reframe = { "ReFrame", .read_line = read_line };
+/* ---------------------------------------------------------------------------------- run reports */
+
+static const char *spell(const json_t *value, struct arena *arena)
+{
+    if (json_is_number(value))
+        return arena_printf(arena, "%.17g", json_number_value(value));
+    struct strings items = { 0 };
+    for (size_t i = 0; i < json_array_size(value); i++)
+        strings_add(&items, arena, json_word(json_array_get(value, i)));
+    return items.count ? strings_join(&items, ",", arena) : json_word(value);
+}
+
+/* Reports before format 4 have other names for some fields, and a time only for the session. */
+static struct record record_of(struct bench_log *log, const json_t *test, const json_t *session)
+{
+    static const char *const names[][2] = {
+        { "display_name" },
+        { "name" },
+        { "system" },
+        { "partition" },
+        { "environ", "environment" },
+        { "jobid", "job_id" },
+        { "job_nodelist", "nodelist" },
+        { "num_tasks" },
+        { "num_cpus_per_task" },
+        { "job_completion_time" },
+        { "job_completion_time_unix" },
+    };
+    struct record record = { .log = log };
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const json_t *value = json_object_get(test, names[i][0]);
+        if (!value && names[i][1])
+            value = json_object_get(test, names[i][1]);
+        if (!value)
+            value = json_object_get(json_object_get(test, "check_vars"), names[i][0]);
+        add_field(&record, names[i][0], spell(value, log->line_arena));
+    }
+    add_field(&record, "asctime", json_word(json_object_get(session, "time_end")));
+    return record;
+}
+
+static void read_test(struct bench_log *log, const json_t *test, const json_t *session)
+{
+    struct arena *outer = log->line_arena, *arena = log->line_arena = arena_create();
+    struct record record = record_of(log, test, session);
+    const char *key;
+    const json_t *item;
+    json_t *values = json_object_get(test, "perfvalues");
+    json_object_foreach (values, key, item) /* value, reference, two bounds, unit */
+        give(&record, strrchr(key, ':') ? strrchr(key, ':') + 1 : key,
+             spell(json_array_get(item, 0), arena), json_word(json_array_get(item, 4)));
+    size_t i;
+    json_array_foreach (json_object_get(test, "perfvars"), i, item)
+        give(&record, json_word(json_object_get(item, "name")),
+             spell(json_object_get(item, "value"), arena),
+             json_word(json_object_get(item, "unit")));
+    arena_destroy(arena);
+    log->line_arena = outer;
+}
+
+static bool read_document(struct bench_log *log, json_t *report)
+{
+    const json_t *session = json_object_get(report, "session_info"), *run, *test;
+    if (!session)
+        return false;
+    bench_begin(log, &format_reframe);
+    size_t i, k;
+    json_array_foreach (json_object_get(report, "runs"), i, run)
+        json_array_foreach (json_object_get(run, "testcases"), k, test)
+            read_test(log, test, session);
+    return true;
+}
+
+const struct bench_format format_reframe = { "ReFrame", .read_line = read_line,
+                                             .read_document = read_document };

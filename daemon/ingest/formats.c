@@ -57,7 +57,8 @@ static int refuse_binary(FILE *file, struct pl_error *err)
     static const struct {
         const char *magic, *advice;
     } kinds[] = {
-        { "\x1f\x8b", "it is compressed; use zcat FILE | plumbline import -" },
+        { "BZh", "it is compressed; use bzcat FILE | plumbline import -" },
+        { "\x28\xb5\x2f\xfd", "it is compressed; use zstdcat FILE | plumbline import -" },
         { "\xfd"
           "7zXZ",
           "it is compressed; use xzcat FILE | plumbline import -" },
@@ -66,13 +67,13 @@ static int refuse_binary(FILE *file, struct pl_error *err)
           "ELF",
           "it is a program" },
     };
-    char head[8] = "";
+    char head[264] = "";
     if (fread(head, 1, sizeof head - 1, file) == 0)
         return ferror(file) ? pl_fail_errno(err, "cannot read it") : pl_missing(err, "it is empty");
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         if (starts_with(head, kinds[i].magic))
             return pl_missing(err, "%s", kinds[i].advice);
-    return 0;
+    return starts_with(head + 257, "ustar") ? pl_missing(err, "it is a tar archive; unpack it") : 0;
 }
 
 static int start_over(FILE *file, struct pl_error *err)
@@ -86,6 +87,7 @@ int ingest_file(struct input *input, struct pl_error *err)
         return -1;
     input->format = NULL;
     input->line = 0;
+    input->is_distinctive = true;
     if (ingest_csv(input, err) == 0)
         return 0;
     bool has_odd_header = input->line && !input->format;

@@ -11,6 +11,7 @@ enum remark {
     REMARK_PROBLEM, /* a row is wrong, and was not given to the sink */
 };
 
+/* A fact without a time is a version that a benchmark printed, and goes with the reading before. */
 struct input {
     FILE *file; /* it must be able to seek */
     struct csv_style style;
@@ -23,6 +24,8 @@ struct input {
     const char *format; /* "CSV", "OSU"... */
     long line;
     bool is_distinctive; /* no other launch is likely to have the same `run` */
+    bool has_time_from_log, has_place_from_log; /* and not from the benchmark's own output */
+    bool lacks_ranks;                           /* a collective, whose time depends on them */
     struct origin origin;
 };
 

@@ -14,7 +14,10 @@ static bool take_from_block(struct lines *lines)
     if ((end = memchr(start, '\r', length)))
         length = (size_t)(end - start);
 
-    size_t room = MAX_LINE_BYTES - lines->line.length;
+    size_t room = line_limit(*(lines->line.length ? lines->line.data
+                               : length           ? start
+                                                  : "")) -
+                  lines->line.length;
     text_append(&lines->line, start, MIN(length, room));
     lines->too_long |= length > room;
     bool ended = length < left;

@@ -3,14 +3,20 @@
 #include "base/text.h"
 #include <stdio.h>
 
-enum { MAX_LINE_BYTES = 1 << 20 };
+enum { MAX_LINE_BYTES = 1 << 20, MAX_JSON_BYTES = 64 << 20 };
+
+/* The limit for a line that starts so. A whole JSON report may be on one. */
+static inline size_t line_limit(char first)
+{
+    return first == '{' ? MAX_JSON_BYTES : MAX_LINE_BYTES;
+}
 
 /* Starts as { .file = file }. Release with lines_free. */
 struct lines {
     FILE *file;
     long number;      /* of the current line, from 1 */
     struct text line; /* without its end or a byte order mark; it may hold NULs */
-    bool too_long;    /* it was cut at MAX_LINE_BYTES */
+    bool too_long;    /* it was cut at its limit */
     char block[16 << 10];
     size_t at, filled;
     bool after_cr;

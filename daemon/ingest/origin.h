@@ -15,4 +15,6 @@ struct origin {
     /* Numbers the files, and the parts of those that were joined. Equal rows of one sheet are
      * launches that gave the same result, and those of two sheets are copies. */
     uint16_t sheet;
+    /* A launch that died before its first row, so that its sizes and metrics are not known. */
+    bool is_rowless;
 };

@@ -31,9 +31,8 @@ static const struct {
 
 /* Each holds the date and the time of day, and no more. */
 static const char *const whole_formats[] = {
-    "%a %b %d %H:%M:%S %Y",
-    "%a %b %d %H:%M:%S UTC %Y",
-    "%a %b %d %H:%M:%S GMT %Y",
+    "%a %b %d %H:%M:%S %Y",     "%a %b %d %I:%M:%S %p %Y",  "%a %d %b %H:%M:%S %Y",
+    "%a %b %d %H:%M:%S UTC %Y", "%a %b %d %H:%M:%S GMT %Y",
 };
 
 static const char *const clock_formats[] = { "%I:%M:%S %p", "%I:%M %p", "%H:%M:%S", "%H:%M" };

@@ -1,7 +1,7 @@
 /* import.h - the record of an import, and its account of what was read, assumed and stored. */
 #pragma once
 #include "base/text.h"
-#include <stdint.h>
+#include "model/incident.h"
 
 /* Stored by name. */
 enum import_state { IMPORT_UNFINISHED, IMPORT_DONE, IMPORT_UNDONE };
@@ -33,6 +33,8 @@ struct import_summary {
     bool precedes_stored;      /* some are older than samples that their measure has */
     struct strings undirected; /* metrics with no better direction, which are never judged */
     int64_t of_renamed_nodes;  /* samples and facts */
+    int64_t lone_crashes;      /* of benchmarks that have had no good launch */
+    struct strings checks, lookalikes;
 
     /* Known once it is stored. */
     int64_t equal_samples; /* to an earlier one of their sheet */
@@ -48,4 +50,9 @@ struct import_account {
     struct import_note *notes;
     size_t format_count, note_count;
     int64_t notes_left_out, rows_skipped;
+
+    /* What the judge has made of these checks over the time of these samples, gravest first. */
+    bool is_judged;
+    struct incident *incidents;
+    size_t incident_count;
 };

@@ -1,7 +1,10 @@
 #include "render/import.h"
 #include "base/clock.h"
+#include "base/memory.h"
 #include "render/json.h"
 #include <inttypes.h>
+
+enum { MAX_INCIDENTS_SHOWN = 3 };
 
 json_t *json_import(const struct import_record *record)
 {
@@ -51,6 +54,20 @@ static struct strings warnings_of(const struct import_account *account, int64_t 
         strings_add(
             &warnings, arena,
             "Some nodes have been renamed since, and their results are kept under the new names.");
+    if (added && summary->lookalikes.count)
+        strings_add(&warnings, arena,
+                    arena_printf(arena,
+                                 "These names differ only in case or domain, and are kept apart: "
+                                 "%s. If they mean the same, undo the import and spell them alike.",
+                                 strings_join(&summary->lookalikes, "; ", arena)));
+    if (added && summary->lone_crashes)
+        strings_add(&warnings, arena,
+                    arena_printf(arena,
+                                 "Not judged: %" PRId64
+                                 " crashed launch%s of a benchmark that has had no good one. "
+                                 "Import %s again once it has.",
+                                 summary->lone_crashes, summary->lone_crashes == 1 ? "" : "es",
+                                 summary->lone_crashes == 1 ? "it" : "them"));
     if (summary->has_late_facts)
         strings_add(&warnings, arena,
                     "If these facts are older than samples that have been judged, run "
@@ -95,105 +112,126 @@ void json_put_import_account(json_t *answer, const struct import_account *accoun
     json_put(answer, "facts_added",
              account->dry_run ? json_null() : json_integer(account->record.facts));
     json_put(answer, "warnings", json_strings(&warnings));
+    json_t *incidents = account->is_judged ? json_array() : json_null();
+    for (size_t i = 0; i < account->incident_count; i++) {
+        const struct incident *incident = &account->incidents[i];
+        json_push(incidents,
+                  json_pack("{sI ss so so}", "id", (json_int_t)incident->id, "state",
+                            incident_state_names[incident->state], "culprit",
+                            json_text(incident->culprit), "summary", json_text(incident->summary)));
+    }
+    json_put(answer, "incidents", incidents);
 }
 
 /* ------------------------------------------------------------------------------------ printing */
 
 /* "1 sample", "12 facts". */
-static const char *counted(struct terminal *terminal, const json_t *object, const char *key,
-                           const char *noun)
+static const char *counted(struct terminal *terminal, int64_t count, const char *noun)
 {
-    int64_t count = json_get_integer(object, key);
     return arena_printf(terminal->arena, "%" PRId64 " %s%s", count, noun, plural((size_t)count));
 }
 
-static void print_list(const json_t *imports, struct terminal *terminal)
+void imports_print(const struct import_record *records, size_t count, struct terminal *terminal)
 {
-    if (json_array_size(imports) == 0) {
+    if (count == 0) {
         terminal_print(terminal, TONE_PLAIN, "Nothing has been imported.\n");
         return;
     }
     struct table *table = table_create(terminal, "ID>|TIME|WHO|STATE|SAMPLES>|FACTS>|SOURCE");
-    size_t i;
-    const json_t *item;
-    json_array_foreach (imports, i, item) {
-        table_cell(table, TONE_PLAIN, "%" PRId64, json_get_integer(item, "id"));
-        table_text(table, time_local(json_get_time(item, "time")).text);
-        table_text(table, json_get_text(item, "who"));
-        table_text(table, json_get_text(item, "state"));
-        table_cell(table, TONE_PLAIN, "%" PRId64, json_get_integer(item, "samples"));
-        table_cell(table, TONE_PLAIN, "%" PRId64, json_get_integer(item, "facts"));
-        table_text(table, json_get_text(item, "source"));
+    for (const struct import_record *record = records; record < records + count; record++) {
+        table_cell(table, TONE_PLAIN, "%" PRId64, record->id);
+        table_text(table, time_local(record->time_us).text);
+        table_text(table, record->who);
+        table_text(table, import_state_names[record->state]);
+        table_cell(table, TONE_PLAIN, "%" PRId64, record->samples);
+        table_cell(table, TONE_PLAIN, "%" PRId64, record->facts);
+        table_text(table, record->source);
     }
     table_print(table);
 }
 
-static void print_undone(const json_t *undone, bool dry_run, struct terminal *terminal)
+void import_undone_print(const struct import_record *undone, bool dry_run,
+                         struct terminal *terminal)
 {
     terminal_print(terminal, TONE_PLAIN, "%s %s and %s of import %" PRId64 " (%s).\n",
                    dry_run ? "Would remove" : "Removed",
-                   counted(terminal, undone, "samples", "sample"),
-                   counted(terminal, undone, "facts", "fact"), json_get_integer(undone, "id"),
-                   json_get_text(undone, "source"));
+                   counted(terminal, undone->samples, "sample"),
+                   counted(terminal, undone->facts, "fact"), undone->id, undone->source);
     if (!dry_run)
         terminal_print(terminal, TONE_DIM, "If they were judged, run `plumbline rejudge`.\n");
 }
 
-static void print_account(const json_t *answer, struct terminal *terminal)
+static void print_files(const struct import_account *account, struct terminal *terminal)
 {
-    size_t i;
-    const json_t *item;
-    json_array_foreach (json_object_get(answer, "formats"), i, item) {
-        bool has_facts = json_get_integer(item, "facts") > 0;
+    for (size_t i = 0; i < account->format_count; i++) {
+        const struct format_count *count = &account->formats[i];
         terminal_print(terminal, TONE_PLAIN, "Read %s%s%s from %s of %s.\n",
-                       counted(terminal, item, "samples", "sample"), has_facts ? " and " : "",
-                       has_facts ? counted(terminal, item, "facts", "fact") : "",
-                       counted(terminal, item, "files", "file"), json_get_text(item, "format"));
+                       counted(terminal, count->samples, "sample"), count->facts ? " and " : "",
+                       count->facts ? counted(terminal, count->facts, "fact") : "",
+                       counted(terminal, count->files, "file"), count->format);
     }
-    json_array_foreach (json_object_get(answer, "notes"), i, item) {
-        int64_t count = json_get_integer(item, "count");
-        const char *file = json_get_text(item, "file");
-        terminal_print(terminal, TONE_PLAIN, "  %s%s%s", file, *file ? ": " : "",
-                       json_get_text(item, "text"));
-        if (count > 1)
-            terminal_print(terminal, TONE_DIM, " (and %" PRId64 " more like it)", count - 1);
+    for (size_t i = 0; i < account->note_count; i++) {
+        const struct import_note *note = &account->notes[i];
+        terminal_print(terminal, TONE_PLAIN, "  %s: %s", note->file, note->text);
+        if (note->count > 1)
+            terminal_print(terminal, TONE_DIM, " (and %" PRId64 " more like it)", note->count - 1);
         terminal_print(terminal, TONE_PLAIN, "\n");
     }
-    if (json_get_integer(answer, "rows_skipped"))
+    if (account->notes_left_out)
+        terminal_print(terminal, TONE_PLAIN, "  and %s\n",
+                       counted(terminal, account->notes_left_out, "other note"));
+    if (account->rows_skipped)
         terminal_print(terminal, TONE_WARNING, "Skipped %s.\n",
-                       counted(terminal, answer, "rows_skipped", "wrong row"));
+                       counted(terminal, account->rows_skipped, "wrong row"));
 }
 
-static void print_added(const json_t *answer, struct terminal *terminal)
+static void print_added(const struct import_account *account, struct terminal *terminal)
 {
-    bool dry_run = json_get_flag(answer, "dry_run");
-    int64_t known =
-        json_get_integer(answer, "samples_read") - json_get_integer(answer, "samples_added");
-    terminal_print(terminal, TONE_STRONG, "%s %s", dry_run ? "Dry run: would add" : "Added",
-                   counted(terminal, answer, "samples_added", "sample"));
-    if (!dry_run && json_get_integer(answer, "facts_read"))
+    const struct import_record *record = &account->record;
+    int64_t known = account->summary.samples - record->samples;
+    terminal_print(terminal, TONE_STRONG, "%s %s",
+                   account->dry_run ? "Dry run: would add" : "Added",
+                   counted(terminal, record->samples, "sample"));
+    if (!account->dry_run &&
+        (record->facts || (account->summary.facts && !account->summary.samples)))
         terminal_print(terminal, TONE_STRONG, " and %s (only changes are kept)",
-                       counted(terminal, answer, "facts_added", "fact"));
+                       counted(terminal, record->facts, "fact"));
     if (known)
         terminal_print(terminal, TONE_PLAIN, "; %" PRId64 " %s stored already or repeated", known,
                        known == 1 ? "was" : "were");
     terminal_print(terminal, TONE_PLAIN, ".\n");
-    if (json_get_integer(answer, "id"))
+    if (record->id)
         terminal_print(terminal, TONE_DIM, "To take it back: plumbline import --undo %" PRId64 "\n",
-                       json_get_integer(answer, "id"));
-    struct strings warnings = json_get_strings(answer, "warnings", terminal->arena);
-    for (size_t i = 0; i < warnings.count; i++)
-        terminal_print(terminal, TONE_WARNING, "%s\n", warnings.items[i]);
+                       record->id);
 }
 
-void print_import(const json_t *answer, struct terminal *terminal)
+static void print_incidents(const struct import_account *account, struct terminal *terminal)
 {
-    if (json_object_get(answer, "imports")) {
-        print_list(json_object_get(answer, "imports"), terminal);
-    } else if (json_object_get(answer, "undone")) {
-        print_undone(json_object_get(answer, "undone"), json_get_flag(answer, "dry_run"), terminal);
-    } else {
-        print_account(answer, terminal);
-        print_added(answer, terminal);
+    size_t count = account->incident_count;
+    for (size_t i = 0; i < MIN(count, MAX_INCIDENTS_SHOWN); i++) {
+        const struct incident *incident = &account->incidents[i];
+        terminal_print(terminal, incident->state == INCIDENT_OPEN ? TONE_BAD : TONE_WARNING,
+                       "Stands out (#%" PRId64 ", %s): ", incident->id,
+                       incident_state_names[incident->state]);
+        terminal_print(terminal, TONE_PLAIN, "%s\n", incident->summary);
     }
+    if (count > MAX_INCIDENTS_SHOWN)
+        terminal_print(terminal, TONE_PLAIN, "And %zu more: plumbline incidents --all --suspects\n",
+                       count - MAX_INCIDENTS_SHOWN);
+    if (!count)
+        terminal_print(terminal, TONE_PLAIN,
+                       "They gave no incident or suspect. `plumbline trend` shows them.\n");
+}
+
+void import_account_print(const struct import_account *account, int64_t retention_us,
+                          struct terminal *terminal)
+{
+    struct strings warnings = warnings_of(account, retention_us, terminal->arena);
+    print_files(account, terminal);
+    print_added(account, terminal);
+    for (size_t i = 0; i < warnings.count; i++)
+        terminal_print(terminal, TONE_WARNING, "%s\n", warnings.items[i]);
+    if (account->is_judged && account->record.samples &&
+        (account->incident_count || !account->summary.precedes_stored))
+        print_incidents(account, terminal);
 }

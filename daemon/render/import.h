@@ -8,5 +8,8 @@ json_t *json_import(const struct import_record *record);
 void json_put_import_account(json_t *answer, const struct import_account *account,
                              int64_t retention_us, struct arena *arena);
 
-/* An account, a list under `imports`, or a record under `undone`. */
-void print_import(const json_t *answer, struct terminal *terminal);
+void import_account_print(const struct import_account *account, int64_t retention_us,
+                          struct terminal *terminal);
+void imports_print(const struct import_record *records, size_t count, struct terminal *terminal);
+void import_undone_print(const struct import_record *undone, bool dry_run,
+                         struct terminal *terminal);

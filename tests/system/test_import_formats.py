@@ -58,6 +58,20 @@ EXPECTED = [
     ("fi_rdm_tagged_bw", "bandwidth", 1536, None, dict(value=3072)),
     ("stream", "triad_bandwidth", None, None, dict(value=96000, threads="8")),
     ("stream", "copy_time", None, None, dict(value=2100, min=2000, max=2300, unit="us")),
+    ("stream", "triad_bandwidth", None, "cuda", dict(value=500 * 1073.741824)),
+    ("gpcnet", "rr_two_sided_lat", 8, None, dict(value=1.7, p99=2.9, unit="us", ranks="64", node_count="8")),
+    ("gpcnet", "multiple_alltoall", 4096, None, dict(value=1000 * 1.048576, better="higher")),
+    ("gpcnet_load", "rr_two_sided_lat", 8, None, dict(value=1.8, min=1.2, max=30.5)),
+    ("gpcnet_load", "rr_two_sided_lat", 8, "congested", dict(value=5.4)),
+    ("iperf3", "bandwidth", None, "100Mbps", dict(value=100590971.091785 / 8e6, node="n1", peer="n2",
+                                                  time="2025-03-04T11:18:05Z")),
+    ("ib-loopback", "ib_write_bw", 8388608, None, dict(value=23500, node="gpu01", rail="1")),
+    ("nccl-bw", "allreduce_time", 1048576, "nvlink", dict(value=41.5, unit="us", better="lower")),
+    ("nccl-bw", "allreduce_busbw", 8, "nvlink", dict(value=0, better="neither")),
+    ("ib-traffic", "ib_write_bw_cpu-to-cpu", 65536, None, dict(value=22100, node="gpu02", peer="gpu01")),
+    ("Ring", "latency", None, "size=8", dict(value=1.52, stack="elm:mc+gnu", nodes="n[1-2]", run="91", ranks="2")),
+    ("Ring", "rate", None, "size=8", dict(value=None, outcome="crashed")),
+    ("OldRing", "rate", None, None, dict(value=11500, stack="elm:mc+gnu", nodes="n[3-4]", time="2021-05-03T06:10:00Z")),
     ("HaloTest", "step", None, None, dict(value=1500, ranks="8", stack="elm:mc+gnu", time="2021-05-03T06:00:00Z")),
     ("HaloTest", "rate", None, None, dict(value=2250, unit="MB/s", run="85")),
 ]
@@ -87,7 +101,7 @@ def test_one_log_of_all_tools_gives_what_they_give_apart(site, fixtures):
     load(site, "-", input="Job 17 starts, on 2 nodes\n".join(path.read_text() for path in paths) + "done, at last\n")
 
     def undated(rows):
-        return sorted(repr({**row, "time": None}) for row in rows)
+        return sorted(repr({**row, "time": None, "run": row["run"].split("-")[0]}) for row in rows)
 
     assert undated(exported(site)) == undated(fixtures)
 
@@ -233,7 +247,7 @@ def test_a_repeat_with_the_same_age_adds_nothing(site):
 
 def test_launches_that_happen_to_print_the_same_short_number_all_count(site):
     for night in (1, 2):
-        os.utime(site.write(f"logs/{night}/out", 2 * (LATENCY + "8  1.35\n")), (night * 10**8, night * 10**8))
+        os.utime(site.write(f"logs/{night}/out", 2 * (LATENCY + "8  1.35\n")), (10**9, 10**9))
     assert "Added 4 samples" in load(site, "logs")
     assert "Added 0 samples" in load(site, "logs")
 
@@ -242,9 +256,9 @@ def test_a_folder_may_hold_anything_but_a_named_file_may_not(site):
     site.write("logs/osu.txt", LATENCY + ROWS)
     site.write("logs/job.sh", "mpirun osu_latency\n")
     site.write("logs/.git/old.txt", LATENCY + "1  9.99\n")
-    (site.folder / "logs/old.gz").write_bytes(b"\x1f\x8b\x08\0")
+    (site.folder / "logs/old.xz").write_bytes(b"\xfd7zXZ\0")
     said = load(site, "logs")
-    assert "job.sh: skipped" in said and "zcat" in said and "Added 3 samples" in said
+    assert "job.sh: skipped" in said and "xzcat" in said and "Added 3 samples" in said
     assert "job.sh: it is in no format" in site.refuses("import", "logs/job.sh")
 
 
