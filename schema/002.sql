@@ -49,6 +49,42 @@ CREATE TABLE resumed_nodes (
 
 -------------------------------------------------------------------------------------------- samples
 
+-- A day of one measure: for one group on one class of path, or (group '' and path 0) for the fleet.
+ALTER TABLE rollups RENAME TO old_rollups;
+CREATE TABLE rollups (
+    measure    INTEGER NOT NULL,
+    group_name TEXT NOT NULL,
+    day        INTEGER NOT NULL,
+    path       INTEGER NOT NULL,
+    count      INTEGER NOT NULL, -- of values
+    failures   INTEGER NOT NULL,
+    first_us   INTEGER NOT NULL,
+    last_us    INTEGER NOT NULL,
+    median     REAL,
+    spread     REAL,
+    min        REAL,
+    p10        REAL,
+    p90        REAL,
+    max        REAL,
+    sealed     INTEGER NOT NULL DEFAULT 0, -- its samples were pruned, so it is never made again
+    PRIMARY KEY (measure, group_name, day, path)
+) WITHOUT ROWID;
+-- Days whose samples are gone keep their figures under the unknown path, and the others are made
+-- again. Samples without nodes were in no group.
+INSERT INTO rollups
+SELECT measure, group_name, day, 0, count, failures, first_us, last_us,
+       median, spread, min, p10, p90, max, sealed
+FROM old_rollups;
+INSERT INTO rollups
+SELECT measure, 'default', day, 0, count, failures, first_us, last_us,
+       median, spread, min, p10, p90, max, 0
+FROM old_rollups
+GROUP BY measure, day
+HAVING count(*) = 1;
+INSERT OR IGNORE INTO stale_rollups (measure, day, edition)
+SELECT measure, day, 0 FROM old_rollups WHERE group_name = '' AND NOT sealed;
+DROP TABLE old_rollups;
+
 ---------------------------------------------------------------------------------------------- facts
 
 -- The last report that was taken from the inbox for each node.

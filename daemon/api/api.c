@@ -10,6 +10,9 @@ static const struct param filter_params[] = {
     { "metric", PARAM_TEXT, 0, "NAME", "only this metric, such as latency" },
     { "bytes", PARAM_BYTES, 0, "SIZE", "only this message size, such as 8 or 1MiB" },
     { "nodes", PARAM_NODES, 0, "LIST", "only these nodes, as a hostlist" },
+    { "group", PARAM_TEXT, 0, "NAME", "only within this group" },
+    { "switch", PARAM_TEXT, 0, "NAME", "only the nodes under this switch" },
+    { "path", PARAM_PATH, 0, "CLASS", "only same_node, same_switch, across, across_3 or across_4" },
     { "stack", PARAM_TEXT, 0, "NAME", "only this stack" },
     { "variant", PARAM_TEXT, 0, "NAME", "only this variant" },
     { "rail", PARAM_TEXT, 0, "NAME", "only this rail" },
@@ -103,6 +106,13 @@ static int convert_number(const struct call *call, enum param_type type, const c
     case PARAM_FLAG:
         *number = word_index(flag_words, COUNT_OF(flag_words), text) % 2;
         return *number < 0 ? pl_refuse(err, "\"%.60s\" is neither true nor false", text) : 0;
+    case PARAM_PATH:
+        *number = word_index(path_names, PATH_COUNT, text);
+        return *number >= 0 ? 0
+                            : pl_refuse(err, "\"%.60s\" is none of %s", text,
+                                        strings_join(&(struct strings){ (const char **)path_names,
+                                                                        PATH_COUNT },
+                                                     ", ", call->arena));
     case PARAM_BYTES:
         return bytes_parse(text, number, err);
     case PARAM_TIME:
@@ -247,6 +257,9 @@ struct filter arg_filter(const struct call *call)
         .rail = arg_text(call, "rail"),
         .bytes = arg_number(call, "bytes", NO_BYTES),
         .nodes = arg_list(call, "nodes"),
+        .switch_name = arg_text(call, "switch"),
+        .group = arg_text(call, "group"),
+        .paths = arg_given(call, "path") ? 1U << arg_number(call, "path", 0) : 0,
         .since_us = arg_number(call, "since", 0),
         .until_us = arg_number(call, "until", 0),
     };

@@ -18,6 +18,7 @@ enum param_type {
     PARAM_TIME,
     PARAM_DURATION,
     PARAM_NODES,
+    PARAM_PATH, /* a class of path, as its number */
 };
 
 enum {
@@ -50,8 +51,7 @@ enum command_flag {
     COMMAND_POST = 1 << 1,      /* served as POST, with the token */
     COMMAND_WRITES = 1 << 2,    /* needs the store open for writing */
     COMMAND_STATELESS = 1 << 3, /* needs no store */
-    COMMAND_FILTERS = 1 << 4,   /* also takes metric, bytes, nodes, stack, variant, rail, since and
-                                   until: see arg_filter */
+    COMMAND_FILTERS = 1 << 4,   /* also takes metric, bytes, nodes and more: see arg_filter */
     COMMAND_UNLISTED = 1 << 5,  /* serves the dashboard, and stays out of --help */
 };
 

@@ -14,7 +14,8 @@ static int answer(struct call *call, json_t *json, struct pl_error *err)
     struct survey survey = call_survey(call);
     struct filter filter = arg_filter(call);
     struct change_log log;
-    if (change_log_read(&survey, &filter, (size_t)limit, &log, err) < 0)
+    if (survey_narrow_nodes(&survey, &filter, err) < 0 ||
+        change_log_read(&survey, &filter, (size_t)limit, &log, err) < 0)
         return -1;
     if (call->terminal) {
         changes_print(&log, "raise --limit", call->terminal);

@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/sorter.h"
 #include "query/names.h"
+#include "query/survey.h"
 #include "render/csv.h"
 #include "store/facts.h"
 #include "store/nodes.h"
@@ -32,9 +33,10 @@ struct series {
     const char *before_value, *before_node, *before_run, *before_path, *last;
 };
 
-struct place {
+struct place_cell {
     const char *cell;
     bool wanted;
+    const char *group; /* NULL without nodes, or if no group was asked for */
 };
 
 struct export
@@ -43,6 +45,8 @@ struct export
     const char *header; /* until it is written */
     int64_t since_us, until_us;
     struct map *wanted_nodes; /* by name; empty for all */
+    struct extent extent;     /* for its group and paths */
+    struct cluster cluster;   /* empty unless the filter has a group or a switch */
 
     struct series *series, *current;
     size_t series_count;
@@ -122,17 +126,22 @@ static struct series spell_series(const struct measure *measure, struct arena *a
     return series;
 }
 
-static const struct place *find_place(struct export *export, int64_t subject, struct pl_error *err)
+static const struct place_cell *find_place(struct export *export, int64_t subject,
+                                           struct pl_error *err)
 {
-    struct place *place = map_slot(export->places, &subject, sizeof subject);
+    struct place_cell *place = map_slot(export->places, &subject, sizeof subject);
     if (place->cell)
         return place;
     struct arena *scratch = arena_create();
     struct strings names;
     int result = store_subject_names(export->store, subject, scratch, &names, err);
     place->wanted = is_wanted(export, "");
-    for (size_t i = 0; i < names.count; i++)
+    for (size_t i = 0; i < names.count; i++) {
+        const struct node *node =
+            export->extent.group ? cluster_node_named(&export->cluster, names.items[i]) : NULL;
         place->wanted |= is_wanted(export, names.items[i]);
+        place->group = node ? group_join(place->group, node->group) : place->group;
+    }
     struct text cell = { 0 };
     text_add_csv_text(&cell,
                       names.count == 1 ? names.items[0] : hostlist_compress(&names, scratch));
@@ -148,11 +157,13 @@ static int keep_sample(void *context, const struct sample_row *row, struct pl_er
     const struct sample *sample = &row->sample;
     if (sample->time_us < export->since_us || sample->time_us > export->until_us)
         return 0;
-    const struct place *subject = find_place(export, sample->subject, err);
-    const struct place *peer = subject ? find_place(export, sample->peer, err) : NULL;
+    const struct place_cell *subject = find_place(export, sample->subject, err);
+    const struct place_cell *peer = subject ? find_place(export, sample->peer, err) : NULL;
     if (!peer)
         return -1;
-    if (!subject->wanted && !peer->wanted)
+    struct cohort cohort = { peer->group ? group_join(subject->group, peer->group) : subject->group,
+                             sample->path };
+    if ((!subject->wanted && !peer->wanted) || !extent_allows(&export->extent, &cohort))
         return 0;
 
     struct text *text = &export->text;
@@ -176,7 +187,7 @@ static int fetch_day(struct export *export, struct store *store, int64_t day, st
 {
     export->store = store;
     export->day_arena = arena_create();
-    export->places = map_create(sizeof(struct place));
+    export->places = map_create(sizeof(struct place_cell));
     export->lines = sorter_create(NULL, compare_lines);
     int result = 0;
     for (size_t i = 0; result == 0 && i < export->series_count; i++) {
@@ -298,6 +309,24 @@ void export_destroy(struct export *export)
     free(export);
 }
 
+static int choose_places(struct export *export, struct store *store, const struct config *config,
+                         struct filter filter, struct pl_error *err)
+{
+    struct survey survey = survey_start(store, config, 0, export->arena);
+    if (names_require_node(store, export->arena, &filter.nodes, err) < 0 ||
+        survey_narrow_nodes(&survey, &filter, err) < 0)
+        return -1;
+    export->wanted_nodes = map_of_names(&filter.nodes);
+    export->cluster = survey.cluster;
+    export->extent = (struct extent){ .group = arena_strdup(export->arena, filter.group),
+                                      .paths = filter.paths };
+    /* The export may outlive the configuration, whose strings these are. */
+    for (size_t i = 0; i < export->cluster.count; i++)
+        export->cluster.nodes[i].group =
+            arena_strdup(export->arena, export->cluster.nodes[i].group);
+    return 0;
+}
+
 struct export *export_create(struct store *store, const struct config *config,
                              const struct filter *filter, bool of_facts, struct pl_error *err)
 {
@@ -307,9 +336,8 @@ struct export *export_create(struct store *store, const struct config *config,
         .header = of_facts ? CSV_FACT_HEADER : SAMPLE_HEADER,
         .since_us = filter->since_us,
         .until_us = filter->until_us ? filter->until_us : INT64_MAX,
-        .wanted_nodes = map_of_names(&filter->nodes),
     };
-    if (names_require_node(store, export->arena, &filter->nodes, err) == 0 &&
+    if (choose_places(export, store, config, *filter, err) == 0 &&
         (of_facts ? fetch_facts(export, store, filter, err)
                   : choose_series(export, store, config, filter, err)) == 0)
         return export;

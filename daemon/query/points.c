@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/map.h"
 #include "base/memory.h"
-#include "store/nodes.h"
+#include "query/places.h"
 #include "store/samples.h"
 
 #include <math.h>
@@ -25,7 +25,7 @@ struct reader {
     double total; /* about how many samples the fleet has in the extent's times */
     struct points *points;
     size_t refuse_past;
-    struct map *sets;     /* by whole days: for point_involves */
+    struct places *places;
     struct map *reported; /* by nodes: each node or set, to the node that it was first read for */
     int64_t node;         /* the one being read */
 };
@@ -34,27 +34,6 @@ void points_free(struct points *points)
 {
     free(points->items);
     *points = (struct points){ 0 };
-}
-
-int point_involves(struct survey *survey, const struct point *point,
-                   const struct node_choice *choice, struct map *sets, struct pl_error *err)
-{
-    if (point->subject >= 0)
-        return survey_has_node(survey, choice, point->subject) ||
-               survey_has_node(survey, choice, point->peer);
-
-    bool *involved = map_find(sets, &point->subject, sizeof point->subject);
-    if (involved)
-        return *involved;
-    struct strings names;
-    if (store_subject_names(survey->store, point->subject, survey->arena, &names, err) < 0)
-        return -1;
-    involved = map_slot(sets, &point->subject, sizeof point->subject);
-    for (size_t i = 0; i < names.count && !*involved; i++) {
-        const struct node *node = cluster_node_named(&survey->cluster, names.items[i]);
-        *involved = node && survey_has_node(survey, choice, node->id);
-    }
-    return *involved;
 }
 
 static struct point point_of(const struct sample *sample)
@@ -70,6 +49,14 @@ static struct point point_of(const struct sample *sample)
 
 static int keep(struct reader *reader, const struct point *point, struct pl_error *err)
 {
+    const struct extent *extent = reader->extent;
+    bool may_be_others = extent->nodes && reader->node == 0;
+    struct place place = { 0 };
+    if ((may_be_others || extent->group) && places_find(reader->places, point, &place, err) < 0)
+        return -1;
+    if (!extent_allows(extent, &(struct cohort){ place.group, point->path }) ||
+        (may_be_others && place_count_chosen(reader->survey, &place, extent->nodes) == 0))
+        return 0;
     if (reader->points->count >= reader->refuse_past)
         return pl_refuse(err, "that is too many samples to list; narrow the question, have them "
                               "summarised with --points, or use `plumbline export`");
@@ -79,11 +66,8 @@ static int keep(struct reader *reader, const struct point *point, struct pl_erro
 
 static int visit_fleet_sample(void *context, const struct sample *sample, struct pl_error *err)
 {
-    struct reader *reader = context;
     struct point point = point_of(sample);
-    const struct node_choice *nodes = reader->extent->nodes;
-    int wanted = nodes ? point_involves(reader->survey, &point, nodes, reader->sets, err) : 1;
-    return wanted > 0 ? keep(reader, &point, err) : wanted;
+    return keep(context, &point, err);
 }
 
 /* A pair or set is met again with each of its nodes, and is kept only the first time. */
@@ -172,10 +156,17 @@ static bool has_few_nodes(const struct extent *extent)
     return extent->nodes && extent->nodes->count <= FEW_NODES;
 }
 
+static void note_share(struct survey *survey, double share)
+{
+    survey->sampled |= share < 1;
+    survey->share_read = fmin(survey->share_read, share);
+}
+
 static int read_some_days(struct reader *reader, double limit, struct pl_error *err)
 {
-    reader->survey->sampled = true;
-    return read_days(reader, (size_t)ceil(reader->total / limit), err);
+    double stride = ceil(reader->total / limit);
+    note_share(reader->survey, 1 / stride);
+    return read_days(reader, (size_t)stride, err);
 }
 
 static int read_some_nodes(struct reader *reader, double limit, struct pl_error *err)
@@ -183,7 +174,10 @@ static int read_some_nodes(struct reader *reader, double limit, struct pl_error 
     size_t candidates = candidate_count(reader), affordable = (size_t)(limit / node_cost(reader));
     size_t picks = MIN(MAX(affordable, MIN_PICKED_NODES), candidates);
     size_t day_stride = (size_t)ceil((double)picks * node_samples(reader) / limit);
-    reader->survey->sampled |= picks < candidates || day_stride > 1;
+    /* Among all nodes, a sample is missed only if each of its own is. */
+    double ends = reader->extent->nodes ? 1 : MAX(reader->measure->node_count, 1);
+    double missed = pow(1 - (double)picks / (double)candidates, ends);
+    note_share(reader->survey, (1 - missed) / (double)MAX(day_stride, 1));
     return read_nodes(reader, picks, MAX(day_stride, 1), err);
 }
 
@@ -225,10 +219,10 @@ static int read_cheapest(struct reader *reader, double limit, struct pl_error *e
 
 static int read_within(struct reader *reader, double limit, struct pl_error *err)
 {
-    reader->sets = map_create(sizeof(bool));
+    reader->places = places_create(reader->survey);
     reader->reported = map_create(sizeof(int64_t));
     int status = read_cheapest(reader, limit, err);
-    map_destroy(reader->sets);
+    places_destroy(reader->places);
     map_destroy(reader->reported);
     return status;
 }

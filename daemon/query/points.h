@@ -37,12 +37,6 @@ int points_read_all(struct survey *survey, const struct measure *measure,
                     const struct extent *extent, size_t limit, struct points *points,
                     struct pl_error *err);
 
-/* Whether any of the chosen nodes is in the set that is the point's subject, or at an end of its
- * pair. `sets` is the caller's map_create(sizeof(bool)), which remembers sets for this choice. */
-struct map;
-int point_involves(struct survey *survey, const struct point *point,
-                   const struct node_choice *choice, struct map *sets, struct pl_error *err);
-
 void points_sort_by_time(struct points *points);
 
 /* Sets *failed to the number whose outcome is not ok. */

@@ -48,10 +48,9 @@ static int read_spread(struct survey *survey, const struct measure *measure,
 static int choose(struct survey *survey, const struct filter *filter, struct topics *topics,
                   struct extent *extent, struct pl_error *err)
 {
-    *extent = (struct extent){ .since_us = filter->since_us, .until_us = filter->until_us };
     if (survey_topics(survey, filter, topics, err) < 0)
         return -1;
-    return survey_nodes(survey, &filter->nodes, &extent->nodes, err);
+    return survey_extent(survey, filter, extent, err);
 }
 
 int spreads_of(struct survey *survey, const struct filter *filter, struct spreads *spreads,

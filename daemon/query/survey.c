@@ -14,9 +14,12 @@ enum { SAMPLE_BUDGET = 300000 };
 struct survey survey_start(struct store *store, const struct config *config, int64_t now_us,
                            struct arena *arena)
 {
-    return (struct survey){
-        .store = store, .config = config, .now_us = now_us, .arena = arena, .budget = SAMPLE_BUDGET
-    };
+    return (struct survey){ .store = store,
+                            .config = config,
+                            .now_us = now_us,
+                            .arena = arena,
+                            .budget = SAMPLE_BUDGET,
+                            .share_read = 1 };
 }
 
 int survey_cluster(struct survey *survey, struct pl_error *err)
@@ -98,23 +101,6 @@ int survey_nodes(struct survey *survey, const struct strings *names,
     return 0;
 }
 
-int survey_nodes_lightly(struct survey *survey, const struct strings *names,
-                         const struct node_choice **choice, struct pl_error *err)
-{
-    struct arena *arena = survey->arena;
-    struct node_choice *known = arena_new(arena, struct node_choice, 1);
-    for (size_t i = 0; i < names->count && names->count <= FEW_NODES; i++) {
-        struct node *node = arena_new(arena, struct node, 1);
-        node->name = names->items[i];
-        if (store_node_find(survey->store, node->name, &node->id, err) < 0)
-            return -1;
-        if (node->id != 0)
-            *arena_push(arena, known->items, known->count) = node;
-    }
-    *choice = known;
-    return known->count > 0 ? 0 : survey_nodes(survey, names, choice, err);
-}
-
 int survey_group(struct survey *survey, const char *group, const struct node_choice **choice,
                  struct pl_error *err)
 {
@@ -137,6 +123,97 @@ bool survey_has_node(const struct survey *survey, const struct node_choice *choi
     return node && (!choice || choice->has[node - survey->cluster.nodes]);
 }
 
+static int survey_switch(struct survey *survey, const char *name, const struct node_choice **choice,
+                         struct pl_error *err)
+{
+    if (survey_cluster(survey, err) < 0)
+        return -1;
+    struct node_choice *under = choice_create(survey);
+    for (size_t i = 0; i < survey->cluster.count; i++)
+        if (same(survey->cluster.nodes[i].switch_name, name) && !is_empty(name))
+            choice_add(survey, under, &survey->cluster.nodes[i]);
+    if (under->count == 0)
+        return pl_missing(err, "no node is under a switch called %s; `plumbline fabric` lists them",
+                          name);
+    *choice = under;
+    return 0;
+}
+
+static const struct node_choice *
+choice_common(const struct survey *survey, const struct node_choice *a, const struct node_choice *b)
+{
+    if (!a || !b)
+        return a ? a : b;
+    struct node_choice *common = choice_create(survey);
+    for (size_t i = 0; i < a->count; i++)
+        if (b->has[a->items[i] - survey->cluster.nodes])
+            choice_add(survey, common, a->items[i]);
+    return common;
+}
+
+static struct extent extent_without_nodes(const struct filter *filter)
+{
+    return (struct extent){ .since_us = filter->since_us,
+                            .until_us = filter->until_us,
+                            .group = filter->group,
+                            .paths = filter->paths };
+}
+
+int survey_extent(struct survey *survey, const struct filter *filter, struct extent *extent,
+                  struct pl_error *err)
+{
+    const struct node_choice *named, *under = NULL, *members = NULL;
+    bool names_members = filter->group && !same(filter->group, MIXED_GROUP);
+    if (survey_nodes(survey, &filter->nodes, &named, err) < 0 ||
+        (filter->group && survey_cluster(survey, err) < 0) ||
+        (filter->switch_name && survey_switch(survey, filter->switch_name, &under, err) < 0) ||
+        (names_members && survey_group(survey, filter->group, &members, err) < 0))
+        return -1;
+    *extent = extent_without_nodes(filter);
+    extent->nodes = choice_common(survey, choice_common(survey, named, under), members);
+    if (extent->nodes && extent->nodes->count == 0)
+        return pl_missing(err, "the nodes, the switch and the group given have no node in common");
+    return 0;
+}
+
+int survey_extent_lightly(struct survey *survey, const struct filter *filter, struct extent *extent,
+                          struct pl_error *err)
+{
+    const struct strings *names = &filter->nodes;
+    bool are_few = names->count <= FEW_NODES && !filter->group && !filter->switch_name;
+    struct node_choice *known = arena_new(survey->arena, struct node_choice, 1);
+    for (size_t i = 0; i < names->count && are_few; i++) {
+        struct node *node = arena_new(survey->arena, struct node, 1);
+        node->name = names->items[i];
+        if (store_node_find(survey->store, node->name, &node->id, err) < 0)
+            return -1;
+        if (node->id != 0)
+            *arena_push(survey->arena, known->items, known->count) = node;
+    }
+    *extent = extent_without_nodes(filter);
+    extent->nodes = known;
+    return known->count > 0 ? 0 : survey_extent(survey, filter, extent, err);
+}
+
+int survey_narrow_nodes(struct survey *survey, struct filter *filter, struct pl_error *err)
+{
+    struct extent extent;
+    if (!filter->group && !filter->switch_name)
+        return 0;
+    if (survey_extent(survey, filter, &extent, err) < 0)
+        return -1;
+    filter->nodes = (struct strings){ 0 };
+    for (size_t i = 0; extent.nodes && i < extent.nodes->count; i++)
+        strings_add(&filter->nodes, survey->arena, extent.nodes->items[i]->name);
+    return 0;
+}
+
+bool extent_allows(const struct extent *extent, const struct cohort *cohort)
+{
+    return (extent->paths == 0 || extent->paths & 1U << cohort->path) &&
+           (!extent->group || same(extent->group, cohort->group));
+}
+
 /* The part of the day's samples that lies within the extent, if they were spread evenly. */
 static double share_within(const struct rollup *day, const struct extent *extent)
 {
@@ -149,8 +226,8 @@ int survey_days(struct survey *survey, const struct measure *measure, const stru
                 struct days *days, struct pl_error *err)
 {
     size_t count;
-    if (store_rollups(survey->store, survey->config, measure->id, NULL, extent->since_us,
-                      extent->until_us, survey->arena, &days->items, &count, err) < 0)
+    if (store_rollups(survey->store, measure->id, extent->since_us, extent->until_us, survey->arena,
+                      &days->items, &count, err) < 0)
         return -1;
     days->count = 0;
     for (size_t i = 0; i < count; i++)

@@ -2,6 +2,7 @@
  * samples within a budget, so that no answer grows with the cluster's size or age. */
 #pragma once
 #include "model/cluster.h"
+#include "model/cohort.h"
 #include "model/config.h"
 #include "model/sample.h"
 #include "stats/summary.h"
@@ -18,6 +19,7 @@ struct survey {
     struct cluster cluster; /* empty until survey_cluster */
     size_t budget;          /* of samples that the answer may still read */
     bool sampled;           /* some read did not fit */
+    double share_read;      /* about how much of it did, for the one that fitted worst */
 };
 
 struct survey survey_start(struct store *store, const struct config *config, int64_t now_us,
@@ -52,19 +54,30 @@ int survey_nodes(struct survey *survey, const struct strings *names,
                  const struct node_choice **choice, struct pl_error *err);
 int survey_group(struct survey *survey, const char *group, const struct node_choice **choice,
                  struct pl_error *err);
-/* As survey_nodes, for points_read_all alone. Up to FEW_NODES are found without the cost of reading
- * the cluster, and then have only their ids and names, and no `has`. */
-enum { FEW_NODES = 8 };
-int survey_nodes_lightly(struct survey *survey, const struct strings *names,
-                         const struct node_choice **choice, struct pl_error *err);
+
 bool survey_has_node(const struct survey *survey, const struct node_choice *choice, int64_t id);
 
 /* Which samples of a measure. */
 struct extent {
     int64_t since_us, until_us;      /* both included; 0 for no limit */
     const struct node_choice *nodes; /* those that any of these took part in; NULL for all */
+    const char *group;               /* NULL for any */
+    unsigned paths;                  /* a bit for each class; 0 for any */
     bool every_day;                  /* if they are too many, leave out nodes rather than days */
 };
+
+/* What the filter says of places and times. */
+int survey_extent(struct survey *survey, const struct filter *filter, struct extent *extent,
+                  struct pl_error *err);
+/* Likewise, for points_read_all alone. Up to FEW_NODES are found without the cost of reading the
+ * cluster, and then have only their ids and names, and no `has`. */
+enum { FEW_NODES = 8 };
+int survey_extent_lightly(struct survey *survey, const struct filter *filter, struct extent *extent,
+                          struct pl_error *err);
+/* Narrows the filter's nodes to its switch and group, for questions that go by names. */
+int survey_narrow_nodes(struct survey *survey, struct filter *filter, struct pl_error *err);
+
+bool extent_allows(const struct extent *extent, const struct cohort *cohort);
 
 struct days {
     struct rollup *items;

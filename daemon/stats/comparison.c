@@ -1,6 +1,7 @@
 #include "stats/comparison.h"
 
 #include "base/memory.h"
+#include "stats/robust.h"
 #include "stats/shift.h"
 #include "stats/tails.h"
 
@@ -8,11 +9,10 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
-const char *const comparison_verdict_names[5] = { "no_change", "better", "worse", "changed",
-                                                  "too_little_data" };
-
 /* An interval that leaves room for such a factor is no evidence of "no change". */
 static const double UNSETTLED_FACTOR = 1.5;
+
+enum { MIN_TURNS = 5 };
 
 static bool all_positive(const struct launch_batch *batch)
 {
@@ -28,6 +28,65 @@ static double *scaled_copy(const struct launch_batch *batch, bool logarithms)
     for (size_t i = 0; i < batch->count; i++)
         copy[i] = logarithms ? log(batch->values[i]) : batch->values[i];
     return copy;
+}
+
+struct timed_value {
+    int64_t time_us;
+    double value;
+    bool is_second;
+};
+
+static int earlier_first(const void *left, const void *right)
+{
+    return COMPARE(((const struct timed_value *)left)->time_us,
+                   ((const struct timed_value *)right)->time_us);
+}
+
+/* Cuts time into the shortest turns that hold launches of both batches, and gives each turn's
+ * difference of their medians. A turn runs on through launches that follow far sooner than is
+ * usual, so that a job's launches stay together. Returns how many there are. */
+static size_t differences_by_turn(struct timed_value *all, size_t count, double *differences)
+{
+    array_sort(all, count, sizeof *all, earlier_first);
+    int64_t usual_pause_us = (all[count - 1].time_us - all[0].time_us) / (int64_t)count;
+    double *values[] = { xcalloc(count, sizeof(double)), xcalloc(count, sizeof(double)) };
+    size_t counts[] = { 0, 0 }, turns = 0;
+    for (size_t i = 0; i < count; i++) {
+        values[all[i].is_second][counts[all[i].is_second]++] = all[i].value;
+        bool runs_on = i + 1 < count && all[i + 1].time_us - all[i].time_us <= usual_pause_us / 10;
+        if (counts[0] == 0 || counts[1] == 0 || runs_on)
+            continue;
+        differences[turns++] =
+            robust_median(values[1], counts[1]) - robust_median(values[0], counts[0]);
+        counts[0] = counts[1] = 0;
+    }
+    free(values[0]);
+    free(values[1]);
+    return turns;
+}
+
+/* A fabric that changes under both batches widens the plain interval, and moves it if one was
+ * measured more often after the change. Differences between neighbours in time know nothing of
+ * that, but may be few. Each interval gets half the risk, so that either may be taken. */
+static struct shift shift_side_by_side(const struct launch_batch *first, double *a,
+                                       const struct launch_batch *second, double *b, double risk)
+{
+    size_t count = first->count + second->count;
+    struct timed_value *all = xcalloc(count, sizeof *all);
+    for (size_t i = 0; i < first->count; i++)
+        all[i] = (struct timed_value){ first->times_us[i], a[i], false };
+    for (size_t i = 0; i < second->count; i++)
+        all[first->count + i] = (struct timed_value){ second->times_us[i], b[i], true };
+    double *differences = xcalloc(count, sizeof *differences);
+    size_t turns = differences_by_turn(all, count, differences);
+    struct shift plain =
+        shift_between(a, first->count, b, second->count, turns < MIN_TURNS ? risk : risk / 2);
+    struct shift paired =
+        turns < MIN_TURNS ? plain : shift_of_pairs(plain.from, differences, turns, risk / 2);
+    free(all);
+    free(differences);
+    bool disagree = paired.low > plain.high || paired.high < plain.low;
+    return disagree || paired.high - paired.low < plain.high - plain.low ? paired : plain;
 }
 
 static double ratio_of(double difference, double from, bool logarithms)
@@ -101,7 +160,9 @@ struct comparison comparison_of(const struct launch_batch *first, const struct l
 {
     bool logarithms = all_positive(first) && all_positive(second);
     double *a = scaled_copy(first, logarithms), *b = scaled_copy(second, logarithms);
-    struct shift shift = shift_between(a, first->count, b, second->count, rule->risk);
+    struct shift shift = rule->side_by_side && MIN(first->count, second->count) >= MIN_TURNS
+                             ? shift_side_by_side(first, a, second, b, rule->risk)
+                             : shift_between(a, first->count, b, second->count, rule->risk);
     free(a);
     free(b);
 

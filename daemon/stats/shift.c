@@ -68,3 +68,10 @@ struct shift shift_between(double *first, size_t first_count, double *second, si
     shift.high = shift.size + margin;
     return shift;
 }
+
+struct shift shift_of_pairs(double from, double *differences, size_t count, double risk)
+{
+    struct trimmed_mean size = trim(differences, count);
+    double margin = tails_student_inverse(risk / 2, (size_t)size.freedom) * sqrt(size.variance);
+    return (struct shift){ from, size.mean, size.mean - margin, size.mean + margin };
+}

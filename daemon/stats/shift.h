@@ -16,3 +16,7 @@ struct shift {
  * batch is empty. */
 struct shift shift_between(double *first, size_t first_count, double *second, size_t second_count,
                            double risk);
+
+/* Likewise from at least SHIFT_MIN_VALUES differences within pairs, with the interval of Tukey and
+ * McLaughlin (1963). */
+struct shift shift_of_pairs(double from, double *differences, size_t count, double risk);

@@ -5,16 +5,16 @@
 
 #define FLEET ""
 
-struct group_rollup {
-    const char *group; /* the cluster's string, or FLEET */
+struct cohort_rollup {
+    struct cohort cohort; /* the fleet's has the group FLEET, and PATH_UNKNOWN for all paths */
     struct rollup rollup;
 };
 
 struct day_rollups {
-    struct group_rollup *items; /* none for a day without samples */
+    struct cohort_rollup *items; /* none for a day without samples */
     size_t count;
 };
 
-/* A sample counts in its subject's group; that of a set only if the whole set is in one. */
+/* Each sample counts for the fleet and for its cohort. */
 int roll_up_day(struct store *store, const struct cluster *cluster, int64_t measure, int64_t day,
                 struct arena *arena, struct day_rollups *rollups, struct pl_error *err);

@@ -30,33 +30,41 @@ static const char sql_is_sealed[] =
     "SELECT 1 FROM rollups WHERE measure = :measure AND group_name = '' AND day = :day AND sealed";
 
 /* Steps from one group's name to the next, since the key has the name before the day. */
-static const char sql_clear_day[] =
-    "WITH RECURSIVE names (name) AS ("
-    "    SELECT ''"
-    "    UNION ALL"
-    "    SELECT (SELECT min(group_name) FROM rollups WHERE measure = :measure AND group_name > "
-    "name)"
+#define WITH_GROUP_NAMES                                          \
+    "WITH RECURSIVE names (name) AS ("                            \
+    "    SELECT ''"                                               \
+    "    UNION ALL"                                               \
+    "    SELECT (SELECT min(group_name) FROM rollups"             \
+    "            WHERE measure = :measure AND group_name > name)" \
     "    FROM names WHERE name IS NOT NULL)"
-    " DELETE FROM rollups"
-    " WHERE measure = :measure AND group_name IN names AND day = :day";
+
+static const char sql_clear_day[] =
+    WITH_GROUP_NAMES " DELETE FROM rollups"
+                     " WHERE measure = :measure AND group_name IN names AND day = :day";
 
 static const char sql_insert[] =
-    "INSERT INTO rollups (measure, group_name, day, count, failures, first_us, last_us,"
+    "INSERT INTO rollups (measure, group_name, day, path, count, failures, first_us, last_us,"
     "                     median, spread, min, p10, p90, max)"
-    " VALUES (:measure, :group, :day, :count, :failures, :first, :last,"
+    " VALUES (:measure, :group, :day, :path, :count, :failures, :first, :last,"
     "         :median, :spread, :min, :p10, :p90, :max)";
 
-static const char sql_stored[] =
-    "SELECT day, count, failures, first_us, last_us, median, spread, min, p10, p90, max"
-    " FROM rollups"
-    " WHERE measure = :measure AND group_name = :group AND day BETWEEN :first_day AND :last_day"
-    " ORDER BY day";
+#define SELECT_STORED                                                                      \
+    " SELECT day, count, failures, first_us, last_us, median, spread, min, p10, p90, max," \
+    "        group_name, path"                                                             \
+    " FROM rollups"                                                                        \
+    " WHERE measure = :measure AND day BETWEEN :first_day AND :last_day"
 
-/* The days to make afresh. Once nodes have moved, that is every day of a group. */
+static const char sql_of_fleet[] = SELECT_STORED " AND group_name = '' ORDER BY day";
+
+static const char sql_of_cohorts[] =
+    WITH_GROUP_NAMES SELECT_STORED "   AND group_name IN (SELECT name FROM names WHERE name <> '')"
+                                   " ORDER BY group_name, day";
+
+/* The days to make afresh. Once nodes have moved, that is every day of a cohort. */
 static const char sql_days_behind[] =
     "SELECT day FROM stale_rollups"
     " WHERE measure = :measure AND day BETWEEN :first_day AND :last_day"
-    "   AND (edition <> 0 OR :group <> '')"
+    "   AND (edition <> 0 OR :of_cohorts)"
     " UNION"
     " SELECT day FROM rollups"
     " WHERE :regrouped AND measure = :measure AND group_name = ''"
@@ -76,12 +84,6 @@ static const char sql_set_rolled_group[] = "INSERT OR REPLACE INTO rollup_groups
 struct stale_day {
     int64_t measure, day, edition;
     struct day_rollups fresh;
-};
-
-struct day_range {
-    int64_t measure;
-    const char *group;
-    int64_t first_day, last_day;
 };
 
 int store_rollups_outdate(struct store *store, int64_t measure, int64_t day, struct pl_error *err)
@@ -108,23 +110,43 @@ static int find_moves(struct store *store, const struct cluster *cluster, bool *
 
 /* ------------------------------------------------------------------------------------- reading */
 
-static struct query *query_range(struct store *store, const char *sql,
-                                 const struct day_range *range)
+struct day_reader {
+    struct store *store;
+    const struct cluster *cluster; /* empty if only the fleet's are wanted */
+    bool of_cohorts, regrouped;
+    int64_t measure, first_day; /* of those still to be read */
+    struct arena *arena;
+    struct cohort_rollups *cohorts;
+    size_t count;
+};
+
+static struct query *query_days(const struct day_reader *reader, const char *sql, int64_t last_day)
 {
-    struct query *query = store_query(store, sql);
-    query_bind_int(query, ":measure", range->measure);
-    query_bind_text(query, ":group", range->group);
-    query_bind_int(query, ":first_day", range->first_day);
-    query_bind_int(query, ":last_day", range->last_day);
+    struct query *query = store_query(reader->store, sql);
+    query_bind_int(query, ":measure", reader->measure);
+    query_bind_int(query, ":first_day", reader->first_day);
+    query_bind_int(query, ":last_day", last_day);
     return query;
 }
 
-static int read_stored(struct store *store, const struct day_range *range, struct arena *arena,
-                       struct rollup **rollups, size_t *count, struct pl_error *err)
+static void keep(struct day_reader *reader, struct cohort cohort, struct rollup rollup)
 {
-    struct query *query = query_range(store, sql_stored, range);
+    size_t i = 0;
+    while (i < reader->count && !cohorts_match(&reader->cohorts[i].cohort, &cohort))
+        i++;
+    if (i == reader->count)
+        arena_push(reader->arena, reader->cohorts, reader->count)->cohort =
+            (struct cohort){ arena_strdup(reader->arena, cohort.group), cohort.path };
+    struct cohort_rollups *own = &reader->cohorts[i];
+    *arena_push(reader->arena, own->items, own->count) = rollup;
+}
+
+static int read_stored(struct day_reader *reader, int64_t last_day, struct pl_error *err)
+{
+    struct query *query =
+        query_days(reader, reader->of_cohorts ? sql_of_cohorts : sql_of_fleet, last_day);
     while (query_row(query)) {
-        *arena_push(arena, *rollups, *count) = (struct rollup){
+        struct rollup rollup = {
             .day_us = query_int(query, 0) * DAY_US,
             .count = query_int(query, 1),
             .failures = query_int(query, 2),
@@ -137,50 +159,64 @@ static int read_stored(struct store *store, const struct day_range *range, struc
             .p90 = query_real(query, 9),
             .max = query_real(query, 10),
         };
+        keep(reader, (struct cohort){ query_text(query, 11), (enum path)query_int(query, 12) },
+             rollup);
     }
     return query_end(query, err);
 }
 
-int store_rollups(struct store *store, const struct config *config, int64_t measure,
-                  const char *group, int64_t since_us, int64_t until_us, struct arena *arena,
-                  struct rollup **rollups, size_t *count, struct pl_error *err)
+static int read_days(struct day_reader *reader, int64_t since_us, int64_t until_us,
+                     struct pl_error *err)
 {
-    int64_t last_day = day_of(until_us ? until_us : INT64_MAX);
-    struct day_range range = { measure, group ? group : FLEET, day_of(since_us), last_day };
-    struct cluster cluster = { 0 };
-    int regrouped = 0;
-    *rollups = NULL;
-    *count = 0;
-    if (group) {
-        if (store_cluster(store, config, arena, &cluster, err) < 0)
-            return -1;
-        regrouped = find_moves(store, &cluster, arena_new(arena, bool, cluster.count), err);
-        if (regrouped < 0)
-            return -1;
-    }
-
-    int64_t *behind = NULL;
+    reader->first_day = day_of(since_us);
+    int64_t last_day = day_of(until_us ? until_us : INT64_MAX), *behind = NULL;
     size_t behind_count = 0;
-    struct query *query = query_range(store, sql_days_behind, &range);
-    query_bind_int(query, ":regrouped", regrouped);
+    struct query *query = query_days(reader, sql_days_behind, last_day);
+    query_bind_int(query, ":of_cohorts", reader->of_cohorts);
+    query_bind_int(query, ":regrouped", reader->regrouped);
     while (query_row(query))
-        *arena_push(arena, behind, behind_count) = query_int(query, 0);
+        *arena_push(reader->arena, behind, behind_count) = query_int(query, 0);
     if (query_end(query, err) < 0)
         return -1;
 
     for (size_t i = 0; i < behind_count; i++) {
         struct day_rollups fresh;
-        range.last_day = behind[i] - 1;
-        if (read_stored(store, &range, arena, rollups, count, err) < 0 ||
-            roll_up_day(store, &cluster, measure, behind[i], arena, &fresh, err) < 0)
+        if (read_stored(reader, behind[i] - 1, err) < 0 ||
+            roll_up_day(reader->store, reader->cluster, reader->measure, behind[i], reader->arena,
+                        &fresh, err) < 0)
             return -1;
         for (size_t k = 0; k < fresh.count; k++)
-            if (same(fresh.items[k].group, range.group))
-                *arena_push(arena, *rollups, *count) = fresh.items[k].rollup;
-        range.first_day = behind[i] + 1;
+            if (same(fresh.items[k].cohort.group, FLEET) != reader->of_cohorts)
+                keep(reader, fresh.items[k].cohort, fresh.items[k].rollup);
+        reader->first_day = behind[i] + 1;
     }
-    range.last_day = last_day;
-    return read_stored(store, &range, arena, rollups, count, err);
+    return read_stored(reader, last_day, err);
+}
+
+int store_rollups(struct store *store, int64_t measure, int64_t since_us, int64_t until_us,
+                  struct arena *arena, struct rollup **rollups, size_t *count, struct pl_error *err)
+{
+    struct day_reader reader = { store, &(struct cluster){ 0 }, .measure = measure,
+                                 .arena = arena };
+    int result = read_days(&reader, since_us, until_us, err);
+    *rollups = reader.count ? reader.cohorts[0].items : NULL;
+    *count = reader.count ? reader.cohorts[0].count : 0;
+    return result;
+}
+
+int store_cohort_rollups(struct store *store, const struct cluster *cluster, int64_t measure,
+                         int64_t since_us, int64_t until_us, struct arena *arena,
+                         struct cohort_rollups **cohorts, size_t *count, struct pl_error *err)
+{
+    int moved = find_moves(store, cluster, arena_new(arena, bool, cluster->count), err);
+    struct day_reader reader = {
+        store,         cluster, .of_cohorts = true, .regrouped = moved > 0, .measure = measure,
+        .arena = arena
+    };
+    int result = moved < 0 ? -1 : read_days(&reader, since_us, until_us, err);
+    *cohorts = reader.cohorts;
+    *count = reader.count;
+    return result;
 }
 
 /* ---------------------------------------------------------------------------------- refreshing */
@@ -215,11 +251,12 @@ static int follow_groups(struct store *store, const struct cluster *cluster, str
 }
 
 static int write_rollup(struct store *store, const struct stale_day *stale,
-                        const struct group_rollup *item, struct pl_error *err)
+                        const struct cohort_rollup *item, struct pl_error *err)
 {
     const struct rollup *rollup = &item->rollup;
     struct query *query = query_on_day(store, sql_insert, stale->measure, stale->day);
-    query_bind_text(query, ":group", item->group);
+    query_bind_text(query, ":group", item->cohort.group);
+    query_bind_int(query, ":path", item->cohort.path);
     query_bind_int(query, ":count", rollup->count);
     query_bind_int(query, ":failures", rollup->failures);
     query_bind_int(query, ":first", rollup->first_us);

@@ -138,8 +138,8 @@ def time_node_history(api, target):
 
 
 def describe(site, shape):
-    (series,) = site.json("trend", "pairs")["series"]
-    print(f"{sum(point['count'] + point['failed'] for point in series['points']):,} pair samples, {shape}")
+    points = [point for series in site.json("trend", "pairs")["series"] for point in series["points"]]
+    print(f"{sum(point['count'] + point['failed'] for point in points):,} pair samples, {shape}")
 
 
 def million_samples():

@@ -61,7 +61,7 @@ def test_a_time_without_a_zone_is_explained_where_the_host_is_not_on_utc(site):
     assert not site.run("mark", "a", "--time", "2025-03-03 14:00").stderr
     site.env["TZ"] = CHICAGO
     assert "UTC, which is 2025-03-03 08:00 CST" in site.run("mark", "b", "--time", "2025-03-03 14:00").stderr
-    assert "starts at 2025-03-02 18:00 CST" in site.run("compare", "time:..2025-03-03", "time:7d..").stderr
+    assert "starts at 2025-03-02 18:00 CST" in site.run("compare", "time:..2025-03-03", "time:7d..", status=1).stderr
     assert not site.run("changes", "--since", "2025-03-03T14:00Z", "--until", "1s").stderr
 
 

@@ -6,6 +6,7 @@ import statistics
 
 import pytest
 
+from support.exports import exported
 from support.site import Site
 
 START = datetime.datetime(2024, 3, 1, tzinfo=datetime.timezone.utc)
@@ -74,7 +75,8 @@ def series_of(site, *args):
 
 def verdicts(answer):
     """For each metric of the pairs, the verdict that both paths must share."""
-    found = {(row["metric"], row["verdict"]) for row in answer["rows"] if row["check"] == "pairs"}
+    found = {(row["metric"], row["verdict"]) for row in answer["rows"]
+             if row["check"] == "pairs" and row["group"] in (None, "low")}
     assert len(found) == len(dict(found)), found
     return dict(found)
 
@@ -84,23 +86,51 @@ def measure_id(site, *args):
     return measure["id"]
 
 
-def test_the_fleet_trend_gives_each_days_median(cluster):
-    series = series_of(cluster, "pairs", "--metric", "latency")
-    assert series["step_s"] == 86400
-    assert [point["time"] for point in series["points"]] == [at(day) for day in range(20)]
-    for point in series["points"]:
-        values = [value for time, metric, value, *_ in pair_samples()
-                  if metric == "latency" and time[:10] == point["time"][:10]]
-        assert point["median"] == pytest.approx(statistics.median(values))
-        assert (point["count"], point["min"], point["max"]) == (48, min(values), max(values))
+def cohort_of(node, peer):
+    groups = {"high" if end >= "cn15" else "low" for end in (node, peer)}
+    return groups.pop() if len(groups) == 1 else "(mixed)", "across" if is_across(node, peer) else "same_switch"
+
+
+@pytest.mark.parametrize("points, step_s", [(20, 86400), (120, 4 * 3600)])
+def test_the_fleet_trend_keeps_groups_and_paths_apart(cluster, points, step_s):
+    expected = {}
+    for time, metric, value, *pair in pair_samples():
+        if metric == "latency":
+            period = time if step_s < 86400 else f"{time[:10]}T00:00:00Z"
+            expected.setdefault(cohort_of(*pair), {}).setdefault(period, []).append(value)
+    found = cluster.json("trend", "pairs", "--metric", "latency", "--points", points)["series"]
+    assert [(series["group"], series["path"]) for series in found] == sorted(
+        expected, key=lambda cohort: -sum(map(len, expected[cohort].values())))
+    for series in found:
+        periods = expected[series["group"], series["path"]]
+        assert (series["step_s"], [point["time"] for point in series["points"]]) == (step_s, list(periods))
+        for point, values in zip(series["points"], periods.values()):
+            assert point["median"] == pytest.approx(statistics.median(values))
+            assert (point["count"], point["min"], point["max"]) == (len(values), min(values), max(values))
+
+
+@pytest.mark.parametrize("options, wanted", [
+    (["--group", "low"], lambda *pair: cohort_of(*pair)[0] == "low"),
+    (["--group", "(mixed)", "--path", "across"], lambda *pair: cohort_of(*pair) == ("(mixed)", "across")),
+    (["--switch", "s1"], lambda *pair: min(pair) < "cn09"),
+    (["--path", "same_switch", "--nodes", "cn03"], lambda *pair: "cn03" in pair and not is_across(*pair)),
+])
+def test_every_question_takes_the_same_samples_for_a_filter(cluster, options, wanted):
+    count = sum(metric == "latency" and wanted(*pair) for _, metric, _, *pair in pair_samples())
+    options = ["pairs", "--metric", "latency", "--since", at(), *options]
+    assert len(exported(cluster, *options)) == count
+    assert cluster.json("curves", *options)["points"][0]["count"] == count
+    for points in (20, 120):
+        assert count == sum(point["count"] for series in cluster.json("trend", *options, "--points", points)["series"]
+                            for point in series["points"])
 
 
 @pytest.mark.parametrize("points", [2, 7, 50, 500])
 @pytest.mark.parametrize("scope", [[], ["--nodes", "cn[01-16]"]])
 def test_points_bound_a_trend_and_lose_no_sample(cluster, points, scope):
-    series = series_of(cluster, "pairs", "--metric", "latency", "--points", points, *scope)
-    assert 1 <= len(series["points"]) <= points
-    assert sum(point["count"] for point in series["points"]) == 960
+    found = cluster.json("trend", "pairs", "--metric", "latency", "--points", points, *scope)["series"]
+    assert all(1 <= len(series["points"]) <= points for series in found)
+    assert sum(point["count"] for series in found for point in series["points"]) == 960
 
 
 def test_a_quarter_hour_of_history_makes_a_trend(cluster):
@@ -130,9 +160,8 @@ def test_a_collective_shows_once_in_the_trend_of_its_members_alone(cluster):
     assert cluster.json("trend", "gather", "--nodes", "cn05")["series"] == []
 
 
-def test_a_group_has_a_trend_of_its_own(cluster):
-    series = series_of(cluster, "pairs", "--metric", "latency", "--group", "high")
-    assert 0 < sum(point["count"] for point in series["points"]) <= 2 * 120
+def test_an_empty_period_points_to_older_samples(cluster):
+    assert cluster.json("trend", "pairs", "--since", at(30)) == {"series": [], "older": at(hours=4 * 119)}
 
 
 @pytest.mark.parametrize("period, span", [([], "20 d"), (["--since", at(2), "--until", at(7, hours=-1)], "5 d")])
@@ -141,7 +170,7 @@ def test_a_trend_says_how_long_it_is_and_not_how_old(cluster, period, span):
 
 
 def test_the_terminal_shows_a_step_in_the_sparkline(cluster):
-    lines = cluster.run("trend", "pairs").stdout.splitlines()
+    lines = cluster.run("trend", "pairs", "--group", "low", "--path", "across").stdout.splitlines()
     bandwidth, latency = (line.split()[-1] for line in lines[1:])
     assert max(latency[:10]) <= "▄" < min(latency[10:])
     assert set(bandwidth) <= set("▄▅")
@@ -151,7 +180,7 @@ def test_the_terminal_shows_a_step_in_the_sparkline(cluster):
 def test_compare_finds_the_upgrade_and_its_fact(cluster, operands):
     answer = cluster.json("compare", *operands, status=(1,))
     assert verdicts(answer) == {"latency": "worse", "bandwidth": "no_change"}
-    worse = [row for row in answer["rows"] if row["verdict"] == "worse"]
+    worse = [row for row in answer["rows"] if row["verdict"] == "worse" and row["group"] == "low"]
     assert [row["path"] for row in worse] == ["same_switch", "across"]
     days = 7 if len(operands) == 1 else 10
     for row in worse:
@@ -159,7 +188,7 @@ def test_compare_finds_the_upgrade_and_its_fact(cluster, operands):
         for side, first_day in (("a", UPGRADE_DAY - days), ("b", UPGRADE_DAY)):
             launches = {time for time, _, _, node, peer in pair_samples()
                         if at(first_day) <= time < at(first_day + days)
-                        and is_across(node, peer) == (row["path"] == "across")}
+                        and cohort_of(node, peer) == ("low", row["path"])}
             assert row[side]["count"] == len(launches)
     assert answer["facts"] == [{"fact": "firmware", "a": "1", "b": "2", "nodes": "cn[01-16]"}]
     shown = cluster.run("compare", *operands, status=1).stdout
@@ -175,7 +204,7 @@ def test_an_improvement_or_a_small_change_is_no_finding(cluster):
 
 
 def test_the_many_pairs_of_one_launch_are_too_little_data(cluster):
-    answer = cluster.json("compare", *(f"time:{at(day)}..{at(day, hours=1)}" for day in (1, 15)), status=(0,))
+    answer = cluster.json("compare", *(f"time:{at(day)}..{at(day, hours=1)}" for day in (1, 15)), status=(1,))
     assert set(verdicts(answer).values()) == {"too_little_data"}
 
 
@@ -183,7 +212,8 @@ def test_the_many_pairs_of_one_launch_are_too_little_data(cluster):
 def test_a_slow_node_does_not_taint_the_side_it_is_compared_with(cluster, others):
     answer = cluster.json("compare", f"nodes:{others}", f"nodes:{SLOW_NODE}", "--check", "pairs",
                           "--metric", "latency", "--until", at(9), status=(1,))
-    assert answer["rows"][0]["ratio"] == pytest.approx(1.5, abs=0.1)
+    ratios = [row["ratio"] for row in answer["rows"] if row["group"] == "low"]
+    assert ratios == pytest.approx([1.5, 1.5], abs=0.1)
     assert answer["facts"] == [{"fact": "link.width", "a": "4", "b": "2", "nodes": None}]
 
 
@@ -223,6 +253,13 @@ def test_many_comparisons_of_the_same_noise_find_nothing(site):
     (["compare", "nodes:,", "nodes:cn01"], "the list of nodes is empty"),
     (["compare", "nodes:cn01", "nodes: "], "the list of nodes is empty"),
     (["trend", "pairs", "--group", "gpu"], "gpu"),
+    (["trend", "--switch", "s9"], "s9"),
+    (["trend", "--path", "far"], "same_switch"),
+    (["export", "--switch", "s1", "--group", "high"], "no node in common"),
+    (["compare", "fact:firmware", "fact:firmware=2"], "with its value"),
+    (["compare", "fact:firmwear=1", "fact:firmware=2"], "there are firmware"),
+    (["compare", "fact:firmware=1", "fact:firmware=3"], "there are 1, 2"),
+    (["compare", "group:low", "group:gpu"], "gpu"),
     (["trend", "--measure", "99"], "no measure 99"),
     (["trend", "pairs", "--points", "0"], "--points"),
     (["compare", "yesterday", "today"], "time:T1..T2"),
@@ -381,13 +418,12 @@ def test_a_changing_mix_of_paths_hides_no_regression(site):
 def test_a_slow_uplink_shows_though_few_pairs_cross_it(site):
     load_paths(site, [2], [2], after={"same_switch": 1.0, "across": 2.0})
     assert verdicts_by_path(site, 1) == {"same_switch": "no_change", "across": "worse"}
-    (line,) = (line for line in site.run("compare", *PERIODS, status=1).stdout.splitlines() if "worse" in line)
-    assert "across switches" in line
+    assert site.run("compare", *PERIODS, status=1).stdout.endswith("+34% in pairs latency, across switches.\n")
 
 
 def test_sides_with_no_path_in_common_get_no_verdict(site):
     load_paths(site, [0], [9])
-    assert verdicts_by_path(site, 0) == {"same_switch": "too_little_data", "across": "too_little_data"}
+    assert verdicts_by_path(site, 1) == {"same_switch": "too_little_data", "across": "too_little_data"}
 
 
 def test_samples_from_before_the_topology_are_still_compared(site):

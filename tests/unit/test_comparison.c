@@ -50,6 +50,36 @@ TEST(without_trimming_the_interval_is_welchs)
     assert_near(shift.high, 4 + 2.776 * sqrt(2.0 / 3), 1e-3);
 }
 
+TEST(side_by_side_the_interval_holds_and_stays_narrow_while_the_fabric_changes)
+{
+    enum { COUNT = 28, ROUNDS = 1000 };
+    struct comparison_rule together = rule;
+    together.side_by_side = true;
+    struct random random = { 2 };
+    for (int has_step = 0; has_step < 2; has_step++) {
+        int misses = 0, found = 0;
+        for (int round = 0; round < ROUNDS; round++) {
+            double values[2][COUNT];
+            int64_t times_us[2][COUNT];
+            for (int side = 0; side < 2; side++) {
+                for (int i = 0; i < COUNT; i++) {
+                    times_us[side][i] = (int64_t)(1e9 * random_uniform(&random));
+                    double level = has_step && times_us[side][i] > 6e8 ? 1.2 : 1;
+                    values[side][i] =
+                        level * (side ? 0.95 : 1) * exp(0.02 * random_normal(&random));
+                }
+            }
+            struct comparison result = comparison_of(
+                &(struct launch_batch){ values[0], COUNT, .times_us = times_us[0] },
+                &(struct launch_batch){ values[1], COUNT, .times_us = times_us[1] }, &together);
+            misses += result.low > 0.95 || result.high < 0.95;
+            found += result.verdict == COMPARISON_BETTER;
+        }
+        assert_in_range(misses, 0, ROUNDS * 6 / 100);
+        assert_in_range(found, ROUNDS * 95 / 100, ROUNDS);
+    }
+}
+
 TEST(the_interval_holds_the_true_ratio_95_times_in_100)
 {
     const size_t counts[][2] = { { 3, 3 }, { 5, 40 }, { 12, 12 }, { 100, 100 } };
@@ -124,8 +154,8 @@ static enum comparison_verdict verdict_of_shares(struct failures a, struct failu
     const double values[] = { 2, 2, 2, 2, 2, 2, 2, 2 };
     const struct failures of_a[] = { a, a, a, a, a, a, a, a };
     const struct failures of_b[] = { b, b, b, b, b, b, b, last_of_b };
-    return verdict(&(struct launch_batch){ values, 8, of_a, 8 },
-                   &(struct launch_batch){ values, 8, of_b, 8 });
+    return verdict(&(struct launch_batch){ values, 8, of_a, 8, NULL },
+                   &(struct launch_batch){ values, 8, of_b, 8, NULL });
 }
 
 TEST(launches_that_fail_in_part_are_compared_by_their_shares)
@@ -164,6 +194,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(without_trimming_the_interval_is_welchs),
         cmocka_unit_test(the_interval_holds_the_true_ratio_95_times_in_100),
+        cmocka_unit_test(side_by_side_the_interval_holds_and_stays_narrow_while_the_fabric_changes),
         cmocka_unit_test(the_verdict_follows_the_metrics_direction),
         cmocka_unit_test(a_wild_launch_or_a_tiny_shift_is_no_change),
         cmocka_unit_test(few_or_scattered_launches_are_too_little_data),

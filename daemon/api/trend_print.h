@@ -1,5 +1,0 @@
-/* trend_print.h - the answer of `trend`, for people. */
-#pragma once
-#include "api/api.h"
-
-void trend_print(const json_t *answer, struct terminal *terminal);

@@ -1,0 +1,269 @@
+#include "base/memory.h"
+#include "query/compare_steps.h"
+#include "query/incidents.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static const double CONFIDENCE = 0.95;
+
+/* A row that looks this much worse on too few launches keeps the whole from being called fine. */
+static const double WORRYING_RATIO = 1.2;
+
+/* ---- The measures that both sides have */
+
+/* A side's measures, with those that hold nothing but launches that died before naming a size. */
+struct holdings {
+    struct topics measured, crashes;
+};
+
+static bool counts_agree(int a, int b)
+{
+    return a == b || a == 0 || b == 0;
+}
+
+/* Whether they are alike in all that a launch shows before its first result, but for what the
+ * operands set apart. */
+static bool are_of_like_launches(enum operand_kind kind, const struct measure *a,
+                                 const struct measure *b)
+{
+    return same(a->check, b->check) && same(a->rail, b->rail) && counts_agree(a->ranks, b->ranks) &&
+           counts_agree(a->node_count, b->node_count) && counts_agree(a->threads, b->threads) &&
+           (kind == OPERAND_STACK || same(a->stack, b->stack)) &&
+           (kind == OPERAND_VARIANT || same(a->variant, b->variant));
+}
+
+static bool are_alike(enum operand_kind kind, const struct measure *a, const struct measure *b)
+{
+    struct measure twin = *b;
+    twin.stack = kind == OPERAND_STACK ? a->stack : b->stack;
+    twin.variant = kind == OPERAND_VARIANT ? a->variant : b->variant;
+    return measures_match(a, &twin);
+}
+
+static int has_values(struct survey *survey, const struct measure *measure, struct pl_error *err)
+{
+    struct days days;
+    if (survey_days(survey, measure, &(struct extent){ 0 }, &days, err) < 0)
+        return -1;
+    for (size_t i = 0; i < days.count; i++)
+        if (days.items[i].count > 0)
+            return 1;
+    return 0;
+}
+
+static int find_holdings(const struct sides *sides, const struct side *side,
+                         struct holdings *holdings, struct pl_error *err)
+{
+    struct survey *survey = sides->survey;
+    const struct filter *filter = &side->filter;
+    struct filter launches = { .check = filter->check,
+                               .stack = filter->stack,
+                               .variant = filter->variant,
+                               .rail = filter->rail,
+                               .bytes = NO_BYTES };
+    bool is_software = sides->kind == OPERAND_STACK || sides->kind == OPERAND_VARIANT;
+    struct topics all;
+    *holdings = (struct holdings){ 0 };
+    if (survey_topics(survey, filter, &holdings->measured, err) < 0 ||
+        survey_topics(survey, &launches, &all, err) < 0)
+        return is_software ? pl_context(err, "%s", side->label) : -1;
+    if (holdings->measured.count == 0 && is_software)
+        return pl_missing(err, "no samples match %s", side->label);
+    for (const struct topic *topic = all.items; topic < all.items + all.count; topic++) {
+        int measured =
+            topic->measure->bytes != NO_BYTES ? 1 : has_values(survey, topic->measure, err);
+        if (measured < 0)
+            return -1;
+        if (!measured)
+            *arena_push(survey->arena, holdings->crashes.items, holdings->crashes.count) = *topic;
+    }
+    return 0;
+}
+
+/* What a side has of a measure of either side. Its topic has no measure if it has nothing. */
+static struct source source_for(const struct sides *sides, const struct holdings *holdings,
+                                const struct measure *measure)
+{
+    struct source source = { 0 };
+    for (size_t i = 0; i < holdings->measured.count; i++)
+        if (are_alike(sides->kind, measure, holdings->measured.items[i].measure))
+            source.topic = holdings->measured.items[i];
+    for (size_t i = 0; i < holdings->crashes.count && measure->bytes != NO_BYTES; i++) {
+        const struct topic *crashes = &holdings->crashes.items[i];
+        if (!are_of_like_launches(sides->kind, measure, crashes->measure))
+            continue;
+        if (source.topic.measure) {
+            source.crashes = crashes->measure;
+            source.topic.first_us = MIN(source.topic.first_us, crashes->first_us);
+            source.topic.last_us = MAX(source.topic.last_us, crashes->last_us);
+        } else { /* every launch died, so the crashes stand in for the measure */
+            struct measure *unreached =
+                arena_copy(sides->survey->arena, measure, 1, sizeof *measure);
+            unreached->id = crashes->measure->id;
+            unreached->stack = crashes->measure->stack;
+            unreached->variant = crashes->measure->variant;
+            source.topic = (struct topic){ unreached, crashes->first_us, crashes->last_us };
+        }
+        break;
+    }
+    return source;
+}
+
+struct pairing {
+    struct source sources[SIDE_COUNT];
+};
+
+struct pairings {
+    struct pairing *items;
+    size_t count;
+};
+
+/* Crashes that count in other rows get none of their own. */
+static bool is_counted(const struct pairings *pairings, const struct measure *measure)
+{
+    for (size_t i = 0; i < pairings->count; i++)
+        for (const struct source *source = pairings->items[i].sources;
+             source < pairings->items[i].sources + SIDE_COUNT; source++)
+            if (source->topic.measure->id == measure->id ||
+                (source->crashes && source->crashes->id == measure->id))
+                return true;
+    return false;
+}
+
+static void pair_up(const struct sides *sides, const struct holdings *holdings, enum side_name name,
+                    bool sized, struct pairings *pairings)
+{
+    for (size_t i = 0; i < holdings[name].measured.count; i++) {
+        const struct measure *measure = holdings[name].measured.items[i].measure;
+        if ((measure->bytes != NO_BYTES) != sized || is_counted(pairings, measure))
+            continue;
+        struct pairing pairing = { { source_for(sides, &holdings[SIDE_A], measure),
+                                     source_for(sides, &holdings[SIDE_B], measure) } };
+        if (pairing.sources[SIDE_A].topic.measure && pairing.sources[SIDE_B].topic.measure)
+            *arena_push(sides->survey->arena, pairings->items, pairings->count) = pairing;
+    }
+}
+
+static int read_rows(const struct sides *sides, struct row_drafts *drafts, struct pl_error *err)
+{
+    struct holdings holdings[SIDE_COUNT];
+    struct incident_list incidents;
+    if (find_holdings(sides, &sides->side[SIDE_A], &holdings[SIDE_A], err) < 0 ||
+        find_holdings(sides, &sides->side[SIDE_B], &holdings[SIDE_B], err) < 0 ||
+        incidents_find(sides->survey, &(struct incident_search){ .ended = true }, &incidents, err) <
+            0)
+        return -1;
+    struct pairings pairings = { 0 };
+    pair_up(sides, holdings, SIDE_A, true, &pairings);
+    pair_up(sides, holdings, SIDE_B, true, &pairings);
+    pair_up(sides, holdings, SIDE_A, false, &pairings);
+
+    int status = 0;
+    for (size_t i = 0; i < pairings.count && status == 0; i++) {
+        size_t limit = points_allowance(sides->survey, SIDE_COUNT * (pairings.count - i));
+        struct measure_samples samples;
+        status = samples_read_fairly(sides, pairings.items[i].sources, limit, &samples, err);
+        if (status == 0)
+            status = rows_add(sides, &samples, &incidents, drafts, err);
+        for (int name = 0; name < SIDE_COUNT; name++)
+            free(samples.sides[name].items);
+    }
+    return status;
+}
+
+/* ---- Verdicts */
+
+static bool has_two_sides(const struct comparison_row *row)
+{
+    return row->sides[SIDE_A].span.last_us && row->sides[SIDE_B].span.last_us;
+}
+
+static void widen(struct span *span, struct span by)
+{
+    if (by.last_us)
+        *span = (struct span){ span->first_us ? MIN(span->first_us, by.first_us) : by.first_us,
+                               MAX(span->last_us, by.last_us) };
+}
+
+static void judge_rows(const struct sides *sides, struct row_drafts *drafts, double min_change,
+                       struct comparison_table *table)
+{
+    size_t two_sided = 0;
+    for (size_t i = 0; i < drafts->count; i++)
+        two_sided += has_two_sides(&drafts->items[i].row);
+    struct comparison_rule rule = { .risk = (1 - CONFIDENCE) / (double)MAX(two_sided, 1),
+                                    .min_change = min_change };
+    bool are_periods = sides->kind == OPERAND_TIME || sides->kind == OPERAND_MARK;
+    for (struct row_draft *draft = drafts->items; draft < drafts->items + drafts->count; draft++) {
+        struct comparison_row *row =
+            arena_push(sides->survey->arena, table->rows, table->row_count);
+        *row = draft->row;
+        rule.better = row->sides[SIDE_B].measure->better;
+        rule.side_by_side = !are_periods && !row->apart;
+        row->result = comparison_of(&draft->launches[SIDE_A], &draft->launches[SIDE_B], &rule);
+        table->counts[row->result.verdict]++;
+        /* A row with one side says nothing, however far back it looked for the other. */
+        for (int name = 0; name < SIDE_COUNT && (has_two_sides(row) || two_sided == 0); name++)
+            widen(&table->spans[name], row->sides[name].span);
+    }
+}
+
+static double worsening(const struct comparison_row *row)
+{
+    return worsening_of(row->sides[SIDE_B].measure, row->result.ratio);
+}
+
+/* Of those with the verdict, the one with the largest change; a loss before any gain, if undecided.
+ */
+static const struct comparison_row *largest_of(const struct comparison_table *table,
+                                               enum comparison_verdict verdict)
+{
+    const struct comparison_row *largest = NULL;
+    double most = -INFINITY;
+    for (const struct comparison_row *row = table->rows; row < table->rows + table->row_count;
+         row++) {
+        double size = fabs(log(row->result.ratio));
+        if (verdict == COMPARISON_TOO_LITTLE_DATA && worsening(row) < log(WORRYING_RATIO))
+            size = fmin(size, log(WORRYING_RATIO));
+        if (row->result.verdict == verdict && (!largest || size > most)) {
+            largest = row;
+            most = isnan(size) ? -INFINITY : size;
+        }
+    }
+    return largest;
+}
+
+static enum comparison_verdict verdict_of_all(const struct comparison_table *table)
+{
+    const struct comparison_row *undecided = largest_of(table, COMPARISON_TOO_LITTLE_DATA);
+    if (table->counts[COMPARISON_WORSE] > 0)
+        return COMPARISON_WORSE;
+    if (table->counts[COMPARISON_TOO_LITTLE_DATA] == table->row_count ||
+        (undecided && worsening(undecided) >= log(WORRYING_RATIO)))
+        return COMPARISON_TOO_LITTLE_DATA;
+    if (table->counts[COMPARISON_BETTER] > 0)
+        return COMPARISON_BETTER;
+    return table->counts[COMPARISON_CHANGED] > 0 ? COMPARISON_CHANGED : COMPARISON_NO_CHANGE;
+}
+
+int compare_sides(struct survey *survey, const struct compare_question *question,
+                  struct comparison_table *table, struct pl_error *err)
+{
+    struct sides sides;
+    struct row_drafts drafts = { 0 };
+    int status = -1;
+    if (sides_parse(survey, question, &sides, err) < 0 || read_rows(&sides, &drafts, err) < 0)
+        goto out;
+    *table =
+        (struct comparison_table){ .labels = { sides.side[SIDE_A].label, sides.side[SIDE_B].label },
+                                   .confidence = CONFIDENCE,
+                                   .share_read = survey->share_read };
+    judge_rows(&sides, &drafts, question->min_change, table);
+    table->verdict = verdict_of_all(table);
+    table->largest = largest_of(table, table->verdict);
+    status = facts_compare(&sides, &drafts, table, err);
+out:
+    sides_free(&sides);
+    return status;
+}

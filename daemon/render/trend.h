@@ -1,0 +1,13 @@
+/* trend.h - the answer of `trend`. */
+#pragma once
+#include "model/trend.h"
+#include "render/json.h"
+#include "render/table.h"
+
+void json_put_trend(json_t *object, const struct trend *trend);
+void trend_print(const struct trend *trend, struct terminal *terminal);
+
+/* "pairs 8 B latency, gpu, within a switch". NULL leaves out the group or the path. */
+const char *cohort_title(const struct measure *measure, const char *group, const enum path *path,
+                         struct arena *arena);
+const char *series_title(const struct trend_series *series, struct arena *arena);
