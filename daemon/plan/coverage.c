@@ -155,6 +155,10 @@ struct node_coverage *plan_coverage(const struct situation *situation, struct co
         cover_fleet(situation, &situation->fleets[f], nodes);
     *coverage = (struct coverage){ 0 };
     count_nodes(cluster, nodes, coverage);
+    for (size_t d = 0; d < situation->duty_count; d++) /* stack checks too */
+        for (size_t i = 0; i < cluster->count; i++)
+            coverage->latest_us =
+                MAX(coverage->latest_us, situation->duties[d].visits[i].measured_us);
     count_costs(situation, coverage);
     return nodes;
 }

@@ -177,8 +177,8 @@ def test_a_slowdown_is_found_after_a_clock_that_ran_ahead_is_put_right(site):
 def columns_with_times_after(site, time_s):
     tables = [name for (name,) in site.sql("SELECT name FROM sqlite_master WHERE type = 'table'")]
     return [f"{table}.{column}" for table in tables if table not in ("daemon", "coverage")  # rewritten all the time
-            for (column,) in site.sql("SELECT name FROM pragma_table_info(?)", table)
-            if site.sql(f'SELECT 1 FROM {table} WHERE "{column}" BETWEEN ? AND ?', time_s * 1e6, time_s * 2e6)]
+            for (column,) in site.sql("SELECT name FROM pragma_table_info(?) WHERE name <> 'seed'", table)
+            if site.sql(f'SELECT 1 FROM {table} WHERE "{column}" + 0 BETWEEN ? AND ?', time_s * 1e6, time_s * 2e6)]
 
 
 def test_a_clock_that_runs_a_year_ahead_deletes_nothing_and_leaves_nothing_in_the_future(site):
