@@ -19,7 +19,7 @@ static bool try_channel(const struct call *call, struct attempt *attempt, const 
     struct message message = { .dashboard_url = url };
     message_add(&message, (struct notice){ .event_id = call->now_us,
                                            .event = EVENT_OPENED,
-                                           .incident = json_incident(&incident, NULL) });
+                                           .json = json_incident(&incident, NULL) });
     attempt->message = &message;
     bool is_delivered = attempt_send(attempt) == SEND_DONE;
     attempt->message = NULL;

@@ -13,57 +13,53 @@
 #define LIFETIME_US (15 * MINUTE_US) /* a head node's reboot resolves nothing */
 enum { NODES_LENGTH = 200 };
 
-/* Only what a route may want. Whatever changes as an incident grows is an annotation. */
-static json_t *labels_of(const json_t *incident, struct arena *arena)
+static void put_unless_empty(json_t *object, const char *name, const char *text)
 {
-    static const char *const copied[] = { "severity", "kind", "scope", "watch" };
+    if (!is_empty(text))
+        json_put(object, name, json_text(text));
+}
+
+/* Only what a route may want. Whatever changes as an incident grows is an annotation. */
+static json_t *labels_of(const struct snapshot *incident, struct arena *arena)
+{
     json_t *labels = json_object();
     json_put(labels, "alertname", json_string("PlumblineIncident"));
     json_put(labels, "instance", json_text(local_hostname(arena)));
-    json_put(labels, "incident",
-             json_string(arena_printf(arena, "%" PRId64, json_get_integer(incident, "id"))));
-    for (size_t i = 0; i < COUNT_OF(copied); i++)
-        if (!is_empty(json_get_text(incident, copied[i])))
-            json_put(labels, copied[i], json_text(json_get_text(incident, copied[i])));
-    const char *scope = json_get_text(incident, "scope");
-    if (!same(scope, scope_names[SCOPE_GROUP]) && !is_empty(json_get_text(incident, "culprit")))
-        json_put(labels, "culprit", json_text(json_get_text(incident, "culprit")));
+    json_put(labels, "incident", json_string(arena_printf(arena, "%" PRId64, incident->id)));
+    json_put(labels, "severity", json_string(severity_names[incident->severity]));
+    json_put(labels, "kind", json_string(incident_kind_names[incident->kind]));
+    json_put(labels, "scope", json_string(scope_names[incident->scope]));
+    put_unless_empty(labels, "watch", incident->watch);
+    if (incident->scope != SCOPE_GROUP)
+        put_unless_empty(labels, "culprit", incident->culprit);
     return labels;
-}
-
-static void annotate(json_t *annotations, const char *name, const char *text)
-{
-    if (!is_empty(text))
-        json_put(annotations, name, json_text(text));
 }
 
 /* Takes over the labels. */
 static void add_alert(json_t *alerts, const struct notice *notice, json_t *labels, int64_t ends_us,
                       struct arena *arena)
 {
-    const json_t *incident = notice->incident;
-    struct strings nodes = json_get_strings(incident, "nodes", arena);
-    struct strings next = json_get_strings(incident, "next", arena);
+    const struct snapshot *incident = &notice->incident;
     json_t *alert = json_object();
     json_push(alerts, alert);
     json_put(alert, "labels", labels);
     json_t *annotations = json_put_object(alert, "annotations");
-    annotate(annotations, "summary", notice_headline(notice, arena));
-    annotate(annotations, "description", json_get_text(incident, "summary"));
-    annotate(annotations, "nodes", hostlist_fold(&nodes, NODES_LENGTH, arena));
-    annotate(annotations, "next", strings_join(&next, "\n", arena));
-    int64_t confirmed_us = json_get_time(incident, "confirmed");
+    put_unless_empty(annotations, "summary", notice_headline(notice, arena));
+    put_unless_empty(annotations, "description", incident->summary);
+    put_unless_empty(annotations, "nodes", hostlist_fold(&incident->nodes, NODES_LENGTH, arena));
+    put_unless_empty(annotations, "next", strings_join(&incident->next, "\n", arena));
+    int64_t confirmed_us = incident->confirmed_us;
     json_put(alert, "startsAt", json_time(confirmed_us ? MIN(confirmed_us, ends_us) : ends_us));
     json_put(alert, "endsAt", json_time(ends_us));
-    annotate(alert, "generatorURL", json_get_text(incident, "url"));
+    put_unless_empty(alert, "generatorURL", incident->url);
 }
 
 static void add_alerts(json_t *alerts, const struct notice *notice, int64_t now_us,
                        struct arena *arena)
 {
     bool is_firing = notice->event != EVENT_RESOLVED;
-    json_t *labels = labels_of(notice->incident, arena);
-    json_t *fired = notice->previous ? labels_of(notice->previous, arena) : json_incref(labels);
+    json_t *labels = labels_of(&notice->incident, arena);
+    json_t *fired = labels_of(&notice->heard, arena);
     if (!is_firing || !json_equal(fired, labels))
         add_alert(alerts, notice, json_incref(fired), now_us, arena);
     if (is_firing)

@@ -15,8 +15,8 @@ static struct strings environment_of(const struct message *message, struct arena
     const char *const variables[] = {
         arena_printf(arena, "PLUMBLINE_EVENT=%s", incident_event_names[lead->event]),
         arena_printf(arena, "PLUMBLINE_EVENT_ID=%" PRId64, lead->event_id),
-        arena_printf(arena, "PLUMBLINE_INCIDENT=%" PRId64, json_get_integer(lead->incident, "id")),
-        arena_printf(arena, "PLUMBLINE_SEVERITY=%s", json_get_text(lead->incident, "severity")),
+        arena_printf(arena, "PLUMBLINE_INCIDENT=%" PRId64, lead->incident.id),
+        arena_printf(arena, "PLUMBLINE_SEVERITY=%s", severity_names[lead->incident.severity]),
         arena_printf(arena, "PLUMBLINE_SUBJECT=%s", message_headline(message, arena)),
         arena_printf(arena, "PLUMBLINE_TEXT=%s", message_body(message, arena)),
     };

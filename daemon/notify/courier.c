@@ -63,6 +63,6 @@ void courier_alarm(struct courier *courier, const struct incident *incident, int
                     (struct notice){
                         .event_id = now_us,
                         .event = incident->state == INCIDENT_OPEN ? EVENT_OPENED : EVENT_RESOLVED,
-                        .incident = json_incident(incident, NULL),
+                        .json = json_incident(incident, NULL),
                     });
 }

@@ -3,7 +3,6 @@
 #include "base/hostlist.h"
 #include "base/memory.h"
 #include "notify/transfer.h"
-#include "render/json.h"
 #include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
@@ -77,11 +76,11 @@ static void add_quoted_printable(struct text *mail, const char *body)
 }
 
 /* The time of confirmation tells apart the ids of two databases on one host. */
-static const char *mail_id(const char *what, int64_t number, const json_t *incident,
+static const char *mail_id(const char *what, int64_t number, const struct snapshot *incident,
                            struct arena *arena)
 {
     return arena_printf(arena, "<plumbline.%s.%" PRId64 ".%" PRId64 "@%s>", what, number,
-                        json_get_time(incident, "confirmed") / SECOND_US, local_hostname(arena));
+                        incident->confirmed_us / SECOND_US, local_hostname(arena));
 }
 
 static void compose(struct text *mail, const struct attempt *attempt)
@@ -99,11 +98,10 @@ static void compose(struct text *mail, const struct attempt *attempt)
     add_header(mail, "From", attempt->channel->from);
     add_header(mail, "To", strings_join(&attempt->channel->recipients, ", ", arena));
     add_subject(mail, arena_printf(arena, "[plumbline] %s", headline));
-    add_header(mail, "Message-ID", mail_id("event", lead->event_id, lead->incident, arena));
+    add_header(mail, "Message-ID", mail_id("event", lead->event_id, &lead->incident, arena));
     if (message->count == 1) /* so that an incident is one thread */
-        add_header(
-            mail, "References",
-            mail_id("incident", json_get_integer(lead->incident, "id"), lead->incident, arena));
+        add_header(mail, "References",
+                   mail_id("incident", lead->incident.id, &lead->incident, arena));
     add_header(mail, "Auto-Submitted", "auto-generated");
     add_header(mail, "MIME-Version", "1.0");
     add_header(mail, "Content-Type", "text/plain; charset=UTF-8");

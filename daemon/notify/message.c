@@ -22,27 +22,30 @@ enum {
 
 void message_add(struct message *message, struct notice notice)
 {
-    json_incident_link(notice.incident, message->dashboard_url);
+    if (!message->arena)
+        message->arena = arena_create();
+    json_incident_link(notice.json, message->dashboard_url);
+    notice.incident = snapshot_decode(notice.json, message->arena);
+    notice.heard =
+        notice.previous ? snapshot_decode(notice.previous, message->arena) : notice.incident;
     *array_push(message->notices, message->count) = notice;
 }
 
 void message_free(struct message *message)
 {
     for (size_t i = 0; i < message->count; i++) {
-        json_decref(message->notices[i].incident);
+        json_decref(message->notices[i].json);
         json_decref(message->notices[i].previous);
     }
     free(message->notices);
+    arena_destroy(message->arena);
     *message = (struct message){ 0 };
 }
 
 /* Good news last, and bad news by its severity. */
 static int urgency(const struct notice *notice)
 {
-    if (notice->event == EVENT_RESOLVED)
-        return 0;
-    return 1 + word_index(severity_names, COUNT_OF(severity_names),
-                          json_get_text(notice->incident, "severity"));
+    return notice->event == EVENT_RESOLVED ? 0 : 1 + (int)notice->incident.severity;
 }
 
 const struct notice *message_lead(const struct message *message)
@@ -57,7 +60,7 @@ const struct notice *message_lead(const struct message *message)
 static json_t *notice_json(const struct notice *notice)
 {
     return json_pack("{s:I, s:s, s:O}", "event_id", (json_int_t)notice->event_id, "event",
-                     incident_event_names[notice->event], "incident", notice->incident);
+                     incident_event_names[notice->event], "incident", notice->json);
 }
 
 json_t *message_json(const struct message *message)
@@ -90,36 +93,32 @@ static void add_line(struct text *body, const char *label, const char *text, str
         text_printf(body, "%s%s\n", label, clip(text, LINE_LENGTH, arena));
 }
 
-static const char *culprit_of(const json_t *incident, struct arena *arena)
+static const char *culprit_of(const struct snapshot *incident, struct arena *arena)
 {
-    const char *culprit = json_get_text(incident, "culprit");
-    if (strlen(culprit) > CULPRIT_LENGTH && same(culprit, json_get_text(incident, "hostlist")))
-        return arena_printf(arena, "%zu nodes",
-                            json_array_size(json_object_get(incident, "nodes")));
-    return clip(culprit, CULPRIT_LENGTH, arena);
+    if (strlen(incident->culprit) > CULPRIT_LENGTH &&
+        same(incident->culprit, hostlist_compress(&incident->nodes, arena)))
+        return arena_printf(arena, "%zu nodes", incident->nodes.count);
+    return clip(incident->culprit, CULPRIT_LENGTH, arena);
 }
 
 /* "pairs 8 B latency +15%", or the summary where there is no such figure. */
-static const char *symptom_of(const json_t *incident, struct arena *arena)
+static const char *symptom_of(const struct snapshot *incident, struct arena *arena)
 {
-    double change = json_get_number(incident, "change");
-    const char *metric = json_get_text(incident, "metric");
-    if (isnan(change) || is_empty(metric))
-        return json_get_text(incident, "summary");
-    bool has_size = json_is_integer(json_object_get(incident, "bytes"));
-    struct measure measure = { .metric = metric,
-                               .bytes = has_size ? json_get_integer(incident, "bytes") : NO_BYTES };
-    return arena_printf(arena, "%s %s %s", json_get_text(incident, "check"),
-                        measure_quantity(&measure, arena), change_label(change).text);
+    const struct measure *measure = &incident->measure;
+    if (isnan(incident->change) || is_empty(measure->metric))
+        return incident->summary;
+    return arena_printf(arena, "%s %s %s", measure->check, measure_quantity(measure, arena),
+                        change_label(incident->change).text);
 }
 
 static const char *verdict_of(const struct notice *notice, struct arena *arena)
 {
-    const json_t *incident = notice->incident;
-    if (json_get_integer(incident, "merged_into"))
+    const struct snapshot *incident = &notice->incident;
+    if (incident->merged_into)
         return "MERGED";
-    char *word = arena_strdup(
-        arena, json_get_text(incident, notice->event == EVENT_RESOLVED ? "state" : "severity"));
+    char *word =
+        arena_strdup(arena, notice->event == EVENT_RESOLVED ? incident_state_names[incident->state]
+                                                            : severity_names[incident->severity]);
     for (char *c = word; *c; c++)
         *c = (char)toupper((unsigned char)*c);
     return notice->event == EVENT_UPDATED ? arena_printf(arena, "%s (update)", word) : word;
@@ -127,14 +126,12 @@ static const char *verdict_of(const struct notice *notice, struct arena *arena)
 
 const char *notice_headline(const struct notice *notice, struct arena *arena)
 {
-    const json_t *incident = notice->incident;
+    const struct snapshot *incident = &notice->incident;
     struct text line = { 0 };
     text_printf(&line, "%s %s: %s", verdict_of(notice, arena), culprit_of(incident, arena),
                 clip(symptom_of(incident, arena), PHRASE_LENGTH, arena));
-    const json_t *cause = json_array_get(json_object_get(incident, "causes"), 0);
-    if (cause && notice->event != EVENT_RESOLVED)
-        text_printf(&line, "; likely cause: %s",
-                    clip(cause_phrase(cause, arena), PHRASE_LENGTH, arena));
+    if (*incident->cause && notice->event != EVENT_RESOLVED)
+        text_printf(&line, "; likely cause: %s", clip(incident->cause, PHRASE_LENGTH, arena));
     return text_finish(&line, arena);
 }
 
@@ -143,7 +140,7 @@ static void add_nodes(struct text *body, const struct message *message, struct a
     struct map *seen = map_create(sizeof(bool));
     struct strings nodes = { 0 };
     for (size_t i = 0; i < message->count; i++) {
-        struct strings names = json_get_strings(message->notices[i].incident, "nodes", arena);
+        struct strings names = message->notices[i].incident.nodes;
         for (size_t n = 0; n < names.count; n++) {
             bool *is_listed = map_slot_name(seen, names.items[n]);
             if (!*is_listed)
@@ -160,20 +157,18 @@ static void add_nodes(struct text *body, const struct message *message, struct a
 static void add_notice_body(struct text *body, const struct message *message, struct arena *arena)
 {
     const struct notice *notice = message->notices;
-    const json_t *incident = notice->incident;
-    int64_t id = json_get_integer(incident, "id");
-    int64_t wider = json_get_integer(incident, "merged_into");
+    const struct snapshot *incident = &notice->incident;
+    int64_t id = incident->id, wider = incident->merged_into;
     bool is_over = notice->event == EVENT_RESOLVED;
-    add_line(body, is_over && id ? "Was: " : "", json_get_text(incident, "summary"), arena);
+    add_line(body, is_over && id ? "Was: " : "", incident->summary, arena);
     if (wider)
         text_printf(body, "It is now part of incident %" PRId64 ".\n", wider);
     add_nodes(body, message, arena);
-    add_line(body, "", json_get_text(incident, "url"), arena);
+    add_line(body, "", incident->url, arena);
     if (is_over)
         return;
-    struct strings next = json_get_strings(incident, "next", arena);
-    for (size_t i = 0; i < MIN(next.count, NEXT_LINES); i++)
-        add_line(body, "Next: ", next.items[i], arena);
+    for (size_t i = 0; i < MIN(incident->next.count, NEXT_LINES); i++)
+        add_line(body, "Next: ", incident->next.items[i], arena);
     if (id)
         text_printf(body, "Details: plumbline incidents %" PRId64 "\n", id);
 }

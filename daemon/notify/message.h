@@ -1,13 +1,15 @@
 /* message.h - what a channel is sent, as JSON for programs and as words for people. */
 #pragma once
-#include "model/incident.h"
-#include <jansson.h>
+#include "notify/snapshot.h"
 
 struct notice {
     int64_t event_id;
     enum incident_event event;
-    json_t *incident; /* as render/incident.h spells it */
+    json_t *json;     /* the incident, as render/incident.h spells it */
     json_t *previous; /* what the channel last heard of it while it was open, or NULL */
+
+    /* Those two, decoded by message_add. Without a `previous`, they are alike. */
+    struct snapshot incident, heard;
 };
 
 /* Starts as { 0 }. With more than one notice it is a digest. */
@@ -15,6 +17,7 @@ struct message {
     struct notice *notices; /* in order */
     size_t count;
     const char *dashboard_url;
+    struct arena *arena; /* made by message_add */
 };
 
 /* Takes over the notice's JSON, and links it to the dashboard. */

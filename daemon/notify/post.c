@@ -15,7 +15,7 @@ static int add_entries(struct message *message, const struct outbox_entries *ent
         if (!incident)
             return pl_fail(err, "event %" PRId64 " is damaged", entry->event_id);
         message_add(message, (struct notice){ entry->event_id, entry->event, incident,
-                                              json_loads(entry->previous, 0, NULL) });
+                                              .previous = json_loads(entry->previous, 0, NULL) });
     }
     return 0;
 }

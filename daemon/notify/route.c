@@ -27,7 +27,7 @@ struct route {
     bool store_is_failing;
 
     pthread_mutex_t mutex;   /* for new_alarm alone */
-    struct notice new_alarm; /* its incident is NULL while there is none */
+    struct notice new_alarm; /* its JSON is NULL while there is none */
     struct notice alarm;
     bool alarm_is_sent;
 };
@@ -115,7 +115,7 @@ static bool refresh_is_due(const struct trip *trip)
 static void add_alarm(struct trip *trip)
 {
     struct notice alarm = trip->route->alarm;
-    json_incref(alarm.incident);
+    json_incref(alarm.json);
     message_add(&trip->message, alarm);
 }
 
@@ -124,14 +124,14 @@ static bool send_alarm(struct trip *trip)
 {
     struct route *route = trip->route;
     pthread_mutex_lock(&route->mutex);
-    if (route->new_alarm.incident) {
-        json_decref(route->alarm.incident);
+    if (route->new_alarm.json) {
+        json_decref(route->alarm.json);
         route->alarm = route->new_alarm;
-        route->new_alarm.incident = NULL;
+        route->new_alarm.json = NULL;
         route->alarm_is_sent = false;
     }
     pthread_mutex_unlock(&route->mutex);
-    if (!route->alarm.incident || route->alarm_is_sent)
+    if (!route->alarm.json || route->alarm_is_sent)
         return false;
     add_alarm(trip);
     route->alarm_is_sent = send_message(trip) != SEND_FAILED;
@@ -244,8 +244,8 @@ bool route_stop(struct route *route, int64_t deadline_mono_us)
     if (!thread_stop(route->thread, deadline_mono_us))
         return false;
     store_close(route->store);
-    json_decref(route->new_alarm.incident);
-    json_decref(route->alarm.incident);
+    json_decref(route->new_alarm.json);
+    json_decref(route->alarm.json);
     pthread_mutex_destroy(&route->mutex);
     free(route->name);
     free(route);
@@ -255,7 +255,7 @@ bool route_stop(struct route *route, int64_t deadline_mono_us)
 void route_alarm(struct route *route, struct notice alarm)
 {
     pthread_mutex_lock(&route->mutex);
-    json_decref(route->new_alarm.incident);
+    json_decref(route->new_alarm.json);
     route->new_alarm = alarm;
     pthread_mutex_unlock(&route->mutex);
 }

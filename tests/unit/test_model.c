@@ -116,14 +116,14 @@ static void stop(struct site *site)
 
 static void hear(struct site *site, const struct notice *notice)
 {
-    int64_t id = json_get_integer(notice->incident, "id");
-    struct strings nodes = json_get_strings(notice->incident, "nodes", site->arena);
+    int64_t id = notice->incident.id;
     assert_in_range(id, 1, MAX_INCIDENTS - 1);
-    site->is_heard[id] = notice->event != EVENT_RESOLVED &&
-                         (site->is_heard[id] || strings_contain(&nodes, site->slow->name));
+    site->is_heard[id] =
+        notice->event != EVENT_RESOLVED &&
+        (site->is_heard[id] || strings_contain(&notice->incident.nodes, site->slow->name));
     site->was_told |= site->is_heard[id];
     note(site, "    alert: %" PRId64 " %s: %s", id, incident_event_names[notice->event],
-         json_get_text(notice->incident, "summary"));
+         notice->incident.summary);
 }
 
 static void deliver(struct site *site)
