@@ -2,6 +2,140 @@
 
 --------------------------------------------------------------------------------------------- fabric
 
+-- The configured or the scheduler's topology, as topology.conf. Only changes are stored.
+CREATE TABLE topologies (
+    time_us INTEGER PRIMARY KEY,
+    text    TEXT NOT NULL
+);
+INSERT INTO topologies
+SELECT 0, group_concat(line, '')
+FROM (SELECT 'SwitchName=' || replace(replace(replace(switch, ' ', '_'), '#', '_'), '=', '_')
+             || ' Nodes=' || group_concat(name) || char(10) AS line
+      FROM nodes WHERE switch <> '' AND state <> 'unlisted' GROUP BY switch)
+GROUP BY 'all';
+
+-- The leaf of a node's default rail, where a dump shows it.
+ALTER TABLE nodes ADD COLUMN leaf TEXT NOT NULL DEFAULT '';
+
+-- What the fabric's own tools have shown: see model/subnet.h. Ids have no gaps.
+CREATE TABLE devices (
+    id          INTEGER PRIMARY KEY,
+    guid        INTEGER NOT NULL,
+    card_guid   INTEGER NOT NULL,
+    description TEXT NOT NULL,
+    lid         INTEGER NOT NULL,
+    port        INTEGER NOT NULL, -- an adapter's; 0 for a switch
+    host        TEXT NOT NULL,
+    rail        TEXT NOT NULL,
+    node        INTEGER REFERENCES nodes ON DELETE SET NULL
+);
+
+CREATE TABLE cables (
+    id           INTEGER PRIMARY KEY,
+    a            INTEGER NOT NULL, -- a device
+    a_port       INTEGER NOT NULL,
+    b            INTEGER NOT NULL,
+    b_port       INTEGER NOT NULL,
+    since_us     INTEGER NOT NULL,
+    until_us     INTEGER,
+    is_successor INTEGER NOT NULL
+);
+
+CREATE TABLE link_states (
+    cable     INTEGER NOT NULL,
+    time_us   INTEGER NOT NULL,
+    before_us INTEGER NOT NULL,
+    rate      TEXT NOT NULL, -- '' while it is down
+    best      TEXT NOT NULL,
+    PRIMARY KEY (cable, time_us)
+) WITHOUT ROWID;
+
+CREATE TABLE routes (
+    time_us INTEGER NOT NULL,
+    switch  INTEGER NOT NULL,
+    ports   BLOB, -- a byte for each device: the port that leads to it, or 0
+    PRIMARY KEY (time_us, switch)
+);
+
+-- Where each error counter stood in the latest dump, if above zero.
+CREATE TABLE port_counts (
+    cable   INTEGER NOT NULL,
+    side    INTEGER NOT NULL, -- 0 for the cable's a, 1 for its b
+    counter TEXT NOT NULL,
+    value   INTEGER NOT NULL,
+    PRIMARY KEY (cable, side, counter)
+) WITHOUT ROWID;
+
+CREATE TABLE link_errors (
+    time_us   INTEGER NOT NULL,
+    cable     INTEGER NOT NULL,
+    side      INTEGER NOT NULL,
+    counter   TEXT NOT NULL,
+    rise      INTEGER NOT NULL,
+    before_us INTEGER NOT NULL,
+    dump      INTEGER NOT NULL,
+    PRIMARY KEY (time_us, cable, side, counter)
+) WITHOUT ROWID;
+
+CREATE TABLE fabric_changes (
+    time_us   INTEGER NOT NULL,
+    name      TEXT NOT NULL,
+    fact      TEXT NOT NULL,
+    component TEXT NOT NULL,
+    cable     INTEGER,
+    node      INTEGER,
+    old_value TEXT NOT NULL,
+    new_value TEXT NOT NULL,
+    PRIMARY KEY (time_us, name, fact)
+) WITHOUT ROWID;
+
+-- See model/defect.h.
+CREATE TABLE defects (
+    id           INTEGER PRIMARY KEY AUTOINCREMENT,
+    component    TEXT NOT NULL,
+    name         TEXT NOT NULL,
+    cable        INTEGER,
+    node         INTEGER,
+    kind         TEXT NOT NULL,
+    value        TEXT NOT NULL,
+    former       TEXT NOT NULL,
+    last_good_us INTEGER NOT NULL,
+    since_us     INTEGER NOT NULL,
+    until_us     INTEGER,
+    severity     TEXT NOT NULL,
+    imported     INTEGER NOT NULL,
+    a            TEXT NOT NULL, -- the lower end
+    a_guid       INTEGER NOT NULL,
+    a_port       INTEGER NOT NULL,
+    b            TEXT NOT NULL,
+    b_guid       INTEGER NOT NULL,
+    b_port       INTEGER NOT NULL
+);
+
+-- The dumps that changed something.
+CREATE TABLE dumps (
+    time_us INTEGER NOT NULL,
+    kind    TEXT NOT NULL,
+    import  INTEGER NOT NULL, -- 0 if collected here
+    PRIMARY KEY (time_us, kind)
+) WITHOUT ROWID;
+
+CREATE TABLE fabric_sources (
+    kind    TEXT PRIMARY KEY,
+    seen_us INTEGER NOT NULL, -- the latest dump
+    dumps   INTEGER NOT NULL
+) WITHOUT ROWID;
+
+-- One row: see store/fabric.h.
+CREATE TABLE fabric_stamps (
+    graph   INTEGER NOT NULL,
+    defects INTEGER NOT NULL
+);
+INSERT INTO fabric_stamps VALUES (0, 0);
+
+-- The switch that a mark is about. The nodes that were under it are in mark_nodes.
+ALTER TABLE marks ADD COLUMN switch TEXT NOT NULL DEFAULT '';
+
 ---------------------------------------------------------------------------------------------- nodes
 
 -- What the scheduler must be told of a node: see model/cluster.h.
@@ -48,6 +182,36 @@ CREATE TABLE resumed_nodes (
 ) WITHOUT ROWID;
 
 -------------------------------------------------------------------------------------------- samples
+
+DROP VIEW sample_view;
+CREATE VIEW sample_view AS
+SELECT strftime('%Y-%m-%dT%H:%M:%SZ', day * 86400 + second, 'unixepoch') AS time,
+       day,
+       check_name,
+       metric,
+       median AS value,
+       unit,
+       nullif(bytes, -1) AS bytes,
+       (SELECT name FROM nodes WHERE id = subject) AS node,
+       (SELECT name FROM nodes WHERE id = peer) AS peer,
+       (SELECT group_concat(name) FROM node_set_members JOIN nodes ON id = node
+        WHERE node_set = -subject) AS nodes,
+       nullif(ranks, 0) AS ranks,
+       nullif(threads, 0) AS threads,
+       nullif(stack, '') AS stack,
+       nullif(variant, '') AS variant,
+       nullif(rail, '') AS rail,
+       run,
+       CASE outcome WHEN 0 THEN 'ok' WHEN 1 THEN 'timed_out' WHEN 2 THEN 'crashed'
+                    WHEN 3 THEN 'corrupt' WHEN 4 THEN 'not_started' END AS outcome,
+       CASE min(path, 3) WHEN 1 THEN 'same_node' WHEN 2 THEN 'same_switch'
+                         WHEN 3 THEN 'across' END AS path,
+       min,
+       p99,
+       max,
+       nullif(import, 0) AS import,
+       CASE WHEN path >= 2 THEN path - 1 END AS level
+FROM measures CROSS JOIN samples ON measure = measures.id;
 
 -- A day of one measure: for one group on one class of path, or (group '' and path 0) for the fleet.
 ALTER TABLE rollups RENAME TO old_rollups;

@@ -3,7 +3,7 @@
 /* In the order of --help: looking, measuring, acting, history, upkeep, and the dashboard's own. */
 /* clang-format off */
 #define EACH_COMMAND(X) \
-    X(status) X(incidents) X(why) X(nodes) X(node) X(jobs) \
+    X(status) X(incidents) X(why) X(nodes) X(node) X(fabric) X(jobs) \
     X(run) X(verify) X(requests) X(doctor) \
     X(ack) X(accept) X(silence) X(silences) X(pause) X(resume) \
     X(mark) X(mark_delete) X(changes) X(trend) X(compare) X(report) \

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { TOPOLOGY_MAX_BYTES = 16 << 20, MINUTES_A_DAY = 24 * 60 };
+enum { MINUTES_A_DAY = 24 * 60 };
 
 static int read_scheduler(struct reader *reader, struct value *value, void *target)
 {
@@ -23,24 +23,6 @@ static int read_scheduler(struct reader *reader, struct value *value, void *targ
     cluster->scheduler = schedulers[index]->name;
     cluster->has_queue = !schedulers[index]->is_local;
     return 0;
-}
-
-static int read_topology(struct reader *reader, struct value *value, void *target)
-{
-    const char *path;
-    if (read_path(reader, value, &path) < 0)
-        return -1;
-    struct text content = { 0 };
-    int result = file_read(path, TOPOLOGY_MAX_BYTES, &content, reader->err);
-    if (result == 0 && strlen(text_string(&content)) < content.length)
-        result = pl_refuse(reader->err, "%s is not plain text; save it as UTF-8", path);
-    if (result == 0 &&
-        topology_parse(text_string(&content), reader->arena, target, reader->err) < 0)
-        result = pl_context(reader->err, "%s", path);
-    if (result == 0 && ((struct topology *)target)->count == 0)
-        result = pl_refuse(reader->err, "%s has no line SwitchName=NAME Nodes=LIST", path);
-    text_free(&content);
-    return result < 0 ? value_context(reader->err, value) : 0;
 }
 
 /* YAML cuts [--partition=a,b] in two, and the scheduler would take "b" for the job's script. */

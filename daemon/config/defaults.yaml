@@ -7,6 +7,9 @@ cluster:
   poll_every: 5s
   max_queued_jobs: 12
   max_job_nodes: 32
+fabric:
+  every: 10m
+  timeout: 5m
 http:
   listen: 127.0.0.1:7380
   query_timeout: 10s

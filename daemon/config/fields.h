@@ -69,6 +69,8 @@ field_reader read_settings; /* struct settings: names and their texts */
 field_reader read_env;      /* struct settings, whose names suit a shell */
 field_reader read_nothing;  /* for a key that is read elsewhere */
 
+field_reader read_topology; /* struct topology, from a file of Slurm's */
+
 /* These take a struct judging. */
 field_reader read_sensitivity, read_contrasts;
 
@@ -79,5 +81,5 @@ int vet_check(struct reader *reader, const struct value *value, const struct che
 field_reader read_floors;
 
 /* The sections. Each takes the struct config as its target. */
-field_reader read_cluster, read_groups, read_families, read_stacks, read_checks, read_notify,
-    read_drain, read_watch, read_http;
+field_reader read_cluster, read_fabric, read_groups, read_families, read_stacks, read_checks,
+    read_notify, read_drain, read_watch, read_http;

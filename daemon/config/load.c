@@ -22,6 +22,7 @@ static int read_retention(struct reader *reader, struct value *value, void *targ
 static const struct field sections[] = {
     FIELD(struct config, "label", label, read_text),
     WHOLE("cluster", read_cluster),
+    WHOLE("fabric", read_fabric),
     WHOLE("groups", read_groups),
     WHOLE("stacks", read_stacks),
     WHOLE("builtin_checks", read_nothing),

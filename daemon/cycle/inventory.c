@@ -7,6 +7,7 @@
 #include "launch/scheduler.h"
 #include "plan/situation.h"
 #include "store/coverage.h"
+#include "store/fabric.h"
 #include "store/nodes.h"
 #include "store/planning.h"
 #include <inttypes.h>
@@ -25,6 +26,7 @@ struct inventory {
     struct cluster stored;
     struct node *listed;
     size_t listed_count;
+    struct topology topology;
     struct map *switches; /* by node, where the scheduler has just been asked; else NULL */
 
     struct change *changes;
@@ -47,7 +49,8 @@ static int ask_for_switches(struct inventory *inventory, struct pl_error *err)
     const struct scheduler *scheduler = scheduler_of(turn->config);
     const char *asked = NULL;
     int64_t asked_us = 0;
-    if (!scheduler->topology || turn->config->cluster.topology.count)
+    const struct topology *configured = &turn->config->cluster.topology;
+    if (!scheduler->topology && !configured->count)
         return 0;
     if (store_note_get(turn->store, NOTE_TOPOLOGY, turn->arena, &asked, err) < 0)
         return -1;
@@ -55,14 +58,18 @@ static int ask_for_switches(struct inventory *inventory, struct pl_error *err)
         llabs(turn->now_us - asked_us) < TOPOLOGY_EVERY_US)
         return 0;
 
-    struct topology topology = { 0 };
+    struct topology topology = *configured;
     struct pl_error refusal;
-    if (scheduler->topology(turn->arena, &topology, &refusal) < 0) {
+    if (!configured->count && scheduler->topology(turn->arena, &topology, &refusal) < 0) {
         log_warning("cannot learn the switches: %s", refusal.text);
-        topology.count = 0;
+        topology = (struct topology){ 0 };
     }
+    for (size_t i = 0; !configured->count && !asked && i < topology.notes.count; i++)
+        log_warning("the scheduler's topology: %s", topology.notes.items[i]);
+    topology.since_us = configured->count ? configured->since_us : turn->now_us;
+    inventory->topology = topology;
     inventory->switches = map_create(sizeof(const char *));
-    for (size_t s = 0; s < topology.count; s++)
+    for (size_t s = topology.count; s--;)
         for (size_t i = 0; i < topology.switches[s].nodes.count; i++)
             *(const char **)map_slot_name(inventory->switches,
                                           topology.switches[s].nodes.items[i]) =
@@ -134,7 +141,8 @@ static int save(struct inventory *inventory, const char *others, struct pl_error
             return -1;
     }
     const char *now = arena_printf(turn->arena, "%" PRId64, turn->now_us);
-    if (inventory->switches && store_note_set(turn->store, NOTE_TOPOLOGY, now, err) < 0)
+    if (inventory->switches && (store_note_set(turn->store, NOTE_TOPOLOGY, now, err) < 0 ||
+                                store_topology_add(turn->store, &inventory->topology, err) < 0))
         return -1;
     if (store_note_set(turn->store, NOTE_OTHERS, is_empty(others) ? NULL : others, err) < 0)
         return -1;

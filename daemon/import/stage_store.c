@@ -3,7 +3,7 @@
 #include "base/hostlist.h"
 #include "base/memory.h"
 #include "import/staged.h"
-#include "model/place.h"
+#include "store/fabric.h"
 #include "store/facts.h"
 #include "store/measures.h"
 #include "store/nodes.h"
@@ -21,6 +21,7 @@ struct load {
     struct store *store;
     struct import_record *record;
     struct cluster cluster;
+    struct fabric_history fabrics;
     int64_t samples_done;
 
     struct sample_row last_unnamed; /* the latest row without a run */
@@ -173,8 +174,12 @@ static uint64_t give_ids(void *record, void *context)
     sample->measure = (int32_t)staged->measure.id;
     sample->subject = subject_of(load->stage, sample->subject);
     sample->peer = subject_of(load->stage, sample->peer);
-    if (sample->path == PATH_UNKNOWN)
-        sample->path = path_between(&load->cluster, sample->subject, sample->peer);
+    const struct fabric *fabric = fabric_at(&load->fabrics, sample->time_us);
+    enum path path = fabric_path_class(fabric, fabric_node(fabric, sample->subject),
+                                       fabric_node(fabric, sample->peer), staged->measure.rail);
+    /* A file's `across` does not say at which level. */
+    if (sample->path == PATH_UNKNOWN || (sample->path == PATH_ACROSS && path > PATH_ACROSS))
+        sample->path = MIN(path, PATH_ACROSS);
     return rank_of(sample);
 }
 
@@ -235,6 +240,8 @@ static int load_samples(struct load *load, bool dry_run, stage_progress *progres
 {
     struct stage *stage = load->stage;
     if (store_cluster(load->store, stage->config, stage->arena, &load->cluster, err) < 0 ||
+        store_fabric_history(load->store, stage->config, &load->cluster, stage->summary.first_us,
+                             stage->summary.last_us, stage->arena, &load->fabrics, err) < 0 ||
         sorter_sort(stage->samples, give_ids, load, err) < 0)
         return -1;
 

@@ -3,7 +3,7 @@
 #include "model/sample.h"
 
 /* Who says which way is better. */
-enum direction {
+enum better_source {
     DIRECTION_GUESSED, /* the configuration overrules it */
     DIRECTION_OF_TOOL,
     DIRECTION_STATED, /* by the user, so it overrules what is stored */
@@ -11,7 +11,7 @@ enum direction {
 
 struct origin {
     enum path path; /* may be unknown */
-    enum direction direction;
+    enum better_source direction;
     /* Numbers the files, and the parts of those that were joined. Equal rows of one sheet are
      * launches that gave the same result, and those of two sheets are copies. */
     uint16_t sheet;

@@ -2,6 +2,7 @@
 #pragma once
 #include "model/channel.h"
 #include "model/check.h"
+#include "model/dump.h"
 #include "model/floor.h"
 #include "model/topology.h"
 
@@ -37,6 +38,17 @@ struct cluster_config {
     size_t quiet_count;
 };
 
+/* A shell line, or a file that something else keeps fresh, or neither. */
+struct dump_source {
+    const char *command, *file;
+};
+
+struct fabric_config {
+    struct dump_source sources[DUMP_KINDS];
+    const char *names; /* the path of a node name map, or NULL */
+    int64_t every_us, timeout_us;
+};
+
 enum read_token { READ_TOKEN_BEYOND_LOOPBACK, READ_TOKEN_ALWAYS, READ_TOKEN_NEVER };
 
 struct http_config {
@@ -62,6 +74,7 @@ struct config {
     const char *label;     /* shown beside every verdict, as "Simulated cluster"; or NULL */
 
     struct cluster_config cluster;
+    struct fabric_config fabric;
     struct http_config http;
     struct drain_config drain;
     int64_t watch_patience_us; /* 0 for the default: see cycle/own.h */

@@ -2,6 +2,7 @@
  */
 #include "base/map.h"
 #include "base/memory.h"
+#include "base/sets.h"
 #include "model/fabric_graph.h"
 #include <stdlib.h>
 
@@ -24,7 +25,8 @@ static void take_survey(struct survey *survey, const struct wiring *wiring)
     for (size_t i = 0; i < wiring->cable_count; i++) {
         int32_t a = wiring->cables[i].ends[0].device, b = wiring->cables[i].ends[1].device;
         if (!survey->vertices[a] || !survey->vertices[b]) {
-            survey->hosts[survey->vertices[a] ? a : b]++;
+            survey->hosts[survey->vertices[a] ? a : b] +=
+                !wiring->devices[survey->vertices[a] ? b : a].is_in_switch;
             continue;
         }
         struct neighbours pair = { MIN(a, b), MAX(a, b) };
@@ -73,13 +75,6 @@ static void stack_levels(const struct survey *survey)
             survey->vertices[i]->level = 1;
 }
 
-static int32_t root_of(int32_t *roots, int32_t device)
-{
-    while (roots[device] != device)
-        device = roots[device] = roots[roots[device]];
-    return device;
-}
-
 /* A cable between switches of one level joins them at the next. */
 static int joining_level(const struct vertex *a, const struct vertex *b)
 {
@@ -88,20 +83,16 @@ static int joining_level(const struct vertex *a, const struct vertex *b)
 
 static void find_domains(const struct survey *survey)
 {
-    int32_t *roots = xcalloc(survey->count, sizeof *roots);
-    for (size_t i = 0; i < survey->count; i++)
-        roots[i] = (int32_t)i;
+    int32_t *roots = sets_create(survey->count);
     for (int level = 1; level <= FABRIC_MAX_LEVEL; level++) {
         for (size_t i = 0; i < survey->pair_count; i++) {
             int32_t a = survey->pairs[i].a, b = survey->pairs[i].b;
-            if (joining_level(survey->vertices[a], survey->vertices[b]) != level)
-                continue;
-            int32_t root = root_of(roots, a);
-            roots[root] = root_of(roots, b);
+            if (joining_level(survey->vertices[a], survey->vertices[b]) == level)
+                sets_join(roots, a, b);
         }
         for (size_t i = 0; i < survey->count; i++)
             if (survey->vertices[i])
-                survey->vertices[i]->domains[level] = root_of(roots, (int32_t)i);
+                survey->vertices[i]->domains[level] = sets_find(roots, (int32_t)i);
     }
     free(roots);
 }

@@ -2,10 +2,11 @@
 #include "base/hostlist.h"
 #include "base/map.h"
 #include "base/memory.h"
+#include "base/sets.h"
+#include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-
-enum { MAX_DEPTH = 16 };
 
 /* The value of KEY=VALUE among the words, or NULL. */
 static const char *value_of(const struct strings *words, const char *key, struct arena *arena)
@@ -46,6 +47,15 @@ static int parse_line(char *line, struct arena *arena, struct topology *topology
     if (words.count == 0 || value_of(&words, "BlockSizes", arena) ||
         value_of(&words, "AggregatedBlock", arena))
         return 0;
+    if (strncasecmp(words.items[0], "Ring", 4) == 0 ||
+        strncasecmp(words.items[0], "Torus", 5) == 0 ||
+        (topology->notes.count && !value_of(&words, "SwitchName", arena) &&
+         !value_of(&words, "BlockName", arena))) {
+        if (!topology->notes.count)
+            strings_add(&topology->notes, arena,
+                        "a ring or torus names no switches, and is left out");
+        return 0;
+    }
     const char *name = value_of(&words, "SwitchName", arena);
     if (!name && !(name = value_of(&words, "BlockName", arena)))
         return pl_refuse(err, "expected SwitchName=NAME, but found \"%.60s\"", words.items[0]);
@@ -80,7 +90,7 @@ static int find_levels(struct topology *topology, struct pl_error *err)
 {
     struct map *levels = map_create(sizeof(int));
     const struct topology_switch *raised = NULL;
-    for (int round = 0; round == 0 || (raised && round <= MAX_DEPTH); round++) {
+    for (int round = 0; round == 0 || (raised && round <= TOPOLOGY_MAX_DEPTH); round++) {
         raised = NULL;
         for (size_t i = 0; i < topology->count; i++) {
             struct topology_switch *entry = &topology->switches[i];
@@ -96,6 +106,77 @@ static int find_levels(struct topology *topology, struct pl_error *err)
     }
     map_destroy(levels);
     return raised ? pl_refuse(err, "the switches under %.60s form a circle", raised->name) : 0;
+}
+
+static void find_islands(struct topology *topology)
+{
+    struct map *indexes = map_create(sizeof(int32_t));
+    int32_t *sets = sets_create(topology->count);
+    for (int32_t i = 0; (size_t)i < topology->count; i++)
+        *(int32_t *)map_slot_name(indexes, topology->switches[i].name) = i;
+    for (int level = 2; level <= TOPOLOGY_MAX_DEPTH; level++)
+        for (int32_t i = 0; (size_t)i < topology->count; i++) {
+            const struct topology_switch *entry = &topology->switches[i];
+            for (size_t k = 0; entry->level == level && k < entry->children.count; k++) {
+                const int32_t *child = map_find_name(indexes, entry->children.items[k]);
+                if (child)
+                    sets_join(sets, *child, i);
+            }
+        }
+    for (int32_t i = 0; (size_t)i < topology->count; i++)
+        topology->switches[i].island = topology->switches[sets_find(sets, i)].name;
+    free(sets);
+    map_destroy(indexes);
+}
+
+static void note_shared_nodes(struct topology *topology, struct arena *arena)
+{
+    struct map *counts = map_create(sizeof(int));
+    struct strings shared = { 0 };
+    for (size_t i = 0; i < topology->count; i++)
+        for (size_t k = 0; k < topology->switches[i].nodes.count; k++) {
+            const char *node = topology->switches[i].nodes.items[k];
+            if (++*(int *)map_slot_name(counts, node) == 2)
+                strings_add(&shared, arena, node);
+        }
+    map_destroy(counts);
+    if (shared.count)
+        strings_add(&topology->notes, arena,
+                    arena_printf(arena, "%s: under several leaves; pairs count as using the first",
+                                 hostlist_fold(&shared, 60, arena)));
+}
+
+int topology_finish(struct topology *topology, struct arena *arena, struct pl_error *err)
+{
+    if (find_levels(topology, err) < 0)
+        return -1;
+    find_islands(topology);
+    note_shared_nodes(topology, arena);
+    return 0;
+}
+
+static const char *slurm_name(const char *name, struct arena *arena)
+{
+    char *plain = arena_strdup(arena, name);
+    for (char *at = plain; *at; at++)
+        if (isspace((unsigned char)*at) || strchr("#=,[]\"\\;:/()", *at))
+            *at = '_';
+    return plain;
+}
+
+const char *topology_print(const struct topology *topology, struct arena *arena)
+{
+    struct text text = { 0 };
+    for (size_t i = 0; i < topology->count; i++) {
+        const struct topology_switch *entry = &topology->switches[i];
+        struct strings children = { 0 };
+        for (size_t k = 0; k < entry->children.count; k++)
+            strings_add(&children, arena, slurm_name(entry->children.items[k], arena));
+        text_printf(&text, "SwitchName=%s %s=%s\n", slurm_name(entry->name, arena),
+                    children.count ? "Switches" : "Nodes",
+                    hostlist_compress(children.count ? &children : &entry->nodes, arena));
+    }
+    return text_finish(&text, arena);
 }
 
 /* Cuts off a line, whichever of LF, CR and CRLF ends it. */
@@ -129,5 +210,5 @@ int topology_parse(const char *text, struct arena *arena, struct topology *topol
         text_clear(&statement);
     }
     text_free(&statement);
-    return result < 0 ? -1 : find_levels(topology, err);
+    return result < 0 ? -1 : topology_finish(topology, arena, err);
 }

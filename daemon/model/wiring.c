@@ -1,5 +1,7 @@
 #include "model/wiring.h"
 #include "base/map.h"
+#include "base/memory.h"
+#include <stdlib.h>
 
 int32_t wiring_add_switch(struct wiring *wiring, const char *name, struct arena *arena)
 {
@@ -41,30 +43,92 @@ static void join(struct wiring *wiring, int32_t lower, int32_t upper, struct are
                      arena);
 }
 
+struct graft {
+    struct wiring *wiring;
+    const struct cluster *cluster;
+    struct arena *arena;
+    bool *is_placed;      /* by node */
+    struct map *switches; /* all of the wiring's, by name */
+    struct map *added;    /* those that came from the topology */
+};
+
+static int32_t switch_for(struct graft *graft, const struct topology_switch *entry)
+{
+    const int32_t *known = map_find_name(graft->switches, entry->name);
+    if (known)
+        return *known;
+    int32_t index = wiring_add_switch(graft->wiring, entry->name, graft->arena);
+    graft->wiring->devices[index].level = entry->level;
+    *(int32_t *)map_slot_name(graft->switches, entry->name) = index;
+    *(int32_t *)map_slot_name(graft->added, entry->name) = index;
+    return index;
+}
+
+static void graft_switch(struct graft *graft, const struct topology_switch *entry)
+{
+    for (size_t i = 0; i < entry->nodes.count; i++) {
+        const struct node *node = cluster_node_named(graft->cluster, entry->nodes.items[i]);
+        if (!node || graft->is_placed[node - graft->cluster->nodes])
+            continue;
+        int32_t leaf = switch_for(graft, entry);
+        join(graft->wiring, wiring_add_adapter(graft->wiring, node->id, "", graft->arena), leaf,
+             graft->arena);
+    }
+    for (size_t i = 0; i < entry->children.count; i++) {
+        const int32_t *child = map_find_name(graft->added, entry->children.items[i]);
+        if (child)
+            join(graft->wiring, *child, switch_for(graft, entry), graft->arena);
+    }
+}
+
+void wiring_add_topology(struct wiring *wiring, const struct topology *topology,
+                         const struct cluster *cluster, struct arena *arena)
+{
+    struct graft graft = { .wiring = wiring,
+                           .cluster = cluster,
+                           .arena = arena,
+                           .is_placed = xcalloc(cluster->count, sizeof(bool)),
+                           .switches = map_create(sizeof(int32_t)),
+                           .added = map_create(sizeof(int32_t)) };
+    for (size_t i = 0; i < wiring->device_count; i++) {
+        const struct node *node = cluster_node(cluster, wiring->devices[i].node);
+        if (node)
+            graft.is_placed[node - cluster->nodes] = true;
+        if (wiring->devices[i].is_switch)
+            *(int32_t *)map_slot_name(graft.switches, wiring->devices[i].name) = (int32_t)i;
+    }
+    for (int level = 1; level <= TOPOLOGY_MAX_DEPTH; level++)
+        for (size_t i = 0; i < topology->count; i++)
+            if (MAX(topology->switches[i].level, 1) == level)
+                graft_switch(&graft, &topology->switches[i]);
+    free(graft.is_placed);
+    map_destroy(graft.switches);
+    map_destroy(graft.added);
+}
+
 struct wiring wiring_of_topology(const struct topology *topology, const struct cluster *cluster,
                                  struct arena *arena)
 {
     struct wiring wiring = { 0 };
-    struct map *indexes = map_create(sizeof(int32_t));
-    for (size_t i = 0; i < topology->count; i++) {
-        const struct topology_switch *entry = &topology->switches[i];
-        int32_t index = wiring_add_switch(&wiring, entry->name, arena);
-        wiring.devices[index].level = entry->level;
-        *(int32_t *)map_slot_name(indexes, entry->name) = index;
-    }
-    for (size_t i = 0; i < topology->count; i++) {
-        const struct topology_switch *entry = &topology->switches[i];
-        for (size_t k = 0; k < entry->children.count; k++) {
-            const int32_t *child = map_find_name(indexes, entry->children.items[k]);
-            if (child)
-                join(&wiring, *child, (int32_t)i, arena);
-        }
-        for (size_t k = 0; k < entry->nodes.count; k++) {
-            const struct node *node = cluster_node_named(cluster, entry->nodes.items[k]);
-            if (node)
-                join(&wiring, wiring_add_adapter(&wiring, node->id, "", arena), (int32_t)i, arena);
-        }
-    }
-    map_destroy(indexes);
+    wiring_add_topology(&wiring, topology, cluster, arena);
     return wiring;
+}
+
+struct topology topology_of_cluster(const struct cluster *cluster, struct arena *arena)
+{
+    struct topology topology = { 0 };
+    struct map *counts = map_create(sizeof(size_t)); /* a switch's index, plus one */
+    for (const struct node *node = cluster->nodes; node < cluster->nodes + cluster->count; node++) {
+        if (is_empty(node->switch_name))
+            continue;
+        size_t *count = map_slot_name(counts, node->switch_name);
+        if (!*count) {
+            *arena_push(arena, topology.switches, topology.count) =
+                (struct topology_switch){ .name = node->switch_name, .level = 1 };
+            *count = topology.count;
+        }
+        strings_add(&topology.switches[*count - 1].nodes, arena, node->name);
+    }
+    map_destroy(counts);
+    return topology;
 }

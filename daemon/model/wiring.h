@@ -11,10 +11,11 @@ struct device {
     uint64_t guid;    /* 0 where the source has none */
     const char *name; /* unique; "" for the adapter of a known node, which is named after that */
     bool is_switch;
-    int level;        /* a switch's, where the source says; 0 has it worked out */
-    int64_t node;     /* an adapter's node, by id, or 0 */
-    const char *rail; /* what that node calls it: "mlx5_0"; "" if not known */
-    uint8_t *routes;  /* a switch's way out to each device, by index; or NULL */
+    bool is_in_switch; /* an adapter that is part of one, and no host */
+    int level;         /* a switch's, where the source says; 0 has it worked out */
+    int64_t node;      /* an adapter's node, by id, or 0 */
+    const char *rail;  /* what that node calls it: "mlx5_0"; "" if not known */
+    uint8_t *routes;   /* a switch's way out to each device, by index; or NULL */
     size_t route_count;
 };
 
@@ -28,6 +29,7 @@ struct cable {
     struct cable_end ends[2];
     const char *rate; /* "4xEDR", or "" */
     bool down;        /* it still gives the fabric its shape */
+    int64_t id;       /* in the store, or 0 */
 };
 
 /* Starts as { 0 }, and grows in one arena. Strings are kept, not copied. */
@@ -50,6 +52,12 @@ void wiring_add_cable(struct wiring *wiring, struct cable_end a, struct cable_en
 void wiring_set_route(struct wiring *wiring, int32_t at_switch, int32_t to_adapter, int port,
                       struct arena *arena);
 
-/* Slurm's view. Nodes that the cluster does not have are left out. */
+/* Places the nodes that have no adapter yet as the topology says, and adds the switches above them.
+ * Nodes that the cluster does not have are left out. */
+void wiring_add_topology(struct wiring *wiring, const struct topology *topology,
+                         const struct cluster *cluster, struct arena *arena);
 struct wiring wiring_of_topology(const struct topology *topology, const struct cluster *cluster,
                                  struct arena *arena);
+
+/* The leaves that the cluster's nodes name, and nothing above them. */
+struct topology topology_of_cluster(const struct cluster *cluster, struct arena *arena);

@@ -178,7 +178,7 @@ static int keep_sample(void *context, const struct sample_row *row, struct pl_er
     add_number(text, sample->values.p99);
     add_number(text, sample->values.max);
     text_add(text, series->before_path);
-    add_cell(text, sample->path == PATH_UNKNOWN ? "" : path_names[sample->path]);
+    add_cell(text, sample->path == PATH_UNKNOWN ? "" : path_names[MIN(sample->path, PATH_ACROSS)]);
     add_cell(text, series->last);
     return keep_line(export, sample->time_us, err);
 }

@@ -26,6 +26,8 @@ static const char sql_subject_names[] = "SELECT name FROM nodes WHERE id = :subj
                                         " SELECT name FROM node_set_members JOIN nodes ON id = node"
                                         " WHERE :subject < 0 AND node_set = -:subject";
 
+static const char sql_leaves[] = "SELECT id, leaf FROM nodes WHERE leaf <> ''";
+
 static struct node *node_named(struct cluster *cluster, const char *name)
 {
     const struct node *node = cluster_node_named(cluster, name);
@@ -72,6 +74,13 @@ int store_cluster(struct store *store, const struct config *config, struct arena
     cluster_index(cluster, arena);
     apply_config(cluster, config);
     hardware_groups_adopt_loners(cluster, config);
+    if (query_end(query, err) < 0)
+        return -1;
+    for (query = store_query(store, sql_leaves); query_row(query);) {
+        const struct node *node = cluster_node(cluster, query_int(query, 0));
+        if (node)
+            cluster->nodes[node - cluster->nodes].switch_name = query_copy(query, 1, arena);
+    }
     return query_end(query, err);
 }
 

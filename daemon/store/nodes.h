@@ -4,7 +4,8 @@
 #include "model/config.h"
 #include "store/store.h"
 
-/* Every known node. The configuration's groups and topology come before what is stored. */
+/* Every known node. The configuration comes before what is stored, but a dump's leaf before both.
+ */
 int store_cluster(struct store *store, const struct config *config, struct arena *arena,
                   struct cluster *cluster, struct pl_error *err);
 

@@ -1,7 +1,7 @@
 /* A live run's readings, from names to ids. */
 #include "base/hostlist.h"
 #include "base/memory.h"
-#include "model/place.h"
+#include "store/fabric.h"
 #include "store/measures.h"
 #include "store/nodes.h"
 #include "store/sample_rows.h"
@@ -33,17 +33,27 @@ static int intern_reading(struct store *store, const struct reading *reading, st
     return intern_place(store, reading, arena, sample, err);
 }
 
-/* Reads the cluster only for a pair of two nodes, since most runs have none. */
-static int find_paths(struct store *store, const struct config *config, struct sample_row *rows,
-                      size_t count, struct arena *arena, struct pl_error *err)
+/* Reads the fabric only for a pair of two nodes, since most runs have none. */
+static int find_paths(struct store *store, const struct config *config,
+                      const struct reading *readings, struct sample_row *rows, size_t count,
+                      struct arena *arena, struct pl_error *err)
 {
-    struct cluster cluster = { 0 };
+    struct cluster cluster;
+    const struct fabric *fabric = NULL;
     for (size_t i = 0; i < count; i++) {
         struct sample *sample = &rows[i].sample;
-        if (sample->peer && sample->peer != sample->subject && !cluster.count &&
-            store_cluster(store, config, arena, &cluster, err) < 0)
+        if (!sample->peer || sample->peer == sample->subject) {
+            sample->path = sample->peer ? PATH_SAME_NODE : PATH_UNKNOWN;
+            continue;
+        }
+        if (!fabric &&
+            (store_cluster(store, config, arena, &cluster, err) < 0 ||
+             store_fabric(store, config, &cluster, sample->time_us, arena, &fabric, err) < 0))
             return -1;
-        sample->path = path_between(&cluster, sample->subject, sample->peer);
+        sample->path =
+            fabric_path_class(fabric, fabric_node(fabric, sample->subject),
+                              fabric_node(fabric, sample->peer), readings[i].measure.rail);
+        sample->path = MIN(sample->path, PATH_ACROSS);
     }
     return 0;
 }
@@ -67,7 +77,7 @@ int store_run_samples(struct store *store, const struct config *config, int64_t 
         if (intern_reading(store, &readings[i], arena, &rows[i].sample, err) < 0)
             goto out;
     }
-    if (find_paths(store, config, rows, count, arena, err) < 0)
+    if (find_paths(store, config, readings, rows, count, arena, err) < 0)
         goto out;
     array_sort(rows, count, sizeof *rows, compare_rows);
     result = store_rows_add(store, rows, count, 0, &added, err);
