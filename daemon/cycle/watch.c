@@ -34,6 +34,7 @@ static const struct concern {
 } concerns[] = {
     { "scheduler", { "submit", "poll", "inventory" }, SEVERITY_WARNING, "cannot get its jobs run" },
     { "results", { "collect", "judge" }, SEVERITY_WARNING, "cannot take in its results" },
+    { "inbox", { "inbox" }, SEVERITY_WARNING, "cannot take in the nodes' reports" },
     { "planning", { "plan" }, SEVERITY_WARNING, "cannot plan its jobs" },
     { "draining", { "drain", "resume" }, SEVERITY_WARNING, "cannot drain or resume a node" },
     { "upkeep", { "upkeep", "prune" }, SEVERITY_INFO, "cannot tidy its data" },

@@ -7,6 +7,9 @@
 #include "doctor/parts.h"
 #include "launch/scheduler.h"
 #include "launch/spool.h"
+#include "plan/situation.h"
+#include "store/health.h"
+#include "store/node_reports.h"
 #include "store/nodes.h"
 #include <stdarg.h>
 
@@ -129,6 +132,41 @@ static int examine_scheduler(struct doctor *doctor, struct pl_error *err)
     return 0;
 }
 
+/* Whoever waits for the test jobs has just emptied it. */
+static int examine_inbox(struct doctor *doctor, struct pl_error *err)
+{
+    const char *path = doctor->config->cluster.inbox;
+    struct strings reporting, silent = { 0 };
+    struct trouble *troubles;
+    size_t count;
+    if (!path)
+        return 0;
+    if (store_troubles(doctor->store, doctor->arena, &troubles, &count, err) < 0 ||
+        store_reporting_nodes(doctor->store, doctor->request->now_us - HOUR_US, doctor->arena,
+                              &reporting, err) < 0)
+        return -1;
+    for (size_t i = 0; i < count; i++)
+        if (same(troubles[i].part, "inbox"))
+            doctor_note(doctor, GRADE_FAILED, "inbox", NULL, "%s", troubles[i].text);
+    struct map *heard = map_of_names(&reporting);
+    for (size_t i = 0; i < doctor->cluster.count; i++) {
+        const struct node *node = &doctor->cluster.nodes[i];
+        if (node_is_in_service(node) && !node->retired && !map_find_name(heard, node->name))
+            strings_add(&silent, doctor->arena, node->name);
+    }
+    map_destroy(heard);
+    if (silent.count)
+        doctor_note(doctor, GRADE_WARNING, "inbox",
+                    arena_printf(doctor->arena,
+                                 "As root on one of them, try: plumbline-facts --inbox %s", path),
+                    "no report in the last hour from %s",
+                    hostlist_fold(&silent, 80, doctor->arena));
+    else
+        doctor_note(doctor, GRADE_OK, "inbox", NULL,
+                    "every node in service has reported in the last hour");
+    return 0;
+}
+
 static int examine_budget(struct doctor *doctor, struct pl_error *err)
 {
     struct coverage coverage;
@@ -164,5 +202,7 @@ int doctor_examine(struct store *store, const struct config *config,
         return -1;
     if (diagnosis->failures)
         return 0;
-    return doctor_run_trials(&doctor, err) < 0 ? -1 : examine_budget(&doctor, err);
+    if (doctor_run_trials(&doctor, err) < 0 || examine_inbox(&doctor, err) < 0)
+        return -1;
+    return examine_budget(&doctor, err);
 }

@@ -2,8 +2,8 @@
 #include "base/hostlist.h"
 #include "base/units.h"
 #include "doctor/parts.h"
-#include "ingest/ingest.h"
-#include "launch/trial.h"
+#include "doctor/trial_result.h"
+#include "model/fact.h"
 #include "store/runs.h"
 #include <inttypes.h>
 #include <math.h>
@@ -20,54 +20,8 @@ struct stack_trial {
     const struct job *job;
     const struct runs *runs;
     const char *stack, *subject;
+    struct trial_result pair; /* once it has been read */
 };
-
-struct ping {
-    struct arena *arena;
-    double latency_us, fastest_us;
-    const char *path, *library; /* or NULL */
-    bool has_adapter;           /* of a fabric */
-};
-
-static int take_reading(void *context, const struct reading *reading, struct pl_error *err)
-{
-    (void)err;
-    struct ping *ping = context;
-    if (same(reading->measure.metric, "latency")) {
-        ping->latency_us = reading->values.median;
-        ping->fastest_us = reading->values.min;
-    }
-    return 0;
-}
-
-static int take_fact(void *context, const struct fact *fact, struct pl_error *err)
-{
-    (void)err;
-    struct ping *ping = context;
-    ping->has_adapter |= ends_with(fact->name, ".link_layer") || ends_with(fact->name, ".link");
-    if (starts_with(fact->name, "path."))
-        ping->path = arena_strdup(ping->arena, fact->value);
-    else if (same(fact->name, "mpi.version"))
-        ping->library = arena_strndup(ping->arena, fact->value, strcspn(fact->value, ",\n"));
-    return 0;
-}
-
-static int skip_counter(void *context, const struct counter *counter, struct pl_error *err)
-{
-    (void)context;
-    (void)counter;
-    (void)err;
-    return 0;
-}
-
-static struct ping read_ping(struct run run, enum trial trial, struct arena *arena)
-{
-    struct ping ping = { .arena = arena, .latency_us = NAN, .fastest_us = NAN };
-    struct sink sink = { &ping, take_reading, take_fact, skip_counter };
-    struct pl_error ignored; /* only a sink can fail */
-    ingest_probe_run(&trial_checks[trial], &run, &sink, arena, &ignored);
-    return ping;
-}
 
 /* NULL if it did not run, or failed, which this notes. */
 static const struct run *good_run(const struct stack_trial *tried, enum trial trial,
@@ -104,7 +58,7 @@ static void read_memlock(const struct stack_trial *tried, const struct run *run)
                     "jobs may lock only %s of memory (memlock)", bytes_label(kib * 1024).text);
 }
 
-static bool read_pair(const struct stack_trial *tried)
+static bool read_pair(struct stack_trial *tried)
 {
     const struct run *run =
         good_run(tried, TRIAL_PAIR, "",
@@ -113,21 +67,37 @@ static bool read_pair(const struct stack_trial *tried)
                  "this MPI speaks.");
     if (!run)
         return false;
-    struct ping ping = read_ping(*run, TRIAL_PAIR, tried->doctor->arena);
+    struct trial_result pair = trial_result_read(*run, TRIAL_PAIR, tried->doctor->arena);
+    tried->pair = pair;
     doctor_note(tried->doctor, GRADE_OK, tried->subject, NULL,
                 "%.60s starts one world of two ranks on %s (PMI works): 8 B latency %s us%s%s",
-                ping.library ? ping.library : "the MPI", run->nodes,
-                number_label(ping.latency_us).text, ping.path ? " over " : "",
-                ping.path ? ping.path : "");
+                pair.library ? pair.library : "the MPI", run->nodes,
+                number_label(pair.latency_us).text, pair.path ? " over " : "",
+                pair.path ? pair.path : "");
+    if (pair.port && same(pair.path, "tcp"))
+        doctor_note(
+            tried->doctor, GRADE_WARNING, tried->subject,
+            "Check that this MPI was built for the fabric, and that its `setup` selects it.",
+            "messages go over TCP, though the nodes have the port %s", pair.port);
     return true;
 }
 
-/* The probe cannot see traffic that loops through an adapter with no counters, but timings can.
- * With no such adapter, a slow launch only means a busy host. */
-static bool leaves_shared_memory(const struct ping *off, const struct ping *on)
+static void read_binding(const struct stack_trial *tried, const struct trial_result *on_one_node)
 {
-    if (off->path && (!same(off->path, "shm") || !off->has_adapter))
-        return !same(off->path, "shm");
+    if (same(on_one_node->affinity, "unbound"))
+        doctor_note(tried->doctor, GRADE_WARNING, tried->subject,
+                    "Unless a node has fewer than two cores, look for a binding policy in the "
+                    "stack's `setup`, or add one to its `launch` line.",
+                    "ranks are not bound to cores, so their times will scatter");
+    else if (on_one_node->affinity)
+        doctor_note(tried->doctor, GRADE_OK, tried->subject, NULL, "each rank is bound to %s",
+                    on_one_node->affinity);
+}
+
+static bool leaves_shared_memory(const struct trial_result *off, const struct trial_result *on)
+{
+    if (off->effect && !starts_with(off->effect, EFFECT_UNSEEN))
+        return same(off->effect, EFFECT_TAKEN);
     return off->fastest_us >= fmax(SHM_OFF_SLOWDOWN * on->fastest_us, SHM_OFF_LATENCY_US);
 }
 
@@ -141,16 +111,18 @@ static void read_shared_memory(const struct stack_trial *tried)
     if (!run_on || !run_off)
         return;
     struct arena *arena = tried->doctor->arena;
-    struct ping on = read_ping(*run_on, TRIAL_SHARED_MEMORY, arena);
-    struct ping off = read_ping(*run_off, TRIAL_SHARED_MEMORY, arena);
+    struct trial_result on = trial_result_read(*run_on, TRIAL_SHARED_MEMORY, arena);
+    struct trial_result off = trial_result_read(*run_off, TRIAL_SHARED_MEMORY, arena);
+    read_binding(tried, &on);
     const char *figures =
-        arena_printf(arena, "8 B latency %s us on, %s us off", number_label(on.latency_us).text,
+        arena_printf(arena, "8 B allgather %s us on, %s us off", number_label(on.latency_us).text,
                      number_label(off.latency_us).text);
-    if (same(on.path, "tcp"))
+    if (on.path && !same(on.path, "shm"))
         doctor_note(tried->doctor, GRADE_FAILED, tried->subject,
                     "Look for a setting that turns it off in the stack's `setup` and in the MPI's "
                     "own configuration files.",
-                    "shared memory is off even where it should be on: %s", figures);
+                    "shared memory is off even where it should be on (the path is %s): %s", on.path,
+                    figures);
     else if (leaves_shared_memory(&off, &on))
         doctor_note(tried->doctor, GRADE_OK, tried->subject, NULL,
                     "shared memory really switches: %s", figures);
@@ -159,7 +131,41 @@ static void read_shared_memory(const struct stack_trial *tried)
                     "shared memory does not switch off: %s", figures);
 }
 
-static void read_stack(const struct stack_trial *tried)
+/* Returns false, having said why, if the trial's one variant failed or did nothing. */
+static bool takes_effect(const struct stack_trial *tried, enum trial trial, const char *check,
+                         struct trial_result *result)
+{
+    struct arena *arena = tried->doctor->arena;
+    const char *variant = trial_checks[trial].variants[0].name;
+    const char *advice = arena_printf(
+        arena, "To leave it out, set checks: {%s: {variants: {%s: {enabled: false}}}}.", check,
+        variant);
+    const struct run *run = good_run(tried, trial, variant, advice);
+    if (!run)
+        return false;
+    *result = trial_result_read(*run, trial, arena);
+    if (!result->effect || same(result->effect, EFFECT_TAKEN))
+        return true;
+    doctor_note(tried->doctor, GRADE_WARNING, tried->subject, advice, "%s does nothing here: %s",
+                variant, strchr(result->effect, ' ') + 1);
+    return false;
+}
+
+static void read_threads(const struct stack_trial *tried)
+{
+    struct trial_result multiple;
+    if (!takes_effect(tried, TRIAL_THREADS, "thread-levels", &multiple))
+        return;
+    if (same(multiple.path, "tcp") && !same(tried->pair.path, "tcp"))
+        doctor_note(tried->doctor, GRADE_WARNING, tried->subject,
+                    "mpi4py asks for that level: have users set mpi4py.rc.thread_level.",
+                    "with MPI_THREAD_MULTIPLE, messages fall back to TCP");
+    else
+        doctor_note(tried->doctor, GRADE_OK, tried->subject, NULL,
+                    "MPI_THREAD_MULTIPLE is granted");
+}
+
+static void read_stack(struct stack_trial *tried)
 {
     const struct run *run =
         good_run(tried, TRIAL_MEMLOCK, "", "Try the stack's `setup` lines in a job of your own.");
@@ -168,8 +174,33 @@ static void read_stack(const struct stack_trial *tried)
     if (!is_empty(config_stack(tried->doctor->config, tried->stack)->setup))
         doctor_note(tried->doctor, GRADE_OK, tried->subject, NULL, "its set-up lines work");
     read_memlock(tried, run);
-    if (read_pair(tried))
-        read_shared_memory(tried);
+    if (!read_pair(tried))
+        return;
+    read_shared_memory(tried);
+    read_threads(tried);
+    takes_effect(tried, TRIAL_PROGRESS, "overlap", &(struct trial_result){ 0 });
+}
+
+/* One pair of ranks gets nine tenths of a healthy port's rate, or more. */
+static void suggest_floor(struct doctor *doctor, const char *group, const struct trial_result *pair)
+{
+    const struct group *configured = config_group(doctor->config, group);
+    if (configured && configured->floors.count)
+        return;
+    struct strings nodes = { 0 };
+    for (size_t i = 0; i < doctor->cluster.count; i++)
+        if (same(doctor->cluster.nodes[i].group, group) &&
+            doctor->cluster.nodes[i].state != NODE_UNLISTED)
+            strings_add(&nodes, doctor->arena, doctor->cluster.nodes[i].name);
+    const char *expect = arena_printf(doctor->arena, "expect: {pairs: {bandwidth: %sGB/s}}",
+                                      number_label(0.8 * pair->port_mb_per_s / 1000).text);
+    const char *advice =
+        configured ? arena_printf(doctor->arena, "Add to the group %s: %s", group, expect)
+                   : arena_printf(doctor->arena, "Add a group: groups: {NAME: {nodes: \"%s\", %s}}",
+                                  hostlist_fold(&nodes, 200, doctor->arena), expect);
+    doctor_note(doctor, GRADE_OK, "floors", advice,
+                "the port %s carries %s GB/s; a floor would catch nodes that were always slow",
+                pair->port, number_label(pair->port_mb_per_s / 1000).text);
 }
 
 static const char *advice_for(const struct job *job)
@@ -196,10 +227,16 @@ int doctor_read_trial(struct doctor *doctor, const struct job *job, struct pl_er
     struct runs runs;
     if (store_runs_of_job(doctor->store, job->id, WITH_OUTPUT, doctor->arena, &runs, err) < 0)
         return -1;
+    struct trial_result with_port = { 0 };
     for (size_t i = 0; i < doctor->config->stack_count; i++) {
         const char *stack = doctor->config->stacks[i].name;
-        read_stack(&(struct stack_trial){ doctor, job, &runs, stack,
-                                          arena_printf(doctor->arena, "stack %s", stack) });
+        struct stack_trial tried = { doctor, job, &runs, stack,
+                                     .subject = arena_printf(doctor->arena, "stack %s", stack) };
+        read_stack(&tried);
+        if (tried.pair.port)
+            with_port = tried.pair;
     }
+    if (with_port.port && config_check(doctor->config, "pairs"))
+        suggest_floor(doctor, job->order.group, &with_port);
     return 0;
 }

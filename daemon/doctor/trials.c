@@ -26,9 +26,8 @@ static void add_tasks(const struct config *config, struct job_order *order, stru
 {
     for (size_t i = 0; i < config->stack_count; i++) {
         const struct stack *stack = &config->stacks[i];
-        bool needs_mpi = config->check_count == 0 || stack_runs_probe(config, stack->name);
         for (enum trial trial = 0; trial < TRIAL_COUNT; trial++)
-            if (needs_mpi || trial_checks[trial].command)
+            if (stack_needs_trial(config, stack->name, trial))
                 *arena_push(arena, order->tasks, order->task_count) =
                     (struct task){ trial_checks[trial].name, stack->name };
     }

@@ -362,6 +362,7 @@ static void judge_launch(struct launch *launch)
     const char *faulty_node = transcript_node(transcript, json_object_get(error, "node"));
     const json_t *warning = find_warning(transcript);
     int64_t world_size = line_integer(transcript_find(transcript, "start"), "ranks", run->ranks);
+    const char *effect = transcript_effect(transcript);
     bool ended = transcript_find(transcript, "end");
     bool excused = same(line_string(warning, "code"), "unavailable");
 
@@ -395,6 +396,9 @@ static void judge_launch(struct launch *launch)
                                                     : "it printed nothing that the probe would");
     else if (warning)
         run->reason = line_string(warning, "message");
+    else if (effect && starts_with(effect, EFFECT_NONE))
+        run->reason = arena_printf(arena, "the variant %s has no effect: %s", run->variant,
+                                   effect + strlen(EFFECT_NONE));
     /* Output is also spliced by separate worlds, whose launcher may yet exit with 0. */
     if (transcript->damage && run->reason == transcript->damage)
         ingest_explain_failure(run, arena);

@@ -157,6 +157,13 @@ static int give_routes(const struct transcript *transcript, const struct map *ro
     return 0;
 }
 
+static int give_effect(const struct transcript *transcript, struct pl_error *err)
+{
+    bool of_node = transcript->check->scope == CHECK_OF_NODES && transcript->nodes.count == 1;
+    return give_fact(transcript, of_node ? transcript->nodes.items[0] : "", TO_VARIANT, FACT_EFFECT,
+                     transcript_effect(transcript), err);
+}
+
 int transcript_give_facts(struct transcript *transcript, struct pl_error *err)
 {
     struct map *routes = map_create(sizeof(struct route));
@@ -181,5 +188,5 @@ int transcript_give_facts(struct transcript *transcript, struct pl_error *err)
     if (status == 0)
         status = give_routes(transcript, routes, err);
     map_destroy(routes);
-    return status;
+    return status == 0 ? give_effect(transcript, err) : status;
 }

@@ -30,5 +30,8 @@ const char *transcript_node(struct transcript *transcript, const json_t *host);
 const char *line_string(const json_t *line, const char *key); /* "" if there is none */
 bool line_is(const json_t *line, const char *type);
 
+/* The value of FACT_EFFECT, or NULL if the variant asks for nothing that the output shows. */
+const char *transcript_effect(const struct transcript *transcript);
+
 /* Hands the facts and counters to the sink. */
 int transcript_give_facts(struct transcript *transcript, struct pl_error *err);

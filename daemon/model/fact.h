@@ -18,6 +18,13 @@ struct facts {
     size_t count;
 };
 
+/* Whether a variant got what it asked for, where the probe can tell. All but the first value go on
+ * to say why not. */
+#define FACT_EFFECT "variant.effect"
+#define EFFECT_TAKEN "taken"
+#define EFFECT_NONE "none: "
+#define EFFECT_UNSEEN "unseen: " /* only the timings can tell */
+
 /* Whether the fact is about these. On either side, an empty name stands for all. */
 bool fact_concerns(const struct fact *fact, const char *stack, const char *check,
                    const char *variant);

@@ -1,6 +1,5 @@
 /* collective.c - the time of one blocking collective, on the rank that takes longest. */
 #include "base/clock.h"
-#include "facts/path.h"
 #include "patterns/operation.h"
 
 /* Back to back, a broadcast's root would run ahead, and its rate would pass for a latency. */
@@ -15,14 +14,6 @@ static double time_apart(struct operation *operation, int iterations)
         total_s += now_s() - began_s;
     }
     return total_s;
-}
-
-/* TCP if any rank's messages came that way: it sets the pace. */
-static enum path slowest_path(enum path own)
-{
-    int path = (int)own;
-    MPI_Allreduce(MPI_IN_PLACE, &path, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
-    return (enum path)path;
 }
 
 static void measure(struct probe *probe, const struct pattern *pattern, size_t bytes)
@@ -46,13 +37,12 @@ static void measure(struct probe *probe, const struct pattern *pattern, size_t b
         pacer_record(&pacer, times_s[0], times_s[1]);
     }
 
-    enum path path = path_since(before, one_host, calls, calls * operation.bytes);
     struct result result = { .pattern = pattern->name,
                              .metric = "latency",
                              .unit = "us",
                              .bytes = bytes,
                              .summary = summary_scaled(series_summary(&pacer.times_s), 1e6),
-                             .path = path_name(slowest_path(path)) };
+                             .path = operation_path(&operation, before, one_host, calls) };
     struct fault fault;
     operation_judge(&operation, &probe->world, &result, &fault);
     report_result(&probe->report, &result);

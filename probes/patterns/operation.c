@@ -182,3 +182,11 @@ void take_slowest(double *times_s, int count, MPI_Comm ranks)
 {
     MPI_Allreduce(MPI_IN_PLACE, times_s, count, MPI_DOUBLE, MPI_MAX, ranks);
 }
+
+const char *operation_path(const struct operation *operation, struct traffic before, bool one_host,
+                           uint64_t calls)
+{
+    int path = (int)path_since(before, one_host, calls, calls * operation->bytes);
+    MPI_Allreduce(MPI_IN_PLACE, &path, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
+    return path_name((enum path)path);
+}

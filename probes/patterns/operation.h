@@ -2,6 +2,7 @@
 #pragma once
 #include <mpi.h>
 
+#include "facts/path.h"
 #include "patterns/pattern.h"
 
 enum operation_kind { ALLGATHER, ALLREDUCE, ALLTOALL, BCAST, BARRIER, NEIGHBOR_ALLTOALLV };
@@ -33,3 +34,8 @@ void operation_judge(const struct operation *operation, const struct world *worl
 
 /* Replaces each time with the longest on any rank of the communicator. */
 void take_slowest(double *times_s, int count, MPI_Comm ranks);
+
+/* What carried so many calls since `before`: TCP if any rank's messages came that way, as it sets
+ * the pace. All ranks must call it. */
+const char *operation_path(const struct operation *operation, struct traffic before, bool one_host,
+                           uint64_t calls);

@@ -19,6 +19,7 @@ struct trial {
     struct operation *operation;
     uint64_t work_steps;
     int tests;
+    uint64_t calls;
     struct series parts_s[PARTS];
 };
 
@@ -61,6 +62,7 @@ static void run_trial(struct trial *trial, double cap_s)
         double parts_s[PARTS] = { 0 };
         for (int i = 0; i < iterations; i++)
             run_once(trial, parts_s);
+        trial->calls += (uint64_t)iterations;
 
         double slowest_s[2] = { parts_s[TOTAL], now_s() - began_s };
         take_slowest(slowest_s, 2, MPI_COMM_WORLD);
@@ -98,7 +100,10 @@ static void measure(struct probe *probe, const struct pattern *pattern, size_t b
     struct trial *trial = allocate(1, sizeof *trial);
 
     *trial = (struct trial){ .operation = &operation };
+    bool one_host = probe->world.host_count == 1;
+    struct traffic before = traffic_read(one_host);
     run_trial(trial, options->time_cap_s / 2);
+    const char *path = operation_path(&operation, before, one_host, trial->calls);
     struct summary alone_s = series_summary(&trial->parts_s[TOTAL]);
 
     double compute_s = options->compute_us > 0 ? options->compute_us / 1e6 : alone_s.median;
@@ -107,7 +112,7 @@ static void measure(struct probe *probe, const struct pattern *pattern, size_t b
                              .tests = options->test_while_computing ? TESTS_PER_COMPUTE : 0 };
     run_trial(trial, options->time_cap_s / 2);
 
-    struct result result = { .pattern = pattern->name, .unit = "us", .bytes = bytes };
+    struct result result = { .pattern = pattern->name, .unit = "us", .bytes = bytes, .path = path };
     struct fault fault;
     operation_judge(&operation, &probe->world, &result, &fault);
     report_time(probe, result, "latency", alone_s);

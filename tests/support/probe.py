@@ -55,6 +55,12 @@ def launch(argv, status=0, env=(), base=OPEN_MPI | IN_TESTS):
     return Launch(done)
 
 
+def has_two_cores():
+    """Whether two ranks can each be bound to a core of their own."""
+    return len({Path(f"/sys/devices/system/cpu/cpu{cpu}/topology/thread_siblings_list").read_text()
+                for cpu in os.sched_getaffinity(0)}) > 1
+
+
 def mpirun(*args, ranks=2, **options):
     return launch(["mpirun", "-n", ranks, PROBE, *args], **options)
 

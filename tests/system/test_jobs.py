@@ -144,20 +144,3 @@ def test_jobs_lists_and_filters(site):
     site.run("import", site.write("other.csv", "time,node,fact,value\n2025-03-01,other,kernel,6\n"))
     assert (ids("--only", "done"), ids("--only", "failed"), ids("--nodes", "other")) == ([2, 1], [], [])
     assert "no job 3" in site.refuses("jobs", 3)
-
-
-def test_doctor_passes_a_sound_host_and_stores_no_sample(site):
-    details = [finding["detail"] for finding in site.json("doctor", status=0)["findings"]]
-    for words in ("PMI works", "memlock", "shared memory really switches", "node-hours"):
-        assert any(words in detail for detail in details), details
-    assert not samples(site)
-
-
-def test_doctor_says_which_stack_is_broken_and_how(site):
-    site.configure({"stacks": {"deaf": {"features": {"shm-off": {"OMPI_MCA_btl": "^sm"}}},
-                               "gone": {"setup": "echo no module gone >&2; false"}}})
-    failed = {finding["subject"]: finding for finding in site.json("doctor", status=1)["findings"]
-              if finding["verdict"] == "failed"}
-    assert set(failed) == {"stack deaf", "stack gone"}
-    assert "does not switch off" in failed["stack deaf"]["detail"] and "features" in failed["stack deaf"]["advice"]
-    assert "no module gone" in failed["stack gone"]["detail"]

@@ -78,7 +78,8 @@ int MPI_Init_thread(int *argc, char ***argv, int required, int *provided)
 {
     if (doing("threads-on-tcp") && required == MPI_THREAD_MULTIPLE)
         setenv("OMPI_MCA_btl", "self,tcp", 1);
-    return PMPI_Init_thread(argc, argv, required, provided);
+    return PMPI_Init_thread(argc, argv, doing("no-threads") ? MPI_THREAD_FUNNELED : required,
+                            provided);
 }
 
 int MPI_Get_library_version(char *version, int *resultlen)

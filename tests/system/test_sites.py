@@ -1,0 +1,57 @@
+"""What other sites have: their libfabric, their launchers, their limits and their SQLite."""
+
+import subprocess
+
+import pytest
+
+from support.jobs import command_check, only_checks, runs
+from support.pbs import Pbs
+from support.probe import WITH_PROVIDERS_ON_LOOPBACK, mpirun
+from support.site import ROOT
+
+
+@pytest.mark.parametrize("version, asked", [("10009", "API 10009\n"), ("90000", "that of the headers")])
+def test_libfabric_is_asked_for_the_newest_api_that_both_know_and_rxd_is_no_rail_s_speed(tmp_path, version, asked):
+    subprocess.run(["cc", "-shared", "-fPIC", "-o", tmp_path / "libfabric.so.1",
+                    ROOT / "tests/support/preload/libfabric.c"], check=True)
+    run = mpirun("latency:8", "--provider", "verbs", status=2,
+                 env={"LD_LIBRARY_PATH": str(tmp_path), "STAND_IN_VERSION": version})
+    assert asked in run.stderr
+    assert "only verbs;ofi_rxd on mlx5_0-dgram" in run.error and "needs an IP address" in run.error
+
+
+def test_rxd_is_measured_when_it_is_named_and_psm2_is_told_of_the_second_endpoint():
+    run = mpirun("latency:8", "--facts", "--time-cap", "0.05", "--provider", "udp;ofi_rxd",
+                 env=WITH_PROVIDERS_ON_LOOPBACK | {"FI_UDP_IFACE": "lo"})
+    assert (run.results[0]["provider"], run.facts["env.PSM2_MULTI_EP"]) == ("udp;ofi_rxd", "1")
+
+
+def test_cray_mpich_is_launched_with_what_its_scheduler_has(site):
+    Pbs(site, "pbs")
+    site.shadow("mpiexec", 'echo "mpiexec $*" >&2; exit 1')
+    check = {"pattern": "allgather", "sizes": [8], "layout": "each", "ranks_per_node": 1,
+             "variants": {"off": {"features": ["shm-off"]}}}
+    site.configure(only_checks(it=check) | {"cluster": {"scheduler": "pbs"}, "stacks": {"cpe": {"family": "cray"}}})
+    site.run("run", "--nodes", "n1", status=(1, 2))
+    assert runs(site)[0]["stderr"].startswith("mpiexec -n 1 --hosts n1 --ppn 1 --cpu-bind core --single-node-vni /")
+
+    site.shadow("sinfo", "echo 'n1|idle|none|batch*'")
+    site.shadow("scontrol", "true")
+    site.config.write_text(site.config.read_text().replace("pbs", "slurm"))
+    assert "'cray: launch') stack_launcher='srun " in site.run("run", "--dry-run").stdout
+
+
+def test_a_job_raises_the_limit_on_descriptors_that_a_service_inherits(site):
+    site.prefix = ["prlimit", "--nofile=1024:4096"]
+    site.configure(only_checks(it=command_check("echo value $(ulimit -n)")))
+    site.run("run")
+    assert runs(site)[0]["stdout"] == "value 4096\n"
+
+
+def test_a_header_that_sqlite_calls_an_unsupported_format_gets_the_way_to_restore(site):
+    site.run("mark", "anything")
+    subprocess.run(["sqlite3", site.state / "plumbline.db", "PRAGMA journal_mode = DELETE"], check=True)
+    with (site.state / "plumbline.db").open("r+b") as database:
+        database.seek(44)  # the schema's format
+        database.write(bytes([0, 0, 0, 99]))
+    assert "is damaged (unsupported file format)" in site.refuses("mark", "more")
