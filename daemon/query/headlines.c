@@ -3,6 +3,8 @@
 #include "base/clock.h"
 #include "base/memory.h"
 
+#include <math.h>
+
 /* Stack checks run daily, so a measure this far behind the newest is no longer being taken. */
 static const int64_t ABANDONED_US = 7 * DAY_US;
 
@@ -79,5 +81,34 @@ int headline_or_chosen(struct survey *survey, int64_t id, const struct measure *
         return -1;
     struct topics headlines = headlines_of(&topics, survey->arena);
     *measure = headlines.count > 0 ? headlines.items[0].measure : NULL;
+    return 0;
+}
+
+static bool is_among(const struct topics *topics, const struct measure *measure)
+{
+    for (size_t i = 0; i < topics->count; i++)
+        if (topics->items[i].measure == measure)
+            return true;
+    return false;
+}
+
+int measures_list(struct survey *survey, const struct filter *filter, struct measure_list *list,
+                  struct pl_error *err)
+{
+    struct topics topics;
+    if (survey_topics(survey, filter, &topics, err) < 0)
+        return -1;
+    struct topics headlines = headlines_of(&topics, survey->arena);
+    *list = (struct measure_list){ 0 };
+    for (const struct topic *topic = topics.items; topic < topics.items + topics.count; topic++) {
+        struct days days;
+        if (survey_days(survey, topic->measure, &(struct extent){ .since_us = topic->last_us },
+                        &days, err) < 0)
+            return -1;
+        *arena_push(survey->arena, list->items, list->count) =
+            (struct listed_measure){ topic->measure, topic->first_us, topic->last_us,
+                                     days.count > 0 ? days.items[0].median : NAN,
+                                     is_among(&headlines, topic->measure) };
+    }
     return 0;
 }

@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-static const char *const health_names[] = { "ok", "warning", "critical", "unknown", "stale" };
+const char *const health_names[] = { "ok", "warning", "critical", "unknown", "stale" };
 
 /* ---- The verdict */
 

@@ -4,6 +4,8 @@
 #include "render/table.h"
 #include <jansson.h>
 
+extern const char *const health_names[HEALTH_STALE + 1];
+
 /* "All is well on 256 nodes." */
 const char *status_verdict(const struct status *status, struct arena *arena);
 /* A sentence for each channel and each step of the cycle that is failing. */

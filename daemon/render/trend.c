@@ -9,19 +9,24 @@
 
 enum { SPARKLINE_WIDTH = 30 };
 
-const char *cohort_title(const struct measure *measure, const char *group, const enum path *path,
-                         struct arena *arena)
+const char *path_phrase(enum path path)
 {
     static const char *const paths[PATH_COUNT] = {
         [PATH_UNKNOWN] = "switches unknown",    [PATH_SAME_NODE] = "within a node",
         [PATH_SAME_SWITCH] = "within a switch", [PATH_ACROSS] = "across switches",
         [PATH_ACROSS_3] = "across level 3",     [PATH_ACROSS_4] = "across level 4",
     };
+    return paths[path];
+}
+
+const char *cohort_title(const struct measure *measure, const char *group, const enum path *path,
+                         struct arena *arena)
+{
     const char *title = measure_title(measure, arena);
     if (group)
         title = arena_printf(arena, "%s, %s", title,
                              same(group, MIXED_GROUP) ? "between groups" : group);
-    return path ? arena_printf(arena, "%s, %s", title, paths[*path]) : title;
+    return path ? arena_printf(arena, "%s, %s", title, path_phrase(*path)) : title;
 }
 
 const char *series_title(const struct trend_series *series, struct arena *arena)

@@ -7,6 +7,7 @@
 void json_put_trend(json_t *object, const struct trend *trend);
 void trend_print(const struct trend *trend, struct terminal *terminal);
 
+const char *path_phrase(enum path path); /* "within a switch" */
 /* "pairs 8 B latency, gpu, within a switch". NULL leaves out the group or the path. */
 const char *cohort_title(const struct measure *measure, const char *group, const enum path *path,
                          struct arena *arena);

@@ -117,7 +117,7 @@ def test_a_report_of_an_old_history_is_not_empty_and_stands_alone(cluster):
     cluster.run("report", "report.html")
     page = (cluster.folder / "report.html").read_text()
     assert "firmware: 1.0 &rarr; &#60;b&#62;2.0&#60;/b&#62;" in page
-    assert page.count("<svg") == 2
+    assert page.count("<svg") == 3
     assert not re.search(r"<script|src=|href=|url\(", page)
 
 
