@@ -65,6 +65,13 @@ export function post(name, body) {
   return exchange(name, { method: "POST", headers, body: JSON.stringify({ who, ...body }) });
 }
 
+/** For `catch`, in a view that stays useful when its question is refused: gives the reason.
+ * @param {unknown} error */
+export function asRefusal(error) {
+  if (error instanceof ApiError && !error.unreachable && !error.wantsToken) return error.message;
+  throw error;
+}
+
 /** For `catch`: what does not exist is null, and any other failure stays one.
  * @param {unknown} error */
 export function ifMissing(error) {

@@ -15,9 +15,9 @@
  * @typedef {Summary & {first: Text, last: Text, sampled: boolean}} Spread
  * @typedef {Measure & Spread} CurvePoint
  * @typedef {Spread & {edges: number[], counts: number[], outcomes: Record<string, number>}} Distribution
- * @typedef {Summary & {failed_share: Value}} Side
+ * @typedef {Summary & {failed_share: Value, since: Text, until: Text}} Side
  * @typedef {Measure & {a: Side, b: Side, ratio: Value, low: Value, high: Value, change: Value,
- *   verdict: string, path: Text}} Comparison
+ *   verdict: string, group: Text, path: Text}} Comparison
  * @typedef {{fact: string, a: Text, b: Text, nodes: Text}} DifferingFact
  * @typedef {{type: string, time: string, nodes: Text, node_count: number, id?: number, text?: string,
  *   who?: Text, fact?: string, from?: Text, to?: Text, stack?: Text, switch?: Text}} Change
@@ -113,7 +113,8 @@
 /**
  * @typedef {object} Answers by the name of the route
  * @property {{changes: Change[], total: number}} changes
- * @property {{a: string, b: string, rows: Comparison[], facts: DifferingFact[]}} compare
+ * @property {{a: string, b: string, verdict: string, summary: string, notes: string[], rows: Comparison[],
+ *   periods: Record<"a" | "b", {since: Text, until: Text}>, facts: DifferingFact[]}} compare
  * @property {{points: CurvePoint[]}} curves
  * @property {Distribution} distribution
  * @property {{incidents: Incident[], total: number}} incidents

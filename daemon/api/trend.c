@@ -12,7 +12,7 @@ static int answer(struct call *call, json_t *json, struct pl_error *err)
     struct survey survey = call_survey(call);
     struct filter filter = arg_filter(call);
     struct trend trend;
-    if (trend_of(&survey, &filter, max_points, &trend, err) < 0)
+    if (trend_of(&survey, &filter, max_points, arg_flag(call, "apart"), &trend, err) < 0)
         return -1;
     if (call->terminal)
         trend_print(&trend, call->terminal);
@@ -24,6 +24,7 @@ static int answer(struct call *call, json_t *json, struct pl_error *err)
 static const struct param params[] = {
     CHECK_PARAM(PARAM_POSITIONAL),
     { "points", PARAM_INTEGER, 0, "N", "at most this many points in each series" },
+    { "apart", PARAM_FLAG, 0, NULL, "with --nodes and --points: keep groups and paths apart" },
     MEASURE_PARAM(0),
     { 0 },
 };

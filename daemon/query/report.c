@@ -31,7 +31,7 @@ static int add_trends(struct survey *survey, struct topics topics, struct filter
     struct topics headlines = headlines_of(&measured, survey->arena);
     for (size_t i = 0; i < headlines.count; i++) {
         filter.measure = headlines.items[i].measure->id;
-        if (trend_of(survey, &filter, POINTS_PER_TREND,
+        if (trend_of(survey, &filter, POINTS_PER_TREND, false,
                      arena_push(survey->arena, report->trends, report->trend_count), err) < 0)
             return -1;
     }

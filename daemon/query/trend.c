@@ -29,6 +29,7 @@ struct tracer {
     const struct filter *filter;
     struct extent extent;
     int64_t max_points;
+    bool apart;
     size_t measure_count;
     size_t listed;     /* samples so far */
     struct map *names; /* of each subject */
@@ -171,7 +172,7 @@ static int summarise_samples(struct tracer *tracer, const struct measure *measur
         return -1;
     struct points points = { 0 };
     int status = points_read(survey, measure, &tracer->extent, limit, &points, err);
-    if (tracer->filter->nodes.count == 0) {
+    if (tracer->filter->nodes.count == 0 || tracer->apart) {
         struct places *places = places_create(survey);
         for (struct points rest = points; rest.count > 0 && status == 0;)
             status = split_off_cohort(tracer, measure, step_us, places, &rest, err);
@@ -320,11 +321,12 @@ static int trace(struct tracer *tracer, const struct topics *topics, bool by_sam
     return 0;
 }
 
-int trend_of(struct survey *survey, const struct filter *filter, int64_t max_points,
+int trend_of(struct survey *survey, const struct filter *filter, int64_t max_points, bool apart,
              struct trend *trend, struct pl_error *err)
 {
     *trend = (struct trend){ 0 };
-    struct tracer tracer = { survey, filter, .max_points = max_points, .trend = trend };
+    struct tracer tracer = { survey, filter, .max_points = max_points, .apart = apart,
+                             .trend = trend };
     bool by_sample = filter->nodes.count > 0 && max_points == 0;
     struct topics topics;
     if (survey_topics(survey, filter, &topics, err) < 0 ||

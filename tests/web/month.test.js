@@ -171,7 +171,7 @@ describe("the dashboard on a simulated month", () => {
       await page.getByRole("link", { name: MARKUP_MARK, exact: true }).click();
       await drawn(page);
       assert.equal(paramsOf(page).get("mark"), String(mark.id));
-      assert.match(await page.locator(".verdict").innerText(), /worse in \d+ of/);
+      assert.match(await page.locator(".verdict").innerText(), /is worse in \d+ of/);
       const row = page.getByRole("row", { name: "pairs: 8 B latency" }).first();
       assert.match(await row.innerText(), /within a switch.*\+\d+%.*worse/s);
       assert(await page.getByRole("cell", { name: firmware.causes[0].to }).isVisible());

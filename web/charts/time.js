@@ -3,7 +3,7 @@
 import { el } from "../lib/dom.js";
 import { count } from "../lib/format.js";
 import { withGaps } from "../lib/gaps.js";
-import { groupBy } from "../lib/measures.js";
+import { groupBy, groupName } from "../lib/measures.js";
 import {
   DAY_S,
   HOUR_S,
@@ -68,8 +68,7 @@ export function trendLine(series, label, pen) {
 
 /** A whole group, for a few of its nodes to be held against. @param {Series} series */
 export function peersLine(series) {
-  const whose = series.group ? `group ${series.group}` : "all nodes";
-  return trendLine(series, `${whose}: median, 10% to 90%`, YARDSTICK_PEN);
+  return trendLine(series, `${groupName(series.group)}: median, 10% to 90%`, YARDSTICK_PEN);
 }
 
 /** For a line in front of its peers' band, where a second band would be mud. @param {Line} line */

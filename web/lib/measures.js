@@ -70,6 +70,12 @@ export function groupBy(items, keyOf) {
   return groups;
 }
 
+/** @param {string | null | undefined} group of a series or a comparison */
+export function groupName(group) {
+  if (!group) return "all nodes";
+  return group === "(mixed)" ? "between groups" : `group ${group}`;
+}
+
 /** "8 B latency". @param {Pick<Measure, "metric" | "bytes">} measure */
 export function quantityName(measure) {
   const metric = words(measure.metric);

@@ -10,9 +10,9 @@ import { select } from "./controls.js";
 const NAMES = new Map([
   ["same_node", "within a node"],
   ["same_switch", "within a switch"],
-  ["across", "across 2 levels of switch"],
-  ["across_3", "across 3 levels of switch"],
-  ["across_4", "across 4 levels of switch"],
+  ["across", "across switches"],
+  ["across_3", "across level 3"],
+  ["across_4", "across level 4"],
   ["unknown", "switches unknown"],
 ]);
 

@@ -17,6 +17,8 @@ const MODES = [
   ["Periods", "time"],
   ["Mark", "mark"],
   ["Nodes", "nodes"],
+  ["Groups", "group"],
+  ["Facts", "fact"],
 ];
 
 /** @param {Route} route */
@@ -41,6 +43,8 @@ export function render(root, { by, two, all }) {
     nodes: null,
     since: null,
     until: null,
+    group: null,
+    path: null,
   };
   const modes = segments(
     "What to compare",

@@ -6,7 +6,7 @@ import { failureChart, peersLine, timeChart, trendLine, withoutBand } from "../c
 import { dotted, el, put } from "../lib/dom.js";
 import { capital, count } from "../lib/format.js";
 import { folded } from "../lib/hostlist.js";
-import { measureName, setting } from "../lib/measures.js";
+import { groupName, measureName, setting } from "../lib/measures.js";
 import { toItem, toView } from "../lib/route.js";
 import { iso, now, seconds, stretch, when } from "../lib/time.js";
 import { acceptButton, ackButton, silenceButton, verifyButton } from "../parts/actions.js";
@@ -55,7 +55,7 @@ async function loadHistory(incident) {
   const nodes = affectedOf(incident);
   const question = { measure, ...period, points: 150 };
   const [affected, rest, { changes }] = await Promise.all([
-    get("trend", { ...question, nodes }),
+    get("trend", { ...question, nodes, apart: true }),
     nodes ? get("trend", question) : { series: [] },
     get("changes", { ...period, nodes }),
   ]);
@@ -97,7 +97,7 @@ function historyCard({ params, incident, history }) {
   const rest = paths.of(history.rest).filter(({ group }) => groups.has(group));
   const subject = nodes ? folded(nodes) : "all nodes";
   const own = affected.map((series, i) => {
-    const label = groups.size > 1 ? `${subject} in group ${series.group}` : subject;
+    const label = groups.size > 1 ? `${subject}, ${groupName(series.group)}` : subject;
     return trendLine(series, label, { ...pen(i + 1), dash: [] });
   });
   const lines = [

@@ -62,7 +62,7 @@ export async function load({ id: name, params }, status) {
     get("silences"),
     get("changes", { nodes }),
     get("jobs", { nodes, limit: MOST_LISTED }),
-    measure ? get("trend", { ...question, nodes }) : { series: [] },
+    measure ? get("trend", { ...question, nodes, apart: true }) : { series: [] },
     measure && compared ? get("trend", { ...question, group: node.group }) : { series: [] },
   ]);
   // Its own come before those that it shares with a whole stack or cluster.
@@ -83,7 +83,9 @@ export async function load({ id: name, params }, status) {
 function historyCard({ params, period, node, measure, own, peers, incidents, changes }) {
   if (!measure) return card("History", null, empty("This node has not been measured."));
   const paths = choosePath(own, params.path);
-  const [series] = paths.of(own);
+  const [series] = paths
+    .of(own)
+    .sort((a, b) => Number(b.group === node.group) - Number(a.group === node.group));
   const others = paths.of(peers);
   const line = trendLine(series, node.name, pen(0));
   const span = spanOf(period, [...own, ...others], params);

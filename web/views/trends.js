@@ -6,7 +6,14 @@ import { failureChart, timeChart, trendLine } from "../charts/time.js";
 import { dotted, el, put } from "../lib/dom.js";
 import { duration, number, quantity } from "../lib/format.js";
 import { folded } from "../lib/hostlist.js";
-import { chooseMeasure, facetsBut, measureName, setting, siblingsOf } from "../lib/measures.js";
+import {
+  chooseMeasure,
+  facetsBut,
+  groupName,
+  measureName,
+  setting,
+  siblingsOf,
+} from "../lib/measures.js";
 import { adjust } from "../lib/route.js";
 import { seconds, stretch, when } from "../lib/time.js";
 import { markButton } from "../parts/actions.js";
@@ -41,7 +48,8 @@ export async function load({ params }) {
   drawn.splice(limitOf("lines", MOST_LINES));
   /** @param {Measure} each @param {string} [of] */
   const trend = async (each, of) =>
-    (await get("trend", { measure: each.id, ...period, nodes: of, points: 400 })).series;
+    (await get("trend", { measure: each.id, ...period, nodes: of, apart: true, points: 400 }))
+      .series;
   const [series, fleet, { incidents }, { changes }] = await Promise.all([
     Promise.all(drawn.map((each) => trend(each, nodes))).then((lists) => lists.flat()),
     nodes ? trend(measure) : [],
@@ -63,7 +71,7 @@ function trendsOf({ params, overlay, drawn, series }, paths) {
   const grouped = new Set(chosen.map(({ group }) => group)).size > 1;
   const subject = params.nodes ? folded(params.nodes) : "all nodes";
   return chosen.map((each) => {
-    const parts = [facet?.label(each), grouped && (each.group ? `group ${each.group}` : "other")];
+    const parts = [facet?.label(each), grouped && groupName(each.group)];
     return { series: each, label: parts.filter(Boolean).join(", ") || subject };
   });
 }
@@ -148,9 +156,7 @@ function chartCard(shown, paths) {
   const groups = new Set(trends.map(({ series }) => series.group));
   const fleet = paths.of(shown.fleet).filter(({ group }) => groups.has(group));
   const lines = [
-    ...fleet.map((each) =>
-      trendLine(each, each.group ? `group ${each.group}` : "all nodes", YARDSTICK_PEN),
-    ),
+    ...fleet.map((each) => trendLine(each, groupName(each.group), YARDSTICK_PEN)),
     ...own,
   ];
   const span = periods.spanOf(period, [...shown.series, ...fleet], params);

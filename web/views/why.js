@@ -1,6 +1,6 @@
 // Was the fabric at fault for a slow job? By the scheduler's id, or by nodes and a time.
 
-import { ApiError, get } from "../api.js";
+import { asRefusal, get } from "../api.js";
 import { dotted, el, put } from "../lib/dom.js";
 import { change, count, quantity } from "../lib/format.js";
 import { hostlist } from "../lib/hostlist.js";
@@ -35,12 +35,6 @@ export async function load({ params }) {
   // Where the scheduler does not know the job, the other way of asking is still open.
   const answer = question && (await get("why", question).catch(asRefusal));
   return { params, byNodes, answer };
-}
-
-/** @param {unknown} error */
-function asRefusal(error) {
-  if (error instanceof ApiError && !error.unreachable && !error.wantsToken) return error.message;
-  throw error;
 }
 
 /** @param {Why} why */

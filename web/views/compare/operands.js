@@ -2,10 +2,11 @@
 
 import { get } from "../../api.js";
 import { folded, naturalOrder } from "../../lib/hostlist.js";
-import { firstOf, siblingsOf } from "../../lib/measures.js";
+import { siblingsOf } from "../../lib/measures.js";
 import { adjust } from "../../lib/route.js";
-import { DAY_S, iso, moment, seconds } from "../../lib/time.js";
-import { select, textParam } from "../../parts/controls.js";
+import { fromTyped, moment, seconds, toTyped, zoneName } from "../../lib/time.js";
+import { deleteMarkButton } from "../../parts/actions.js";
+import { select, textParam, timeParam } from "../../parts/controls.js";
 
 /** @import { Child } from "../../lib/dom.js" */
 /** @import { Params, Route } from "../../lib/route.js" */
@@ -16,11 +17,20 @@ import { select, textParam } from "../../parts/controls.js";
  * @property {Params} [question] for `compare`; absent until there are two sides
  * @property {string} hint what is lacking then
  * @property {() => Child} controls
- * @property {(measure: Measure) => Params[]} samples of each side, for `distribution`, which
- *   unlike `compare` reads only the latest week unless it is given a start
+ * @property {(measure: Measure) => Params[]} samples what tells each side's samples from the other's,
+ *   but for their period; none where `distribution` cannot
  */
 
 /** @typedef {(params: Route["params"], measures: Listed[]) => Operands | Promise<Operands>} Kind */
+
+/** @param {Route["params"]} params */
+const periodIn = ({ since, until }) => ({ since: since === "all" ? "1990-01-01" : since, until });
+
+/** @param {Route["params"]} params */
+const periodControls = (params) => [
+  timeParam("From", "since", params, "the latest week of both"),
+  timeParam("To", "until", params, "now"),
+];
 
 /** @param {"variant" | "stack"} key @returns {Kind} */
 function named(key) {
@@ -43,17 +53,33 @@ function named(key) {
         (value) => adjust({ [side]: value }),
       );
     return {
-      question: a && b ? { a: `${key}:${a}`, b: `${key}:${b}`, nodes: params.nodes } : undefined,
+      question:
+        a && b
+          ? { a: `${key}:${a}`, b: `${key}:${b}`, nodes: params.nodes, ...periodIn(params) }
+          : undefined,
       hint: `No measure has been taken with two ${key}s.`,
-      controls: () => values.length > 1 && [list("a", a), list("b", b)],
+      controls: () => values.length > 1 && [list("a", a), list("b", b), ...periodControls(params)],
       samples: (measure) =>
         [a, b].map((value) => ({
           measure: (alternatives(measure).find((m) => m[key] === value) ?? measure).id,
-          since: firstOf(measures),
           nodes: params.nodes,
         })),
     };
   };
+}
+
+/** @param {"a" | "b"} side @param {string} period as FROM..TO */
+function periodField(side, period) {
+  /** @param {string} text @param {(time: string, isEnd: boolean) => string} convert */
+  const eachEnd = (text, convert) =>
+    text
+      .split("..")
+      .map((time, i) => convert(time.trim(), i > 0))
+      .join("..");
+  const label = `${side.toUpperCase()}: from..to (${zoneName()})`;
+  return textParam(label, side, eachEnd(period, toTyped), "14d..7d", (text) =>
+    eachEnd(text, fromTyped),
+  );
 }
 
 /** @type {Kind} */
@@ -62,26 +88,31 @@ function periods({ a = "14d..7d", b = "7d..now", nodes }) {
     question: { a: `time:${a}`, b: `time:${b}`, nodes },
     hint: "",
     controls: () => [
-      textParam("A: from..to, as ages or UTC dates", "a", a, "14d..7d"),
-      textParam("B", "b", b, "2026-03-01..now"),
+      periodField("a", a),
+      periodField("b", b),
       textParam("Nodes", "nodes", nodes, "all"),
     ],
-    samples: ({ id }) =>
-      [a, b].map((period) => {
-        const [since, until] = period.split("..");
-        return { measure: id, since, until, nodes };
-      }),
+    samples: () => [{ nodes }, { nodes }],
   };
 }
 
-/** @type {Kind} */
-function nodeSets({ a, b }, measures) {
-  return {
-    question: a && b ? { a: `nodes:${a}`, b: `nodes:${b}` } : undefined,
-    hint: "Give two hostlists.",
-    controls: () => [textParam("A", "a", a, "cn[001-016]"), textParam("B", "b", b, "cn[017-032]")],
-    samples: ({ id }) => [a, b].map((nodes) => ({ measure: id, since: firstOf(measures), nodes })),
-  };
+/**
+ * @param {"nodes" | "group" | "fact"} key
+ * @param {string} hint
+ * @param {[a: string, b: string]} examples
+ * @returns {Kind}
+ */
+function typed(key, hint, examples) {
+  return ({ a, b, ...params }) => ({
+    question: a && b ? { a: `${key}:${a}`, b: `${key}:${b}`, ...periodIn(params) } : undefined,
+    hint,
+    controls: () => [
+      textParam("A", "a", a, examples[0]),
+      textParam("B", "b", b, examples[1]),
+      ...periodControls(params),
+    ],
+    samples: () => (key === "fact" ? [] : [{ [key]: a }, { [key]: b }]),
+  });
 }
 
 /** @param {Route["params"]} params @returns {Promise<Operands>} */
@@ -99,17 +130,11 @@ async function aroundMark(params) {
   return {
     question: id ? { a: `mark:${id}` } : undefined,
     hint: "There is no mark yet. Add one when you change something, and compare its two sides here.",
-    controls: () =>
+    controls: () => [
       marks.length > 0 && select("Mark", options, String(id), (value) => adjust({ mark: value })),
-    samples(measure) {
-      if (!mark) return [];
-      const both = { measure: measure.id, nodes: mark.nodes };
-      const weekLater = iso(seconds(mark.time) + 7 * DAY_S);
-      return [
-        { ...both, until: mark.time },
-        { ...both, since: mark.time, until: weekLater },
-      ];
-    },
+      mark && deleteMarkButton(mark),
+    ],
+    samples: () => (mark ? [{ nodes: mark.nodes }, { nodes: mark.nodes }] : []),
   };
 }
 
@@ -117,7 +142,9 @@ async function aroundMark(params) {
 const KINDS = new Map([
   ["variant", named("variant")],
   ["stack", named("stack")],
-  ["nodes", nodeSets],
+  ["nodes", typed("nodes", "Give two hostlists.", ["cn[001-016]", "cn[017-032]"])],
+  ["group", typed("group", "Give the names of two groups.", ["cpu", "gpu"])],
+  ["fact", typed("fact", "Give a fact with each of two values.", ["kernel=5.14", "kernel=6.1"])],
   ["mark", aroundMark],
 ]);
 

@@ -8,6 +8,7 @@ import * as names from "../../lib/measures.js";
 import { adjust } from "../../lib/route.js";
 import { card, tiles } from "../../parts/basics.js";
 import { measurePicker, select, textParam } from "../../parts/controls.js";
+import { choosePath } from "../../parts/paths.js";
 import { nothingMeasured, periodOf, periodPicker, periodText } from "../../parts/period.js";
 import { limitOf, showMore } from "../../parts/portion.js";
 import { hasSizes, sizeChart, sizeTable } from "../../parts/sizes.js";
@@ -34,7 +35,16 @@ export async function load(params, measures) {
 
   const period = periodOf(params, PERIOD, names.lastOf(own));
   // Without a start, the daemon would take the latest week.
-  const filter = { ...period, since: period.since ?? names.firstOf(own), nodes: params.nodes };
+  const since = period.since ?? names.firstOf(own);
+  // Unlike hardware and paths are not pooled, so the samples are those of one cohort.
+  const asked = { ...period, since, nodes: params.nodes };
+  const { series } = await get("trend", { ...asked, measure: measure.id, apart: true, points: 2 });
+  // A scaling curve takes longer paths as it grows.
+  const scales = own.some(({ node_count }) => node_count !== measure.node_count);
+  const paths = choosePath(scales ? [] : series, params.path);
+  const groups = [...new Set(series.flatMap((each) => each.group ?? []))];
+  const group = groups.find((each) => each === params.group) ?? groups.at(0);
+  const filter = { ...asked, group: groups.length > 1 && group, path: paths.label && paths.path };
   const facets = names.facetsBut("variant", "stack");
   const siblings = own.filter((m) => names.identity(m, facets) === names.identity(measure, facets));
   const [{ points }, sides] = await Promise.all([
@@ -46,7 +56,20 @@ export async function load(params, measures) {
       })),
     ),
   ]);
-  return { params, period, checks, check, own, measure, points, sides, siblings };
+  return {
+    params,
+    period,
+    checks,
+    check,
+    own,
+    measure,
+    points,
+    sides,
+    siblings,
+    paths,
+    groups,
+    group,
+  };
 }
 
 /** Charts for the metrics that make a curve, and one table for the rest.
@@ -72,8 +95,23 @@ function metricCards(points, covered) {
 }
 
 /** @param {Awaited<ReturnType<typeof load>>} data */
-export function sections({ params, period, checks, check, own, measure, points, sides, siblings }) {
-  const covered = `${params.nodes ? folded(params.nodes) : "all nodes"}, ${periodText(period)}`;
+export function sections(data) {
+  const {
+    params,
+    period,
+    checks,
+    check,
+    own,
+    measure,
+    points,
+    sides,
+    siblings,
+    paths,
+    groups,
+    group,
+  } = data;
+  const whose = [params.nodes && folded(params.nodes), groups.length > 1 && names.groupName(group)];
+  const covered = [...whose, paths.label, periodText(period)].filter(Boolean).join(", ");
   const extent = { first: names.firstOf(own), last: names.lastOf(own) ?? "" };
   const unphased = points.filter(
     (point) => phaseOf(point.metric) < 0 || /^(weak|strong)_/.test(point.metric),
@@ -88,6 +126,14 @@ export function sections({ params, period, checks, check, own, measure, points, 
         check,
         (value) => adjust({ check: value, measure: null }),
       ),
+      groups.length > 1 &&
+        select(
+          "Group",
+          groups.map((each) => [each, each]),
+          group,
+          (value) => adjust({ group: value }),
+        ),
+      paths.picker(),
       textParam("Nodes", "nodes", params.nodes, "all"),
       periodPicker(period),
     ),

@@ -1,16 +1,18 @@
 // B judged against A: a verdict for each measure, the curves, their ratio, and the launches.
 
-import { get } from "../../api.js";
+import { asRefusal, get } from "../../api.js";
 import { curveChart } from "../../charts/curve.js";
 import { YARDSTICK_PEN, pen } from "../../charts/figure.js";
-import { el } from "../../lib/dom.js";
-import { NOTHING, change, count, percent, quantity, words } from "../../lib/format.js";
+import { dotted, el } from "../../lib/dom.js";
+import { NOTHING, change, percent, quantity, words } from "../../lib/format.js";
 import * as names from "../../lib/measures.js";
 import { adjust, toSame } from "../../lib/route.js";
-import { badge, card, empty, link, table, tiles, unbroken } from "../../parts/basics.js";
+import { iso, seconds, stretch } from "../../lib/time.js";
+import { badge, card, empty, link, prose, table, tiles, unbroken } from "../../parts/basics.js";
 import { measurePicker, select } from "../../parts/controls.js";
 import { nodesLink } from "../../parts/events.js";
 import { icon } from "../../parts/icons.js";
+import { pathName } from "../../parts/paths.js";
 import { hasSizes } from "../../parts/sizes.js";
 import { launchesCard } from "./launches.js";
 import { operandsOf } from "./operands.js";
@@ -18,24 +20,18 @@ import { operandsOf } from "./operands.js";
 /** @import { Line } from "../../charts/plot.js" */
 /** @import { Route } from "../../lib/route.js" */
 /** @import { Tone } from "../../parts/icons.js" */
+/** @import { Operands } from "./operands.js" */
 /** @import { Answers, Comparison, DifferingFact, Listed } from "../../types.js" */
 
 /** @type {Record<string, Tone>} */
 const TONES = { worse: "critical", better: "ok", changed: "info" };
 
-/** @type {Record<string, string>} */
-const PATHS = {
-  unknown: "switches unknown",
-  same_node: "within a node",
-  same_switch: "within a switch",
-  across: "across switches",
-};
-
 /** @param {string} setting @param {Comparison} row */
-const withPath = (setting, { path }) => [setting, path && PATHS[path]].filter(Boolean).join(", ");
+const withCohort = (setting, { group, path }) =>
+  [setting, group && names.groupName(group), pathName(path)].filter(Boolean).join(", ");
 
 /** "variant:shm-on" is "shm-on". @param {string} operand */
-const sideName = (operand) => operand.replace(/^(variant|stack|nodes|time):/, "");
+const sideName = (operand) => operand.replace(/^(variant|stack|nodes|time|group|fact):/, "");
 
 /** @param {Comparison[]} rows */
 function mostChanged(rows) {
@@ -48,32 +44,44 @@ function mostChanged(rows) {
 export async function load(params, measures) {
   const operands = await operandsOf(params, measures);
   const checks = [...new Set(measures.map((measure) => measure.check))].sort();
-  const answer =
-    operands.question && (await get("compare", { ...operands.question, check: params.check }));
+  const { check, group, path } = params;
+  const reply =
+    operands.question && (await get("compare", { ...operands.question, check }).catch(asRefusal));
+  const answer = typeof reply === "object" ? reply : undefined;
   const rows = answer?.rows ?? [];
-  const chosen = rows.find(({ id }) => String(id) === params.measure) ?? mostChanged(rows);
-  const questions = chosen ? operands.samples(chosen) : [];
+  const named = rows.filter(({ id }) => String(id) === params.measure);
+  const chosen =
+    named.find((row) => (row.group ?? undefined) === group && (row.path ?? undefined) === path) ??
+    mostChanged(named.length ? named : rows);
   const distributions = await Promise.all(
-    questions.map((question) => get("distribution", question)),
+    chosen ? questionsOf(chosen, operands).map((question) => get("distribution", question)) : [],
   );
-  return { params, operands, checks, answer, chosen, distributions };
+  const hint = typeof reply === "string" ? reply : (answer?.summary ?? operands.hint);
+  return { params, operands, checks, answer, hint, chosen, distributions };
+}
+
+/** The samples of each side of a row, and no others.
+ * @param {Comparison} row @param {Operands} operands */
+function questionsOf(row, operands) {
+  const { id, group, path } = row;
+  const sides = operands.samples(row).map((which, i) => {
+    const { since, until } = i ? row.b : row.a;
+    // The times are cut to the second.
+    return { measure: id, group, path, since, until: iso(seconds(until) + 1), ...which };
+  });
+  return sides.every(({ since }) => since) ? sides : [];
 }
 
 /** @param {Answers["compare"]} answer */
-function verdictOf({ a, b, rows }) {
-  const verdicts = names.groupBy(rows, (row) => row.verdict);
-  const tally = [...verdicts].map(([verdict, { length }]) => `${words(verdict)}: ${length}`);
-  const found = Object.keys(TONES).find((verdict) => verdicts.has(verdict));
-  const tone = found ? TONES[found] : "unknown";
-  const told = found ?? "no_change";
-  const sentence = verdicts.has(told)
-    ? `${words(told)} in ${verdicts.get(told)?.length} of ${count(rows.length, "comparison")}`
-    : "too little data to tell";
-  const caption = `A is ${sideName(a)}, B is ${sideName(b)} · ${tally.join(" · ")}`;
-  const text = [
-    el("h2", {}, `${sideName(b)} against ${sideName(a)}: ${sentence}`),
-    el("p", "small", unbroken(caption, /([a-z][a-z ]*: \d+)/)),
-  ];
+function verdictOf(answer) {
+  const tone = TONES[answer.verdict] ?? "unknown";
+  const sides = /** @type {const} */ (["a", "b"]).map((side) => {
+    const { since, until } = answer.periods[side];
+    const period = since && until && stretch([seconds(since), seconds(until)]);
+    return el("p", "small", dotted(`${side.toUpperCase()} is ${sideName(answer[side])}`, period));
+  });
+  const notes = answer.notes.map((note) => el("p", "small", prose(note)));
+  const text = [el("h2", {}, answer.summary), sides, notes];
   return el("div", `verdict ${tone}`, icon(tone), el("div", {}, text));
 }
 
@@ -108,9 +116,9 @@ function verdictTable(rows, compared) {
   function nameOf(row) {
     const alike = rows.filter(({ check, metric }) => check === row.check && metric === row.metric);
     return [
-      link(toSame({ measure: row.id }), names.measureName(row)),
+      link(toSame({ measure: row.id, group: row.group, path: row.path }), names.measureName(row)),
       " ",
-      el("span", "muted small", withPath(names.distinction(row, alike, facets), row)),
+      el("span", "muted small", withCohort(names.distinction(row, alike, facets), row)),
     ];
   }
   const order = [...Object.keys(TONES), "no_change", "too_little_data"];
@@ -168,7 +176,7 @@ function curveCards(rows, answer, compared) {
   const description = `${check}: ${metric} against size`;
   return card(
     description,
-    withPath(names.setting(rows[0], compared), rows[0]),
+    withCohort(names.setting(rows[0], compared), rows[0]),
     curveChart({ description, lines: sides, unit, height: 220 }),
     curveChart({
       description: `Ratio of ${description}`,
@@ -191,7 +199,7 @@ function factsCard(facts) {
 }
 
 /** @param {Awaited<ReturnType<typeof load>>} data */
-export function sections({ params, operands, checks, answer, chosen, distributions }) {
+export function sections({ params, operands, checks, answer, hint, chosen, distributions }) {
   /** @type {[string, string][]} */
   const options = checks.map((check) => [check, check]);
   const checkPicker = select("Check", [["", "all"], ...options], params.check, (check) =>
@@ -199,16 +207,13 @@ export function sections({ params, operands, checks, answer, chosen, distributio
   );
   const controls = el("div", "controls", [operands.controls()].flat(), checkPicker);
   if (!answer || !chosen) {
-    return [
-      controls,
-      el("div", "card", empty(answer ? "These two have no measure in common." : operands.hint)),
-    ];
+    return [controls, el("div", "card", empty(prose(hint)))];
   }
   const compared = params.by ?? "";
   const rows = [...answer.rows].sort(names.measureOrder);
   const facets = names.facetsBut("bytes");
   const curves = [
-    ...names.groupBy(rows, (row) => withPath(names.identity(row, facets), row)).values(),
+    ...names.groupBy(rows, (row) => withCohort(names.identity(row, facets), row)).values(),
   ];
   const charts = curves.filter(hasSizes).map((curve) => curveCards(curve, answer, compared));
   const sides = distributions.map((distribution, i) => ({
@@ -221,6 +226,10 @@ export function sections({ params, operands, checks, answer, chosen, distributio
     card("Measure by measure", "Each launch counts once", verdictTable(rows, compared)),
     factsCard(answer.facts),
     tiles("wide", charts),
-    launchesCard(chosen, sides, measurePicker(rows, chosen)),
+    sides.length > 0 &&
+      launchesCard(chosen, sides, [
+        measurePicker(rows, chosen),
+        el("span", "muted", withCohort("", chosen)),
+      ]),
   ];
 }
