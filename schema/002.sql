@@ -169,6 +169,9 @@ CREATE TABLE wishes (
 INSERT INTO wishes SELECT id, time, check_name, stack, nodes, '', reason FROM old_wishes;
 DROP TABLE old_wishes;
 
+-- That of its nodes.
+ALTER TABLE jobs ADD COLUMN island TEXT NOT NULL DEFAULT '';
+
 -- The pairs that the planner chose, as a:b, separated by spaces.
 ALTER TABLE jobs ADD COLUMN pairs TEXT NOT NULL DEFAULT '';
 

@@ -27,7 +27,9 @@ struct inventory {
     struct node *listed;
     size_t listed_count;
     struct topology topology;
-    struct map *switches; /* by node, where the scheduler has just been asked; else NULL */
+    /* Each node's leaf, where there has just been news of it; else NULL. The islands are always
+     * the scheduler's, whatever the configuration says of the fabric. */
+    struct map *switches, *islands;
 
     struct change *changes;
     size_t change_count;
@@ -40,6 +42,16 @@ static bool has_new_nodes(const struct inventory *inventory)
         if (inventory->changes[i].node.id == 0)
             return true;
     return false;
+}
+
+static struct map *leaves_by_node(const struct topology *topology)
+{
+    struct map *leaves = map_create(sizeof(struct topology_switch));
+    for (size_t s = topology->count; s--;)
+        for (size_t i = 0; i < topology->switches[s].nodes.count; i++)
+            *(struct topology_switch *)map_slot_name(leaves, topology->switches[s].nodes.items[i]) =
+                topology->switches[s];
+    return leaves;
 }
 
 /* Topology is optional, so a scheduler that will not tell is no failure. */
@@ -58,22 +70,20 @@ static int ask_for_switches(struct inventory *inventory, struct pl_error *err)
         llabs(turn->now_us - asked_us) < TOPOLOGY_EVERY_US)
         return 0;
 
-    struct topology topology = *configured;
+    struct topology topology = { 0 };
     struct pl_error refusal;
-    if (!configured->count && scheduler->topology(turn->arena, &topology, &refusal) < 0) {
-        log_warning("cannot learn the switches: %s", refusal.text);
+    if (scheduler->topology && scheduler->topology(turn->arena, &topology, &refusal) < 0) {
+        log_line(configured->count ? LEVEL_DEBUG : LEVEL_WARNING, "cannot learn the switches: %s",
+                 refusal.text);
         topology = (struct topology){ 0 };
+    } else {
+        inventory->islands = leaves_by_node(&topology);
     }
     for (size_t i = 0; !configured->count && !asked && i < topology.notes.count; i++)
         log_warning("the scheduler's topology: %s", topology.notes.items[i]);
-    topology.since_us = configured->count ? configured->since_us : turn->now_us;
-    inventory->topology = topology;
-    inventory->switches = map_create(sizeof(const char *));
-    for (size_t s = topology.count; s--;)
-        for (size_t i = 0; i < topology.switches[s].nodes.count; i++)
-            *(const char **)map_slot_name(inventory->switches,
-                                          topology.switches[s].nodes.items[i]) =
-                topology.switches[s].name;
+    topology.since_us = turn->now_us;
+    inventory->topology = configured->count ? *configured : topology;
+    inventory->switches = leaves_by_node(&inventory->topology);
     return 0;
 }
 
@@ -85,10 +95,12 @@ static bool is_away(enum node_state state)
 
 static void compare_node(struct inventory *inventory, const struct node *was, struct node now)
 {
-    const char **leaf = inventory->switches ? map_find_name(inventory->switches, now.name) : NULL;
+    const struct topology_switch *leaf =
+        inventory->switches ? map_find_name(inventory->switches, now.name) : NULL;
     now.id = was->id;
-    now.switch_name = leaf ? *leaf : was->switch_name;
-    now.island = was->island;
+    now.switch_name = leaf ? leaf->name : was->switch_name;
+    leaf = inventory->islands ? map_find_name(inventory->islands, now.name) : NULL;
+    now.island = leaf ? leaf->island : inventory->islands ? "" : was->island;
     if (now.state == was->state && same(now.reason, was->reason) &&
         same(now.switch_name, was->switch_name) && same(now.island, was->island) &&
         same(now.host, was->host) && now.cpus == was->cpus && now.memory_bytes == was->memory_bytes)
@@ -181,5 +193,6 @@ int cycle_inventory(const struct turn *turn, struct pl_error *err)
     struct inventory inventory = { .turn = turn };
     int result = take_inventory(&inventory, err);
     map_destroy(inventory.switches);
+    map_destroy(inventory.islands);
     return result;
 }

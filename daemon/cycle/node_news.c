@@ -4,6 +4,7 @@
 #include "store/coverage.h"
 #include "store/facts.h"
 #include "store/node_reports.h"
+#include "store/planning.h"
 
 /* A counter that is stuck at its maximum is noted again this often, lest it pass for mended. */
 #define SATURATED_EVERY_US (6 * HOUR_US)
@@ -93,6 +94,15 @@ static int store_counters(struct news *news, const struct node_report *report, s
     return store_node_report_set(store, node, report->boot_id, news->now_us, err);
 }
 
+static int recall(const struct news *news, struct pl_error *err)
+{
+    const struct turn *turn = news->turn;
+    struct fact change = { .time_us = news->now_us, .node = news->node->name };
+    if (store_coverage_note_change(turn->store, turn->config, &change, err) < 0)
+        return -1;
+    return store_nodes_changed(turn->store, err); /* which wakes the planner */
+}
+
 int node_news_store(const struct turn *turn, const struct node *node,
                     const struct node_report *report, int64_t now_us, struct pl_error *err)
 {
@@ -106,8 +116,7 @@ int node_news_store(const struct turn *turn, const struct node *node,
     if (result == 0)
         result = store_counters(&news, report, err);
     if (result == 0 && news.is_worth_a_job)
-        result = store_coverage_note_change(turn->store, turn->config,
-                                            &(struct fact){ now_us, .node = node->name }, err);
+        result = recall(&news, err);
     map_destroy(news.facts);
     map_destroy(news.totals);
     arena_destroy(news.arena);

@@ -47,6 +47,9 @@ static struct job_order order_for(const struct doctor *doctor, const char *group
         bool fits = node && same(node->group, group) && may_use(node, asked);
         strings_add(fits ? &usable : &order.exclude, doctor->arena, name);
     }
+    if (usable.count == 2 && !same(cluster_node_named(&doctor->cluster, usable.items[0])->island,
+                                   cluster_node_named(&doctor->cluster, usable.items[1])->island))
+        usable.count = 1;
     order.node_count = (int)MIN(usable.count, 2);
     if (usable.count <= 2)
         order.nodes = usable;

@@ -45,7 +45,7 @@ const char *variant_extended(const char *variant, const char *ending, struct are
 /* What the planner wants. The job learns its nodes only when it starts. */
 struct job_order {
     enum job_purpose purpose;
-    const char *group;
+    const char *group, *island;
     int node_count;
     struct strings nodes;   /* it must have these; the scheduler adds any up to `node_count`... */
     struct strings exclude; /* ...that are not among these */

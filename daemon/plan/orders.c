@@ -23,6 +23,7 @@ struct job_order order_on(const struct situation *situation, const struct fleet 
     return (struct job_order){
         .purpose = purpose,
         .group = fleet->name,
+        .island = fleet->island,
         .node_count = (int)nodes->count,
         .nodes = picks_names(nodes, situation),
         .seed = random_next(random) >> 33, /* short, because people read it in scripts */

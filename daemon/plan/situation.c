@@ -48,13 +48,24 @@ static struct purse *add_purse(struct situation *situation, double budget)
     return purse;
 }
 
-static void add_fleet(struct situation *situation, const char *name)
+static struct fleet *situation_fleet(const struct situation *situation, const char *group)
 {
+    for (size_t f = 0; f < situation->fleet_count; f++)
+        if (same(situation->fleets[f].name, group))
+            return &situation->fleets[f];
+    return NULL;
+}
+
+static void add_fleet(struct situation *situation, const char *name, const char *island)
+{
+    const struct fleet *sibling = situation_fleet(situation, name);
+    struct purse *purse = sibling ? sibling->purse : NULL;
     const struct group *group = config_group(situation->config, name);
     struct fleet *fleet = arena_push(situation->arena, situation->fleets, situation->fleet_count);
-    fleet->name = name;
-    fleet->purse =
-        group && !isnan(group->budget) ? add_purse(situation, group->budget) : situation->purses;
+    if (!purse)
+        purse = group && !isnan(group->budget) ? add_purse(situation, group->budget)
+                                               : situation->purses;
+    *fleet = (struct fleet){ .name = name, .island = island, .purse = purse };
     fleet->duties = arena_new(situation->arena, const struct duty *, situation->duty_count);
     for (size_t d = 0; d < situation->duty_count; d++)
         if (check_runs_on_group(situation->duties[d].check, name))
@@ -68,9 +79,12 @@ static void add_fleets(struct situation *situation)
         const struct node *node = &situation->cluster->nodes[i];
         if (!node_is_watched(node))
             continue;
-        size_t *number = map_slot_name(numbers, node->group);
+        size_t *number = map_slot_name(
+            numbers, is_empty(node->island)
+                         ? node->group
+                         : arena_printf(situation->arena, "%s\n%s", node->group, node->island));
         if (*number == 0 || !situation->fleets) {
-            add_fleet(situation, node->group);
+            add_fleet(situation, node->group, node->island);
             *number = situation->fleet_count;
         }
         struct fleet *fleet = &situation->fleets[*number - 1];
@@ -105,14 +119,6 @@ struct duty *situation_duty(const struct situation *situation, const char *check
         if (same(duty->check->name, check) && same(duty->stack, stack))
             return duty;
     }
-    return NULL;
-}
-
-static struct fleet *situation_fleet(const struct situation *situation, const char *group)
-{
-    for (size_t f = 0; f < situation->fleet_count; f++)
-        if (same(situation->fleets[f].name, group))
-            return &situation->fleets[f];
     return NULL;
 }
 

@@ -28,9 +28,9 @@ struct purse {
     int64_t learning_floor_us; /* likewise, were every check to run that often */
 };
 
-/* The watched nodes of one group. No job spans two. */
+/* The watched nodes of one group on one island. No job spans two. */
 struct fleet {
-    const char *name;
+    const char *name, *island;
     size_t *members; /* indexes into the cluster's nodes */
     size_t count;
     struct purse *purse;

@@ -265,6 +265,7 @@ static size_t count_nets(const struct sweep *sweep, size_t size)
             i < active->count ? &active->items[i].order : &orders->items[i - active->count];
         count += (i >= active->count || active->items[i].state < JOB_RUNNING) && is_net(order) &&
                  same(order->group, sweep->fleet->name) &&
+                 same(order->island, sweep->fleet->island) &&
                  (!size || (size_t)order->node_count == size);
     }
     return count;

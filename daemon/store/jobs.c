@@ -18,9 +18,11 @@ static void bind_nodes(struct query *query, const char *name, const struct strin
 
 static const char sql_add_job[] =
     "INSERT INTO jobs (token, purpose, node_group, node_count, wanted_nodes, excluded_nodes,\n"
-    "                  pairing, seed, reservation, patience, expected, request, state, planned)\n"
+    "                  pairing, seed, reservation, patience, expected, request, state, planned,\n"
+    "                  island)\n"
     "VALUES (:token, :purpose, :group, :node_count, :nodes, :exclude,\n"
-    "        :pairing, :seed, :reservation, :patience, :expected, :request, 'planned', :now)";
+    "        :pairing, :seed, :reservation, :patience, :expected, :request, 'planned', :now,\n"
+    "        :island)";
 
 static const char sql_add_task[] = "INSERT INTO job_tasks (job, position, check_name, stack)\n"
                                    "VALUES (:job, :position, :check, :stack)";
@@ -35,6 +37,7 @@ int store_job_add(struct store *store, const struct job_order *order, int64_t no
     query_bind_text(query, ":token", token);
     query_bind_text(query, ":purpose", job_purpose_names[order->purpose]);
     query_bind_name(query, ":group", order->group);
+    query_bind_name(query, ":island", order->island);
     query_bind_int(query, ":node_count", MAX(order->node_count, (int)order->nodes.count));
     bind_nodes(query, ":nodes", &order->nodes);
     bind_nodes(query, ":exclude", &order->exclude);
@@ -129,10 +132,10 @@ int store_job_save(struct store *store, const struct job *job, struct pl_error *
     "SELECT id, token, purpose, node_group, node_count, wanted_nodes, excluded_nodes, pairing,\n" \
     "       seed, nullif(reservation, ''), patience, expected, request, state, scheduler_id,\n"   \
     "       reason, cancelling, attempts, folder, time_limit, nodes, planned, submitted,\n"       \
-    "       started, ended, overdue, cost\n"                                                      \
+    "       started, ended, overdue, cost, island\n"                                              \
     "FROM jobs\n"
 
-enum { COLUMN_WANTED = 5, COLUMN_EXCLUDED = 6, COLUMN_NODES = 20 };
+enum { COLUMN_WANTED = 5, COLUMN_EXCLUDED = 6, COLUMN_NODES = 20, COLUMN_ISLAND = 27 };
 
 static struct strings read_nodes(struct query *query, int column, struct arena *arena)
 {
@@ -147,6 +150,7 @@ static struct job read_job(struct query *query, struct arena *arena)
     struct job_order order = {
         .purpose = query_enum(query, 2, job_purpose_names, COUNT_OF(job_purpose_names)),
         .group = query_copy(query, 3, arena),
+        .island = query_copy(query, COLUMN_ISLAND, arena),
         .node_count = (int)query_int(query, 4),
         .nodes = read_nodes(query, COLUMN_WANTED, arena),
         .exclude = read_nodes(query, COLUMN_EXCLUDED, arena),
