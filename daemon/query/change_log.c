@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/map.h"
 #include "base/memory.h"
+#include "store/fabric.h"
 #include "store/facts.h"
 #include "store/marks.h"
 
@@ -75,7 +76,72 @@ static int gather(void *context, const struct fact *fact, struct pl_error *err)
     return 0;
 }
 
-int change_log_rollouts(const struct survey *survey, const struct filter *filter,
+/* Those under a switch or link, in the fabric after a change or else before it. */
+static struct strings nodes_under(const struct survey *survey, const struct fabric_history *history,
+                                  const struct fabric_change *change)
+{
+    struct strings names = { 0 };
+    for (int64_t time_us = change->time_us; time_us >= change->time_us - 1 && names.count == 0;
+         time_us--) {
+        const struct fabric *fabric = fabric_at(history, time_us);
+        int32_t index = fabric_find(fabric, change->component, change->name);
+        struct components nodes = index == NO_COMPONENT ? (struct components){ 0 }
+                                                        : fabric_component(fabric, index)->nodes;
+        for (size_t i = 0; i < nodes.count; i++)
+            strings_add(&names, survey->arena, survey->cluster.nodes[nodes.items[i]].name);
+    }
+    return names;
+}
+
+static bool has_any(const struct strings *names, const struct map *wanted)
+{
+    for (size_t i = 0; i < names->count; i++)
+        if (map_find_name(wanted, names->items[i]))
+            return true;
+    return false;
+}
+
+/* A change to a switch or a link is a fact of the nodes under it, as an adapter's is of its node.
+ */
+static int gather_fabric(struct survey *survey, const struct gathering *gathering,
+                         struct pl_error *err)
+{
+    const struct filter *filter = gathering->filter;
+    struct fabric_changes changes;
+    struct fabric_history history;
+    if (store_fabric_changes(survey->store, filter->since_us, filter->until_us, survey->arena,
+                             &changes, err) < 0)
+        return -1;
+    if (changes.count == 0)
+        return 0;
+    if (survey_cluster(survey, err) < 0 ||
+        store_fabric_history(survey->store, survey->config, &survey->cluster,
+                             MAX(filter->since_us - 1, 0), filter->until_us, survey->arena,
+                             &history, err) < 0)
+        return -1;
+    for (const struct fabric_change *change = changes.items; change < changes.items + changes.count;
+         change++) {
+        struct strings nodes = nodes_under(survey, &history, change);
+        if (filter->nodes.count > 0 && !has_any(&nodes, gathering->wanted_nodes))
+            continue;
+        struct fact fact = { change->time_us,
+                             .name =
+                                 arena_printf(survey->arena, "%s.%s", change->name, change->fact),
+                             .previous = change->from, .value = change->to };
+        *arena_push(survey->arena, gathering->rollouts->items, gathering->rollouts->count) =
+            (struct rollout){ fact, change->time_us, nodes };
+    }
+    return 0;
+}
+
+static int oldest_first(const void *left, const void *right)
+{
+    const struct fact *a = &((const struct rollout *)left)->fact,
+                      *b = &((const struct rollout *)right)->fact;
+    return a->time_us != b->time_us ? COMPARE(a->time_us, b->time_us) : strcmp(a->name, b->name);
+}
+
+int change_log_rollouts(struct survey *survey, const struct filter *filter,
                         struct rollouts *rollouts, struct pl_error *err)
 {
     *rollouts = (struct rollouts){ 0 };
@@ -87,6 +153,9 @@ int change_log_rollouts(const struct survey *survey, const struct filter *filter
                                    .members = map_create(sizeof(bool)) };
     int status = store_fact_changes_between(survey->store, filter->since_us, filter->until_us,
                                             gather, &gathering, err);
+    if (status == 0)
+        status = gather_fabric(survey, &gathering, err);
+    array_sort(rollouts->items, rollouts->count, sizeof *rollouts->items, oldest_first);
     map_destroy(gathering.wanted_nodes);
     map_destroy(gathering.latest);
     map_destroy(gathering.members);
@@ -94,26 +163,18 @@ int change_log_rollouts(const struct survey *survey, const struct filter *filter
     return status;
 }
 
-static bool touches(const struct mark *mark, const struct map *nodes)
-{
-    for (size_t i = 0; i < mark->nodes.count; i++)
-        if (map_find_name(nodes, mark->nodes.items[i]))
-            return true;
-    return mark->nodes.count == 0;
-}
-
 static void keep_marks_on(const struct strings *names, struct marks *marks)
 {
     struct map *nodes = map_of_names(names);
     size_t kept = 0;
     for (size_t i = 0; i < marks->count; i++)
-        if (touches(&marks->items[i], nodes))
+        if (marks->items[i].nodes.count == 0 || has_any(&marks->items[i].nodes, nodes))
             marks->items[kept++] = marks->items[i];
     marks->count = kept;
     map_destroy(nodes);
 }
 
-int change_log_read(const struct survey *survey, const struct filter *filter, size_t limit,
+int change_log_read(struct survey *survey, const struct filter *filter, size_t limit,
                     struct change_log *log, struct pl_error *err)
 {
     struct marks marks;

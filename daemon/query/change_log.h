@@ -5,9 +5,9 @@
 
 /* The changes within the filter's times that concern it, on its nodes or on none. Oldest first, in
  * the survey's arena. */
-int change_log_rollouts(const struct survey *survey, const struct filter *filter,
+int change_log_rollouts(struct survey *survey, const struct filter *filter,
                         struct rollouts *rollouts, struct pl_error *err);
 
 /* The latest `limit` of those and of the marks. */
-int change_log_read(const struct survey *survey, const struct filter *filter, size_t limit,
+int change_log_read(struct survey *survey, const struct filter *filter, size_t limit,
                     struct change_log *log, struct pl_error *err);

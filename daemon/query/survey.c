@@ -1,6 +1,7 @@
 #include "query/survey.h"
 
 #include "base/memory.h"
+#include "query/fabric.h"
 #include "query/names.h"
 #include "store/nodes.h"
 #include "store/samples.h"
@@ -123,20 +124,15 @@ bool survey_has_node(const struct survey *survey, const struct node_choice *choi
     return node && (!choice || choice->has[node - survey->cluster.nodes]);
 }
 
-static int survey_switch(struct survey *survey, const char *name, const struct node_choice **choice,
-                         struct pl_error *err)
+static int survey_switch(struct survey *survey, const struct filter *filter,
+                         const struct node_choice **choice, struct pl_error *err)
 {
-    if (survey_cluster(survey, err) < 0)
+    const char *name = filter->switch_name;
+    struct strings nodes;
+    if (fabric_switch_nodes(survey, filter->until_us, &name, &nodes, err) < 0)
         return -1;
-    struct node_choice *under = choice_create(survey);
-    for (size_t i = 0; i < survey->cluster.count; i++)
-        if (same(survey->cluster.nodes[i].switch_name, name) && !is_empty(name))
-            choice_add(survey, under, &survey->cluster.nodes[i]);
-    if (under->count == 0)
-        return pl_missing(err, "no node is under a switch called %s; `plumbline fabric` lists them",
-                          name);
-    *choice = under;
-    return 0;
+    return nodes.count > 0 ? survey_nodes(survey, &nodes, choice, err)
+                           : pl_missing(err, "no known node is under %s", name);
 }
 
 static const struct node_choice *
@@ -166,7 +162,7 @@ int survey_extent(struct survey *survey, const struct filter *filter, struct ext
     bool names_members = filter->group && !same(filter->group, MIXED_GROUP);
     if (survey_nodes(survey, &filter->nodes, &named, err) < 0 ||
         (filter->group && survey_cluster(survey, err) < 0) ||
-        (filter->switch_name && survey_switch(survey, filter->switch_name, &under, err) < 0) ||
+        (filter->switch_name && survey_switch(survey, filter, &under, err) < 0) ||
         (names_members && survey_group(survey, filter->group, &members, err) < 0))
         return -1;
     *extent = extent_without_nodes(filter);

@@ -4,6 +4,7 @@
 #include "base/map.h"
 #include "base/memory.h"
 #include "launch/scheduler.h"
+#include "store/fabric.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -47,39 +48,53 @@ int user_job_find(const struct survey *survey, const char *id, struct user_jobs 
     return parts->count > 0 ? 0 : pl_missing(err, "job %s has not run", id);
 }
 
-/* The leaf switch that all the nodes hang from, or NULL. */
-static const char *common_leaf(const struct cluster *cluster, const struct strings *names)
+/* The level of the switches that a job's messages must reach to cross the culprit. A node's own
+ * cable, and a culprit that the fabric does not know, are in the way of any job. */
+static int level_of_culprit(const struct fabric *fabric, const struct incident *incident)
 {
-    const char *leaf = NULL;
-    for (size_t i = 0; i < names->count; i++) {
-        const struct node *node = cluster_node_named(cluster, names->items[i]);
-        if (!node || is_empty(node->switch_name) || (leaf && !same(leaf, node->switch_name)))
-            return NULL;
-        leaf = node->switch_name;
+    if (incident->scope == SCOPE_NODE)
+        return 0;
+    int32_t index = fabric_find(fabric, COMPONENT_SWITCH, incident->culprit);
+    if (index != NO_COMPONENT)
+        return incident->scope == SCOPE_SWITCH ? fabric_component(fabric, index)->level : 0;
+    index = fabric_find(fabric, COMPONENT_LINK, incident->culprit);
+    int level = index == NO_COMPONENT ? 0 : fabric_component(fabric, index)->level;
+    return level > 0 ? level + 1 : 0;
+}
+
+/* Whether the way from the node to any of the others rises to that level, or may do so. */
+static bool reaches_level(const struct fabric *fabric, const char *name,
+                          const struct strings *others, const char *rail, int level)
+{
+    int32_t node = fabric_find(fabric, COMPONENT_NODE, name);
+    enum path needed = MIN(PATH_SAME_NODE + level, PATH_ACROSS_4);
+    for (size_t i = 0; i < others->count && level > 0; i++) {
+        enum path path =
+            same(others->items[i], name)
+                ? PATH_SAME_NODE
+                : fabric_path_class(fabric, node,
+                                    fabric_find(fabric, COMPONENT_NODE, others->items[i]), rail);
+        if (path == PATH_UNKNOWN || path >= needed)
+            return true;
     }
-    return leaf;
+    return level == 0;
 }
 
-static bool crosses_culprit(const struct survey *survey, const struct incident *incident,
-                            const struct strings *job_nodes)
-{
-    if (incident->scope != SCOPE_SWITCH)
-        return true;
-    const char *leaf = common_leaf(&survey->cluster, job_nodes);
-    return job_nodes->count > 1 && (!leaf || same(leaf, incident->culprit) ||
-                                    same(leaf, common_leaf(&survey->cluster, &incident->nodes)));
-}
-
-struct strings incident_touches(const struct survey *survey, const struct incident *incident,
-                                const struct map *affected, const struct strings *job_nodes)
+struct strings incident_touches(const struct incident *incident, const struct map *affected,
+                                const struct user_job *job, const struct fabric_history *history,
+                                struct arena *arena)
 {
     struct strings touched = { 0 };
-    if (incident->watch || !crosses_culprit(survey, incident, job_nodes))
+    for (size_t i = 0; i < job->nodes.count && !incident->watch; i++)
+        if (incident->nodes.count == 0 || map_find_name(affected, job->nodes.items[i]))
+            strings_add(&touched, arena, job->nodes.items[i]);
+    if (touched.count == 0)
         return touched;
-    for (size_t i = 0; i < job_nodes->count; i++)
-        if (incident->nodes.count == 0 || map_find_name(affected, job_nodes->items[i]))
-            strings_add(&touched, survey->arena, job_nodes->items[i]);
-    return touched;
+    /* If any of its ways rises so far, then one from each of its nodes does. */
+    const struct fabric *fabric = fabric_at(history, MAX(job->start_us, incident->began_us));
+    bool crosses = reaches_level(fabric, touched.items[0], &job->nodes, incident->measure.rail,
+                                 level_of_culprit(fabric, incident));
+    return crosses ? touched : (struct strings){ 0 };
 }
 
 static int costliest_job_first(const void *left, const void *right)
@@ -127,7 +142,10 @@ int user_jobs_affected(struct survey *survey, const struct incident *incident,
         .until_us = incident->resolved_us ? incident->resolved_us : survey->now_us,
     };
     struct user_jobs jobs;
-    if (ask_scheduler(survey, &search, &jobs, err) < 0 || survey_cluster(survey, err) < 0)
+    struct fabric_history history;
+    if (ask_scheduler(survey, &search, &jobs, err) < 0 || survey_cluster(survey, err) < 0 ||
+        store_fabric_history(survey->store, survey->config, &survey->cluster, search.since_us,
+                             search.until_us, survey->arena, &history, err) < 0)
         return -1;
 
     *affected = (struct affected_jobs){ .since_us = search.since_us, .until_us = search.until_us };
@@ -137,7 +155,7 @@ int user_jobs_affected(struct survey *survey, const struct incident *incident,
         int64_t shared_us = end_us - MAX(job->start_us, search.since_us);
         if (shared_us < 0)
             continue;
-        struct strings touched = incident_touches(survey, incident, nodes, &job->nodes);
+        struct strings touched = incident_touches(incident, nodes, job, &history, survey->arena);
         if (touched.count > 0)
             *arena_push(survey->arena, affected->jobs, affected->job_count) =
                 (struct affected_job){ job, touched,

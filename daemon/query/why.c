@@ -9,9 +9,8 @@
 #include "query/incidents.h"
 #include "query/points.h"
 #include "query/user_jobs.h"
+#include "store/fabric.h"
 #include "store/nodes.h"
-
-#include <stdlib.h>
 
 /* A node cannot be measured while a job has it, so samples near the job's end must speak for it.
  * Faults seldom heal alone, so a later sample says more than an earlier one, and two that enclose
@@ -34,6 +33,7 @@ struct inquiry {
     const struct user_jobs *parts;
     struct map *members; /* by name */
     struct why *why;
+    struct fabric_history history;
 };
 
 static int64_t end_of(const struct inquiry *inquiry, const struct user_job *part)
@@ -93,7 +93,8 @@ static struct job_fault fault_of(const struct inquiry *inquiry, const struct inc
         if (!find_bearing(incident, part->start_us, end_of(inquiry, part), &bearing))
             continue;
         affected = affected ? affected : map_of_names(&incident->nodes);
-        struct strings nodes = incident_touches(inquiry->survey, incident, affected, &part->nodes);
+        struct strings nodes =
+            incident_touches(incident, affected, part, &inquiry->history, inquiry->survey->arena);
         for (size_t k = 0; k < nodes.count; k++) {
             struct member *member = map_find_name(inquiry->members, nodes.items[k]);
             member->at_fault |= bearing == BEARING_AT_FAULT;
@@ -132,7 +133,11 @@ static int find_faults(struct inquiry *inquiry, struct pl_error *err)
         .ended = true, .suspects = true, .nodes = why->nodes, .since_us = why->since_us
     };
     struct incident_list list;
-    if (incidents_find(inquiry->survey, &search, &list, err) < 0)
+    struct survey *survey = inquiry->survey;
+    if (incidents_find(survey, &search, &list, err) < 0 ||
+        (list.count > 0 &&
+         store_fabric_history(survey->store, survey->config, &survey->cluster, why->since_us,
+                              why->until_us, survey->arena, &inquiry->history, err) < 0))
         return -1;
     why->dashboard_url = list.dashboard_url;
     struct job_fault *faults = NULL;
@@ -289,7 +294,7 @@ static void sort_out_nodes(const struct inquiry *inquiry)
 static int inquire(struct survey *survey, const struct user_jobs *parts, struct why *why,
                    struct pl_error *err)
 {
-    struct inquiry inquiry = { survey, parts, map_create(sizeof(struct member)), why };
+    struct inquiry inquiry = { survey, parts, map_create(sizeof(struct member)), .why = why };
     gather_members(&inquiry);
     struct filter changes = { .nodes = why->nodes,
                               .since_us = MAX(why->since_us - CHANGES_BEFORE_US, 1),

@@ -5,6 +5,7 @@ import random
 
 import pytest
 
+from support.incidents import open_incident
 from support.site import Site
 
 START = datetime.datetime(2024, 3, 1, tzinfo=datetime.timezone.utc)
@@ -66,6 +67,21 @@ def test_people_get_the_fault_the_change_and_what_to_do_next(cluster):
         assert words in shown
     assert "plumbline verify 'n[11-12]'" in cluster.run("why", "--nodes", "n[10-12]", "--since", at(12),
                                                         "--until", at(13)).stdout
+
+
+@pytest.mark.parametrize("switch, under, job, blamed", [
+    ("leaf1", 2, "n[1-2]", True), ("leaf1", 2, "n[2-3]", True), ("leaf1", 2, "n1", False),
+    ("leaf1", 2, "n[3-8]", False), ("pod1", 4, "n[1-2]", False), ("pod1", 4, "n[2-3]", True),
+    ("pod1", 4, "n[4-5]", True), ("core", 8, "n[1-4]", False), ("core", 8, "n[4-5]", True),
+])
+def test_a_switch_is_at_fault_only_for_jobs_that_cross_it(site, switch, under, job, blamed):
+    site.write("topology.conf", "".join(f"SwitchName=leaf{i} Nodes=n[{2 * i - 1}-{2 * i}]\n" for i in range(1, 5))
+               + "SwitchName=pod1 Switches=leaf[1-2]\nSwitchName=pod2 Switches=leaf[3-4]\n"
+                 "SwitchName=core Switches=pod[1-2]\n")
+    site.configure({"cluster": {"topology": "topology.conf"}})
+    open_incident(site, "other", severity="info", nodes=NODES[:8])
+    open_incident(site, switch, scope="switch", nodes=NODES[:under])
+    assert (site.json("why", "--nodes", job, "--since", "1h")["verdict"] == "at_fault") == blamed
 
 
 def slurm_line(job, user, state, since, until, nodes, name="solver"):
