@@ -7,7 +7,7 @@
 #include "render/json.h"
 #include <sys/stat.h>
 
-static int run(struct call *call, json_t *answer, struct pl_error *err)
+static int answer(struct call *call, json_t *json, struct pl_error *err)
 {
     const char *path = arg_text(call, "file");
     const char *database = path_resolve(call->config->state_dir, "plumbline.db", call->arena);
@@ -22,16 +22,14 @@ static int run(struct call *call, json_t *answer, struct pl_error *err)
     identity_use_own_files(false);
     if (result < 0)
         return -1;
-    json_put(answer, "file", json_text(path));
-    json_put(answer, "size_bytes", json_integer(status.st_size));
+    if (call->terminal) {
+        terminal_print(call->terminal, TONE_PLAIN, "Backed up to %s (%s MB).\n", path,
+                       number_label((double)status.st_size / 1e6).text);
+    } else {
+        json_put(json, "file", json_text(path));
+        json_put(json, "size_bytes", json_integer(status.st_size));
+    }
     return 0;
-}
-
-static void print(const json_t *answer, struct terminal *terminal)
-{
-    terminal_print(terminal, TONE_PLAIN, "Backed up to %s (%s MB).\n",
-                   json_get_text(answer, "file"),
-                   number_label(json_get_number(answer, "size_bytes") / 1e6).text);
 }
 
 static const struct param params[] = {
@@ -47,6 +45,5 @@ const struct command command_backup = {
                "the state folder, and copy the backup there as plumbline.db, owned by the "
                "service's user.",
     .params = params,
-    .run = run,
-    .print = print,
+    .answer = answer,
 };

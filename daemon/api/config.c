@@ -4,15 +4,6 @@
 #include <ctype.h>
 #include <string.h>
 
-static int run(struct call *call, json_t *answer, struct pl_error *err)
-{
-    (void)err;
-    json_put(answer, "file", json_text(call->config->path));
-    json_put(answer, "state", json_text(call->config->state_dir));
-    json_object_update(answer, call->config->shown);
-    return 0;
-}
-
 static bool needs_no_quotes(const char *text)
 {
     for (const char *at = text; *at; at++)
@@ -53,15 +44,23 @@ static void print_member(struct terminal *terminal, const char *key, json_t *val
         print_member(terminal, key, member, indent + 2);
 }
 
-static void print(const json_t *answer, struct terminal *terminal)
+static int answer(struct call *call, json_t *json, struct pl_error *err)
 {
-    const char *key, *file = json_get_text(answer, "file");
-    terminal_print(terminal, TONE_DIM, "# file: %s\n# state: %s\n", *file ? file : "none",
-                   json_get_text(answer, "state"));
+    (void)err;
+    const struct config *config = call->config;
+    if (!call->terminal) {
+        json_put(json, "file", json_text(config->path));
+        json_put(json, "state", json_text(config->state_dir));
+        json_object_update(json, config->shown);
+        return 0;
+    }
+    terminal_print(call->terminal, TONE_DIM, "# file: %s\n# state: %s\n",
+                   config->path ? config->path : "none", config->state_dir);
+    const char *key;
     json_t *value;
-    json_object_foreach ((json_t *)answer, key, value)
-        if (!same(key, "file") && !same(key, "state"))
-            print_member(terminal, key, value, 0);
+    json_object_foreach (config->shown, key, value)
+        print_member(call->terminal, key, value, 0);
+    return 0;
 }
 
 const struct command command_config = {
@@ -69,6 +68,5 @@ const struct command command_config = {
     .summary = "Check the configuration, and show what is in force",
     .details = "Defaults and built-in checks are included, and secrets are hidden.",
     .flags = COMMAND_STATELESS,
-    .run = run,
-    .print = print,
+    .answer = answer,
 };

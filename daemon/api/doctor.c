@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "render/diagnosis.h"
 
-static int run_doctor(struct call *call, json_t *answer, struct pl_error *err)
+static int answer(struct call *call, json_t *json, struct pl_error *err)
 {
     struct doctor_request request = { .nodes = arg_list(call, "nodes"),
                                       .reservation = arg_text(call, "reservation"),
@@ -12,7 +12,10 @@ static int run_doctor(struct call *call, json_t *answer, struct pl_error *err)
     struct diagnosis diagnosis;
     if (doctor_examine(call->store, call->config, &request, call->arena, &diagnosis, err) < 0)
         return -1;
-    json_put_diagnosis(answer, &diagnosis);
+    if (call->terminal)
+        diagnosis_print(&diagnosis, call->terminal);
+    else
+        json_put_diagnosis(json, &diagnosis);
     call->exit_status = diagnosis.failures > 0;
     return 0;
 }
@@ -31,6 +34,5 @@ const struct command command_doctor = {
                "kept as samples. Exits with 1 if anything failed.",
     .params = params,
     .flags = COMMAND_WRITES,
-    .run = run_doctor,
-    .print = print_diagnosis,
+    .answer = answer,
 };

@@ -3,17 +3,18 @@
 #include "api/api.h"
 #include "render/json.h"
 
-static int run(struct call *call, json_t *answer, struct pl_error *err)
+static int answer(struct call *call, json_t *json, struct pl_error *err)
 {
     enum token_kind kind = arg_flag(call, "read_only") ? TOKEN_READ_ONLY : TOKEN_FULL;
     const char *token =
         token_provide(call->config->state_dir, kind, arg_flag(call, "replace"), call->arena, err);
-    return token ? json_put(answer, "token", json_text(token)) : -1;
-}
-
-static void print(const json_t *answer, struct terminal *terminal)
-{
-    terminal_print(terminal, TONE_PLAIN, "%s\n", json_get_text(answer, "token"));
+    if (!token)
+        return -1;
+    if (call->terminal)
+        terminal_print(call->terminal, TONE_PLAIN, "%s\n", token);
+    else
+        json_put(json, "token", json_text(token));
+    return 0;
 }
 
 static const struct param params[] = {
@@ -27,6 +28,5 @@ const struct command command_token = {
     .summary = "Print the token that the dashboard and the API ask for",
     .params = params,
     .flags = COMMAND_WRITES,
-    .run = run,
-    .print = print,
+    .answer = answer,
 };

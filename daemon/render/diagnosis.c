@@ -24,26 +24,23 @@ void json_put_diagnosis(json_t *answer, const struct diagnosis *diagnosis)
     json_put(answer, "ok", json_boolean(!diagnosis->failures));
 }
 
-void print_diagnosis(const json_t *answer, struct terminal *terminal)
+void diagnosis_print(const struct diagnosis *diagnosis, struct terminal *terminal)
 {
-    const json_t *findings = json_object_get(answer, "findings");
+    static const enum tone tones[] = { TONE_GOOD, TONE_WARNING, TONE_BAD };
     struct table *table = table_create(terminal, "VERDICT|PART|FINDING");
-    for (size_t i = 0; i < json_array_size(findings); i++) {
-        const json_t *finding = json_array_get(findings, i);
-        const char *verdict = json_get_text(finding, "verdict");
-        const char *advice = json_get_text(finding, "advice");
-        enum tone tone = same(verdict, "failed") ? TONE_BAD : TONE_WARNING;
-        table_cell(table, same(verdict, "ok") ? TONE_GOOD : tone, "%s", verdict);
-        table_text(table, json_get_text(finding, "subject"));
-        table_text(table, json_get_text(finding, "detail"));
-        if (*advice) {
+    for (size_t i = 0; i < diagnosis->count; i++) {
+        const struct diagnosis_note *note = &diagnosis->notes[i];
+        table_cell(table, tones[note->grade], "%s", grade_names[note->grade]);
+        table_text(table, note->subject);
+        table_text(table, note->detail);
+        if (!is_empty(note->advice)) {
             table_text(table, "");
             table_text(table, "");
-            table_cell(table, TONE_STRONG, "%s", advice);
+            table_cell(table, TONE_STRONG, "%s", note->advice);
         }
     }
     table_print(table);
     terminal_print(terminal, TONE_PLAIN, "\n%s\n",
-                   json_get_flag(answer, "ok") ? "The set-up works."
-                                               : "Mend what failed, and run doctor again.");
+                   diagnosis->failures ? "Mend what failed, and run doctor again."
+                                       : "The set-up works.");
 }

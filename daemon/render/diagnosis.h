@@ -5,4 +5,4 @@
 #include <jansson.h>
 
 void json_put_diagnosis(json_t *answer, const struct diagnosis *diagnosis);
-void print_diagnosis(const json_t *answer, struct terminal *terminal);
+void diagnosis_print(const struct diagnosis *diagnosis, struct terminal *terminal);
