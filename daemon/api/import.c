@@ -142,7 +142,8 @@ const struct command command_import = {
         "Recognises CSV of samples (time,check,metric,value,unit,...) or of facts "
         "(time,node,fact,value), and the output of OSU, Intel MPI Benchmarks, nccl-tests, "
         "perftest, fabtests, fi_pingpong, STREAM, mpiGraph, GPCNeT, SuperBench, iperf3 --json and "
-        "ReFrame, also amid a job's log or under gzip. A pattern may have {node}, {peer}, {nodes}, "
+        "ReFrame, also amid a job's log or under gzip. The output of ibnetdiscover, ibqueryerrors "
+        "and dump_fts is the fabric at that time. A pattern may have {node}, {peer}, {nodes}, "
         "{date}, {time}, {check}, {stack}, {variant}, {ranks}, * and ?. A wrong row stops the "
         "import before anything is stored. What is stored already is not "
         "added again. Imported samples are judged in time order, and never send an alert.",

@@ -4,6 +4,7 @@
 #include "api/retry.h"
 #include "base/clock.h"
 #include "base/hostlist.h"
+#include "query/fabric.h"
 #include "query/names.h"
 #include "render/actions.h"
 #include "render/changes.h"
@@ -25,6 +26,19 @@ static int add_mark(const struct call *call, void *context, int64_t *id, struct 
     return result;
 }
 
+static int place_on_switch(const struct call *call, struct mark *mark, struct pl_error *err)
+{
+    struct survey survey = call_survey(call);
+    if (!(mark->switch_name = arg_text(call, "switch")))
+        return 0;
+    if (mark->nodes.count)
+        return pl_refuse(err, "a mark is on --nodes or on a --switch, but not on both");
+    if (fabric_switch_nodes(&survey, arg_number(call, "time", 0), &mark->switch_name, &mark->nodes,
+                            err) < 0)
+        return -1;
+    return mark->nodes.count ? 0 : pl_refuse(err, "no known node is under %s", mark->switch_name);
+}
+
 static int run_add(struct call *call, json_t *answer, struct pl_error *err)
 {
     struct mark mark = { .time_us = arg_number(call, "time", call->now_us),
@@ -43,7 +57,8 @@ static int run_add(struct call *call, json_t *answer, struct pl_error *err)
         return -1;
 
     struct strings unknown;
-    if (names_unknown_nodes(call->store, call->arena, &mark.nodes, &unknown, err) < 0 ||
+    if (place_on_switch(call, &mark, err) < 0 ||
+        names_unknown_nodes(call->store, call->arena, &mark.nodes, &unknown, err) < 0 ||
         act_once(call, "mark", add_mark, &mark, &mark.id, err) < 0 ||
         store_mark_get(call->store, mark.id, call->arena, &mark, err) < 0)
         return -1;
@@ -73,6 +88,7 @@ static int run_delete(struct call *call, json_t *answer, struct pl_error *err)
 static const struct param add_params[] = {
     { "text", PARAM_TEXT, PARAM_POSITIONAL | PARAM_REQUIRED, "TEXT", "what changed" },
     { "nodes", PARAM_NODES, 0, "LIST", "where (default: the whole cluster)" },
+    { "switch", PARAM_TEXT, 0, "S", "or on this switch, such as for its firmware" },
     { "time", PARAM_TIME, 0, "T", "when (default: now)" },
     RETRY_KEY_PARAM,
     { 0 },

@@ -141,11 +141,12 @@ static bool capture_some(struct capture *capture, int timeout_ms)
 }
 
 /* Goes by the child's exit and not by its pipes, which something that it started may hold open. */
-static bool await_exit(pid_t pid, struct capture *capture, int64_t timeout_us, int *status)
+static bool await_exit(pid_t pid, struct capture *capture, int64_t timeout_us,
+                       const atomic_bool *must_stop, int *status)
 {
     int64_t deadline_mono_us = clock_mono_us() + timeout_us;
     for (int wait_ms = 1; waitpid(pid, status, WNOHANG) == 0;) {
-        if (clock_mono_us() > deadline_mono_us)
+        if (clock_mono_us() > deadline_mono_us || (must_stop && *must_stop))
             return false;
         wait_ms = capture_some(capture, wait_ms) ? 1 : MIN(2 * wait_ms, 50);
     }
@@ -154,14 +155,14 @@ static bool await_exit(pid_t pid, struct capture *capture, int64_t timeout_us, i
     return true;
 }
 
-static void supervise(pid_t pid, struct capture *capture, int64_t timeout_us,
+static void supervise(pid_t pid, struct capture *capture, const struct child_request *request,
                       struct child_result *result)
 {
     int status = SIGKILL;
-    result->timed_out = !await_exit(pid, capture, timeout_us, &status);
+    result->timed_out = !await_exit(pid, capture, request->timeout_us, request->must_stop, &status);
     if (result->timed_out) {
         kill(-pid, SIGKILL);
-        await_exit(pid, capture, 2 * SECOND_US, &status); /* a dead filesystem may keep it */
+        await_exit(pid, capture, 2 * SECOND_US, NULL, &status); /* a dead filesystem may keep it */
     }
     result->status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
     result->truncated = capture->truncated;
@@ -192,7 +193,7 @@ int child_run(const struct child_request *request, struct arena *arena, struct c
     };
     *result = (struct child_result){ 0 };
     if (started == 0)
-        supervise(pid, &capture, request->timeout_us, result);
+        supervise(pid, &capture, request, result);
     close(capture.pipes[0].fd);
     close(capture.pipes[1].fd);
     result->out = text_finish(&capture.texts[0], arena);

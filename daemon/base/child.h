@@ -4,6 +4,7 @@
  * and a clean environment: only what finds the user, programs, libraries and the scheduler. */
 #pragma once
 #include "base/text.h"
+#include <stdatomic.h>
 #include <stdint.h>
 #include <sys/types.h>
 
@@ -12,6 +13,7 @@ struct child_request {
     struct strings env;      /* NAME=VALUE, on top of the clean environment */
     const char *input;       /* standard input; NULL for none */
     int64_t timeout_us;
+    const atomic_bool *must_stop; /* once set, the time is up; or NULL */
     size_t max_output_bytes; /* of each stream, beyond which the rest is dropped; 0 for 64 MiB */
 };
 

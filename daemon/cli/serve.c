@@ -6,6 +6,7 @@
 #include "cli/serve_sentry.h"
 #include "cli/serve_systemd.h"
 #include "cycle/cycle.h"
+#include "cycle/fabric.h"
 #include "http/server.h"
 #include "store/token.h"
 #include <malloc.h>
@@ -21,6 +22,7 @@ struct daemon {
     struct http_server *http;
     struct courier *courier;
     struct cycle_thread *cycle;
+    struct fabric_thread *fabric;
     struct sentry sentry;
 };
 
@@ -60,7 +62,9 @@ static int start(struct daemon *daemon, const struct call *call, struct pl_error
     if (sentry_begin(&daemon->sentry, err) < 0 || courier_muster(daemon->courier, err) < 0)
         return -1;
     daemon->cycle = cycle_thread_start(daemon->config, config->state_dir, err);
-    return daemon->cycle ? 0 : -1;
+    if (daemon->cycle)
+        daemon->fabric = fabric_thread_start(daemon->config, config->state_dir, err);
+    return daemon->fabric ? 0 : -1;
 }
 
 static void make_rounds(struct daemon *daemon)
@@ -92,7 +96,8 @@ static void run_until_told(struct daemon *daemon, const sigset_t *signals)
 static bool stop(struct daemon *daemon)
 {
     int64_t deadline_mono_us = clock_mono_us() + STOP_TIMEOUT_US;
-    if (!cycle_thread_stop(daemon->cycle, deadline_mono_us) ||
+    if (!fabric_thread_stop(daemon->fabric, deadline_mono_us) ||
+        !cycle_thread_stop(daemon->cycle, deadline_mono_us) ||
         !courier_destroy(daemon->courier, deadline_mono_us))
         return false;
     http_server_stop(daemon->http);

@@ -6,6 +6,7 @@
 #include "base/map.h"
 #include "base/memory.h"
 #include "cycle/coverage.h"
+#include "cycle/fabric.h"
 #include "cycle/own.h"
 #include "cycle/steps.h"
 #include "launch/scheduler.h"
@@ -23,6 +24,7 @@ enum { FAILURES_IN_A_ROW = 3, LIST_LENGTH = 200 };
 
 /* The trouble that lasts while nodes are missing. */
 #define FINDING_NODES "finding all nodes"
+#define WATCH_FABRIC "fabric"
 
 /* The steps whose failure matters. Where several fail for one reason, as when the controller is
  * down, they share an incident. */
@@ -37,6 +39,10 @@ static const struct concern {
     { "inbox", { "inbox" }, SEVERITY_WARNING, "cannot take in the nodes' reports" },
     { "planning", { "plan" }, SEVERITY_WARNING, "cannot plan its jobs" },
     { "draining", { "drain", "resume" }, SEVERITY_WARNING, "cannot drain or resume a node" },
+    { WATCH_FABRIC,
+      { READING_CABLES, READING_ROUTES, READING_ERRORS },
+      SEVERITY_WARNING,
+      "cannot read the fabric" },
     { "upkeep", { "upkeep", "prune" }, SEVERITY_INFO, "cannot tidy its data" },
 };
 
@@ -77,7 +83,8 @@ static int watch_concern(const struct turn *turn, const struct concern *concern,
     struct incident incident =
         own_incident(concern->watch, concern->severity, summary, turn->now_us);
     incident.began_us = oldest->since_us;
-    strings_add(&incident.next, turn->arena, "plumbline jobs");
+    strings_add(&incident.next, turn->arena,
+                same(concern->watch, WATCH_FABRIC) ? "plumbline fabric" : "plumbline jobs");
     strings_add(&incident.next, turn->arena, "plumbline doctor");
     return own_incident_raise(turn->store, &incident, true, turn->now_us, err);
 }
@@ -112,7 +119,7 @@ static int watch_steps(const struct turn *turn, struct pl_error *err)
 
 static bool explains_staleness(const struct incident *incident, int64_t stale)
 {
-    static const char *const unrelated[] = { WATCH_CHANNEL, WATCH_CLOCK, WATCH_DISK,
+    static const char *const unrelated[] = { WATCH_CHANNEL, WATCH_CLOCK, WATCH_DISK, WATCH_FABRIC,
                                              WATCH_MISSING };
     for (size_t i = 0; i < COUNT_OF(unrelated); i++)
         if (same(incident->watch, unrelated[i]))

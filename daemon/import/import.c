@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/memory.h"
+#include "import/dumps.h"
 #include "import/intake.h"
 #include "render/table.h"
 #include <inttypes.h>
@@ -54,8 +55,8 @@ static const char *describe_sources(struct strings paths, struct arena *arena)
 static int store_staged(struct stage *stage, struct import_account *account, struct pl_error *err)
 {
     struct storing storing = { .total = stage_summary(stage)->samples };
-    int result =
-        stage_store(stage, &account->record, account->dry_run, show_storing, &storing, err);
+    int result = stage_store(stage, &account->record, account->dumps, account->dry_run,
+                             show_storing, &storing, err);
     progress_end(&storing.progress);
     account->summary = *stage_summary(stage);
     return result < 0 ? pl_context(err, "the import stopped, and can be run again") : 0;
@@ -74,6 +75,7 @@ int import_files(struct store *store, const struct config *config,
     struct stage *stage = stage_create(store, config, options, arena, err);
     int lock = -1, result = -1;
     if (!stage || intake_read(stage, config, options, arena, account, err) < 0 ||
+        dumps_prepare(store, account->dumps, arena, err) < 0 ||
         wait_for_lock(config, &lock, err) < 0)
         goto out;
     result = store_staged(stage, account, err);
@@ -111,6 +113,8 @@ int import_undo(struct store *store, const struct config *config, int64_t id, bo
         return pl_refuse(err, "import %" PRId64 " has been undone already", id);
 
     *undone = *record;
+    if ((undone->dumps = dumps_undo(store, config, id, dry_run, err)) < 0)
+        return -1;
     if (dry_run)
         return 0;
     int lock;

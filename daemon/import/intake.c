@@ -4,7 +4,9 @@
 #include "base/identity.h"
 #include "base/log.h"
 #include "base/map.h"
+#include "base/memory.h"
 #include "import/defaults.h"
+#include "import/dumps.h"
 #include "render/table.h"
 #include <fts.h>
 #include <inttypes.h>
@@ -12,6 +14,8 @@
 #include <sys/stat.h>
 
 enum { MAX_PROBLEMS_SHOWN = 20, MAX_NOTES = 50, ROWS_BETWEEN_PROGRESS = 1 << 14 };
+
+enum { MAX_DUMP_ITEMS = 1 << 22 }; /* links and counters, which wait in memory */
 
 struct format_tally {
     struct format_count count;
@@ -24,6 +28,8 @@ struct intake {
     struct defaults *defaults;
     struct arena *arena;
     struct stage *stage;
+    struct dump_accounts *dumps;
+    size_t dump_items;
     struct input input;
     struct progress progress;
 
@@ -114,6 +120,29 @@ static int take_fact(void *context, const struct fact *found, struct pl_error *e
     return count_row(intake, stage_fact(intake->stage, &fact, err), true, err);
 }
 
+/* For a file without results. If it is no dump either, the error stays as it is. */
+static int read_dump(struct intake *intake, const struct source *source, struct pl_error *err)
+{
+    const struct import_options *options = intake->options;
+    struct dump dump;
+    struct pl_error as_dump;
+    if (dump_load(source->file, intake->config, intake->arena, &dump, &as_dump) < 0) {
+        *err = as_dump.kind == PL_NOT_FOUND ? *err : as_dump;
+        return -1;
+    }
+    if ((intake->dump_items += dump.cable_count + dump.count_count) > MAX_DUMP_ITEMS)
+        return pl_fail(err, "these are too many dumps of the fabric at once; import them in parts");
+    if (!dump.time_us || dump.time_us > options->now_us)
+        dump.time_us =
+            source->is_pipe ? options->now_us : MIN(source->modified_us, options->now_us);
+    dump.time_us = options->time_us ? options->time_us : dump.time_us;
+    if (time_check_plausible(dump.time_us, options->now_us, HOUR_US, err) < 0)
+        return -1;
+    *arena_push(intake->arena, intake->dumps->items, intake->dumps->count) =
+        (struct dump_account){ .file = arena_strdup(intake->arena, intake->path), .dump = dump };
+    return 0;
+}
+
 static int read_source(struct intake *intake, const char *path, struct pl_error *err)
 {
     struct source source;
@@ -122,7 +151,10 @@ static int read_source(struct intake *intake, const char *path, struct pl_error 
     intake->file_number++;
     intake->input.file = source.file;
     defaults_begin_file(intake->defaults, intake->path, &source);
+    int64_t rows = intake->rows;
     int result = ingest_file(&intake->input, err);
+    if (result < 0 && err->kind != PL_TROUBLE && intake->rows == rows)
+        result = read_dump(intake, &source, err);
     source_close(&source);
     if (result == 0 && source.is_cut && !same(intake->input.format, "CSV"))
         add_problem(intake, "a line is longer than 1 MiB, so nothing after it was read");
@@ -224,6 +256,7 @@ int intake_read(struct stage *stage, const struct config *config,
         .options = options,
         .arena = arena,
         .stage = stage,
+        .dumps = &account->dumps,
         .formats = map_create(sizeof(struct format_tally)),
         .notes = map_create(sizeof(struct import_note)),
     };

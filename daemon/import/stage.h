@@ -34,7 +34,8 @@ const struct import_summary *stage_summary(const struct stage *stage);
 
 typedef void stage_progress(void *context, int64_t samples_done);
 
-/* Stores what is new, and fills in the record's id and counts; the id is 0 if nothing was new.
- * A dry run only counts the new samples. Either may be done once, with IMPORT_LOCK held. */
-int stage_store(struct stage *stage, struct import_record *record, bool dry_run,
-                stage_progress *progress, void *context, struct pl_error *err);
+/* Stores what is new, the dumps too, and fills in the record's id and counts; the id is 0 if
+ * nothing was new. A dry run only counts the new samples. Either may be done once, with IMPORT_LOCK
+ * held. */
+int stage_store(struct stage *stage, struct import_record *record, struct dump_accounts dumps,
+                bool dry_run, stage_progress *progress, void *context, struct pl_error *err);

@@ -2,6 +2,7 @@
  * judge, so an import that is killed is completed by running it again. */
 #include "base/hostlist.h"
 #include "base/memory.h"
+#include "import/dumps.h"
 #include "import/staged.h"
 #include "store/fabric.h"
 #include "store/facts.h"
@@ -271,6 +272,8 @@ static int publish(struct load *load, struct pl_error *err)
                                  err) < 0)
             return -1;
     }
+    if (store_topology_add(load->store, &load->stage->config->cluster.topology, err) < 0)
+        return -1;
     return store_import_finish(load->store, &load->record->id, err);
 }
 
@@ -288,15 +291,15 @@ static int borrow_ids(struct load *load, struct pl_error *err)
     return more;
 }
 
-int stage_store(struct stage *stage, struct import_record *record, bool dry_run,
-                stage_progress *progress, void *context, struct pl_error *err)
+int stage_store(struct stage *stage, struct import_record *record, struct dump_accounts dumps,
+                bool dry_run, stage_progress *progress, void *context, struct pl_error *err)
 {
     struct store *store = stage->store;
     struct load load = { .stage = stage, .store = store, .record = record };
     if (dry_run)
         return borrow_ids(&load, err) < 0 ? -1 : load_samples(&load, true, progress, context, err);
 
-    /* Facts go before samples, since they say which switch and group each node is in. */
+    /* Facts and dumps go before samples, since they say which switch and group each node is in. */
     if (store_begin(store, err) < 0 ||
         store_end(store, store_import_begin(store, record, err), err) < 0 ||
         write_in_steps(&load, keep_undated, err) < 0 ||
@@ -304,6 +307,7 @@ int stage_store(struct stage *stage, struct import_record *record, bool dry_run,
         write_in_steps(&load, intern_place, err) < 0 ||
         sorter_sort(stage->facts, NULL, NULL, err) < 0 ||
         write_in_steps(&load, write_fact, err) < 0 ||
+        dumps_store(store, stage->config, dumps, record->id, record->facts > 0, err) < 0 ||
         load_samples(&load, false, progress, context, err) < 0 ||
         store_rollups_refresh(store, stage->config, 0, err) < 0 || store_begin(store, err) < 0)
         return -1;

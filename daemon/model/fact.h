@@ -44,5 +44,6 @@ bool counter_counts_drops(const char *name);
 struct mark {
     int64_t id, time_us;
     const char *text, *who;
-    struct strings nodes; /* empty for the whole cluster */
+    struct strings nodes;    /* empty for the whole cluster */
+    const char *switch_name; /* if it is about one; the nodes are then those under it */
 };

@@ -1,6 +1,7 @@
 /* import.h - the record of an import, and its account of what was read, assumed and stored. */
 #pragma once
 #include "base/text.h"
+#include "model/dump.h"
 #include "model/incident.h"
 
 /* Stored by name. */
@@ -13,6 +14,7 @@ struct import_record {
     const char *source; /* the files, as they were named */
     enum import_state state;
     int64_t samples, facts; /* added */
+    int64_t dumps;          /* of the fabric; counted only by an undo */
 };
 
 struct format_count {
@@ -24,6 +26,20 @@ struct format_count {
 struct import_note {
     const char *file, *text; /* of its first appearance */
     int64_t count;
+};
+
+/* What became of a dump of the fabric. */
+struct dump_account {
+    const char *file;
+    struct dump dump;
+    bool is_new;           /* it differs from the one before */
+    int64_t superseded_us; /* if it was left out, the time of the later one that is stored */
+    size_t unmatched, changes, defects;
+};
+
+struct dump_accounts {
+    struct dump_account *items;
+    size_t count;
 };
 
 struct import_summary {
@@ -46,6 +62,7 @@ struct import_account {
     struct import_record record; /* its id is 0 if nothing was stored */
     bool dry_run;
     struct import_summary summary;
+    struct dump_accounts dumps;
     struct format_count *formats;
     struct import_note *notes;
     size_t format_count, note_count;

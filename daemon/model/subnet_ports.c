@@ -56,7 +56,7 @@ static void drop_restarts(const struct subnet *subnet, struct link_errors *error
         const struct subnet_cable *cable = &subnet->cables[error->cable - 1];
         bool is_explained = error->counter != COUNTER_LINK_DOWNED &&
                             (went_down[error->cable - 1] || is_empty(cable->state.rate) ||
-                             cable->state.since_us > error->before_us);
+                             (cable->state.before_us && cable->state.since_us > error->before_us));
         for (int end = 0; end < 2; end++) {
             int32_t device = cable->ends[end].device;
             is_explained |= downed[device] > 1 && 2 * downed[device] > links[device];
@@ -87,7 +87,8 @@ struct link_errors subnet_take_errors(struct subnet *subnet, const struct dump *
         int64_t *former = map_slot(before, count, COUNT_KEY_SIZE);
         /* A counter that fell was cleared, and has risen from zero since. */
         int64_t rise = count->value >= *former ? count->value - *former : count->value;
-        bool has_baseline = before_us && subnet->cables[count->cable - 1].since_us <= before_us;
+        bool has_baseline = before_us && subnet->cables[count->cable - 1].since_us <=
+                                             MAX(before_us, subnet->cables[0].since_us);
         if (rise && has_baseline && *former >= 0)
             *arena_push(arena, errors.items, errors.count) = (struct link_error){
                 .time_us = dump->time_us,

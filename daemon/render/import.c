@@ -68,6 +68,18 @@ static struct strings warnings_of(const struct import_account *account, int64_t 
                                  "Import %s again once it has.",
                                  summary->lone_crashes, summary->lone_crashes == 1 ? "" : "es",
                                  summary->lone_crashes == 1 ? "it" : "them"));
+    for (size_t i = 0; i < account->dumps.count; i++)
+        if (account->dumps.items[i].superseded_us) {
+            strings_add(
+                &warnings, arena,
+                arena_printf(
+                    arena,
+                    "Dumps that are older than the latest stored one, of %s, were left out, "
+                    "such as %s. If its date is wrong, give the right one with --time.",
+                    time_local(account->dumps.items[i].superseded_us).text,
+                    account->dumps.items[i].file));
+            break;
+        }
     if (summary->has_late_facts)
         strings_add(&warnings, arena,
                     "If these facts are older than samples that have been judged, run "
@@ -96,6 +108,25 @@ static void put_files(json_t *answer, const struct import_account *account)
     json_put(answer, "rows_skipped", json_integer(account->rows_skipped));
 }
 
+static size_t switch_count(const struct dump *dump)
+{
+    size_t count = dump->table_count;
+    for (size_t i = 0; i < dump->device_count; i++)
+        count += dump->devices[i].port == 0;
+    return count;
+}
+
+static json_t *json_dump_account(const struct dump_account *account)
+{
+    const struct dump *dump = &account->dump;
+    return json_pack("{so ss so sb sb sb sI sI sI sI}", "file", json_text(account->file), "format",
+                     dump->format, "time", json_time(dump->time_us), "partial", dump->is_partial,
+                     "left_out", account->superseded_us != 0, "new", account->is_new, "switches",
+                     (json_int_t)switch_count(dump), "links", (json_int_t)dump->cable_count,
+                     "changes", (json_int_t)account->changes, "unmatched",
+                     (json_int_t)account->unmatched);
+}
+
 void json_put_import_account(json_t *answer, const struct import_account *account,
                              int64_t retention_us, struct arena *arena)
 {
@@ -112,6 +143,9 @@ void json_put_import_account(json_t *answer, const struct import_account *accoun
     json_put(answer, "facts_added",
              account->dry_run ? json_null() : json_integer(account->record.facts));
     json_put(answer, "warnings", json_strings(&warnings));
+    json_t *dumps = json_put_array(answer, "dumps");
+    for (size_t i = 0; i < account->dumps.count; i++)
+        json_push(dumps, json_dump_account(&account->dumps.items[i]));
     json_t *incidents = account->is_judged ? json_array() : json_null();
     for (size_t i = 0; i < account->incident_count; i++) {
         const struct incident *incident = &account->incidents[i];
@@ -157,12 +191,49 @@ void import_undone_print(const struct import_record *undone, bool dry_run,
                    dry_run ? "Would remove" : "Removed",
                    counted(terminal, undone->samples, "sample"),
                    counted(terminal, undone->facts, "fact"), undone->id, undone->source);
+    if (undone->dumps)
+        terminal_print(terminal, TONE_PLAIN, "And %s of the fabric.\n",
+                       counted(terminal, undone->dumps, "dump"));
     if (!dry_run)
         terminal_print(terminal, TONE_DIM, "If they were judged, run `plumbline rejudge`.\n");
 }
 
+static void print_dump(const struct dump_account *account, bool dry_run, struct terminal *terminal)
+{
+    const struct dump *dump = &account->dump;
+    size_t switches = switch_count(dump);
+    terminal_print(terminal, TONE_PLAIN, "Read %s of %s: ", dump->format,
+                   time_local(dump->time_us).text);
+    if (dump->kind == DUMP_ERRORS)
+        terminal_print(terminal, TONE_PLAIN, "%s above zero",
+                       counted(terminal, (int64_t)dump->count_count, "counter"));
+    else
+        terminal_print(terminal, TONE_PLAIN, "%zu switch%s", switches, switches == 1 ? "" : "es");
+    if (dump->kind == DUMP_CABLES)
+        terminal_print(terminal, TONE_PLAIN, ", %s and %s",
+                       counted(terminal, (int64_t)(dump->device_count - switches), "adapter"),
+                       counted(terminal, (int64_t)dump->cable_count, "link"));
+    if (account->changes)
+        terminal_print(terminal, TONE_STRONG, "; %s",
+                       counted(terminal, (int64_t)account->changes, "change"));
+    else if (!account->is_new && !account->superseded_us && !dry_run)
+        terminal_print(terminal, TONE_PLAIN, "; nothing has changed");
+    if (account->defects)
+        terminal_print(terminal, TONE_BAD, "; %s",
+                       counted(terminal, (int64_t)account->defects, "new fault"));
+    terminal_print(terminal, TONE_PLAIN, ".\n");
+    if (dump->is_partial)
+        terminal_print(terminal, TONE_WARNING,
+                       "  It is only a part of a dump, so nothing that it lacks counts as gone.\n");
+    if (account->unmatched && account->is_new)
+        terminal_print(terminal, TONE_PLAIN, "  No node is known yet for %s.\n",
+                       counted(terminal, (int64_t)account->unmatched, "adapter"));
+}
+
 static void print_files(const struct import_account *account, struct terminal *terminal)
 {
+    for (size_t i = 0; i < account->dumps.count; i++)
+        print_dump(&account->dumps.items[i], account->dry_run, terminal);
     for (size_t i = 0; i < account->format_count; i++) {
         const struct format_count *count = &account->formats[i];
         terminal_print(terminal, TONE_PLAIN, "Read %s%s%s from %s of %s.\n",
@@ -200,9 +271,6 @@ static void print_added(const struct import_account *account, struct terminal *t
         terminal_print(terminal, TONE_PLAIN, "; %" PRId64 " %s stored already or repeated", known,
                        known == 1 ? "was" : "were");
     terminal_print(terminal, TONE_PLAIN, ".\n");
-    if (record->id)
-        terminal_print(terminal, TONE_DIM, "To take it back: plumbline import --undo %" PRId64 "\n",
-                       record->id);
 }
 
 static void print_incidents(const struct import_account *account, struct terminal *terminal)
@@ -228,7 +296,16 @@ void import_account_print(const struct import_account *account, int64_t retentio
 {
     struct strings warnings = warnings_of(account, retention_us, terminal->arena);
     print_files(account, terminal);
-    print_added(account, terminal);
+    if (account->format_count || !account->dumps.count)
+        print_added(account, terminal);
+    if (account->dumps.count)
+        terminal_print(terminal, TONE_PLAIN,
+                       account->dry_run
+                           ? "Dry run: no dump was stored.\n"
+                           : "`plumbline fabric` shows the fabric, and what is odd about it.\n");
+    if (account->record.id)
+        terminal_print(terminal, TONE_DIM, "To take it back: plumbline import --undo %" PRId64 "\n",
+                       account->record.id);
     for (size_t i = 0; i < warnings.count; i++)
         terminal_print(terminal, TONE_WARNING, "%s\n", warnings.items[i]);
     if (account->is_judged && account->record.samples &&

@@ -28,6 +28,7 @@ static const char sql_update[] =
     " WHERE id = :import";
 
 static const char sql_is_empty[] = "SELECT samples = 0 AND facts = 0"
+                                   " AND NOT EXISTS (SELECT 1 FROM dumps WHERE import = :import)"
                                    " FROM imports"
                                    " WHERE id = :import";
 

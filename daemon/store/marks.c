@@ -4,8 +4,8 @@
 
 #include <inttypes.h>
 
-static const char sql_add_mark[] = "INSERT INTO marks (time, text, who) "
-                                   "VALUES (:time, :text, :who)";
+static const char sql_add_mark[] = "INSERT INTO marks (time, text, who, switch) "
+                                   "VALUES (:time, :text, :who, :switch)";
 
 static const char sql_add_node[] =
     "INSERT INTO mark_nodes (mark, name, node) "
@@ -16,7 +16,7 @@ static const char sql_delete_mark[] = "DELETE FROM marks WHERE id = :id";
 
 /* A row for each node of each mark, and one for a mark without nodes. */
 static const char sql_marks[] =
-    "SELECT marks.id, time, text, who, coalesce(nodes.name, mark_nodes.name) "
+    "SELECT marks.id, time, text, who, coalesce(nodes.name, mark_nodes.name), marks.switch "
     "FROM marks "
     "LEFT JOIN mark_nodes ON mark_nodes.mark = marks.id "
     "LEFT JOIN nodes ON nodes.id = mark_nodes.node "
@@ -35,6 +35,7 @@ int store_mark_add(struct store *store, struct mark *mark, struct pl_error *err)
     query_bind_int(query, ":time", mark->time_us);
     query_bind_name(query, ":text", mark->text);
     query_bind_name(query, ":who", mark->who);
+    query_bind_name(query, ":switch", mark->switch_name);
     if (query_run(query, err) < 0)
         return -1;
     mark->id = sqlite3_last_insert_rowid(store_sqlite(store));
@@ -60,7 +61,8 @@ static int read_marks(struct query *query, struct arena *arena, struct marks *ma
             *mark = (struct mark){ .id = query_int(query, 0),
                                    .time_us = query_int(query, 1),
                                    .text = query_copy(query, 2, arena),
-                                   .who = query_copy(query, 3, arena) };
+                                   .who = query_copy(query, 3, arena),
+                                   .switch_name = query_copy(query, 5, arena) };
         }
         if (query_text(query, 4))
             strings_add(&mark->nodes, arena, query_copy(query, 4, arena));

@@ -72,7 +72,7 @@ static void add_marks(struct machine *machine)
 {
     struct mark *marks = machine->marks;
     marks[0] = (struct mark){
-        1, machine_pick_time(machine, 0.2, 0.8), "Upgraded the file system", "root", { 0 }
+        1, machine_pick_time(machine, 0.2, 0.8), "Upgraded the file system", "root", { 0 }, NULL
     };
     machine->mark_count = 1;
     int rack = machine->options.switch_size;
@@ -81,8 +81,9 @@ static void add_marks(struct machine *machine)
         if (flaw->kind != FLAW_SLIGHT || machine->mark_count > 1 ||
             machine->options.node_count < rack)
             continue;
-        marks[1] =
-            (struct mark){ 2, flaw->from_us - HOUR_US, "Replaced a power strip", "root", { 0 } };
+        marks[1] = (struct mark){
+            2, flaw->from_us - HOUR_US, "Replaced a power strip", "root", { 0 }, NULL
+        };
         int first = flaw->first / rack * rack;
         for (int i = first; i < MIN(first + rack, machine->options.node_count); i++)
             strings_add(&marks[1].nodes, machine->arena, machine->cluster.nodes[i].name);
