@@ -31,7 +31,8 @@ struct span {
 struct worst_node {
     const char *name; /* NULL if the side has too few nodes to tell */
     double median;
-    double change; /* against the side's median */
+    double change;   /* against the side's median */
+    bool stands_out; /* most of its samples are clearly worse than that */
 };
 
 struct side_figures {

@@ -10,6 +10,7 @@
 #include <stdlib.h>
 
 enum { WORST_NODE_SAMPLES = 3 };
+static const double NOTABLE_CHANGE = 0.05;
 
 /* A launch that failed as a whole has no path, and counts against each. */
 static bool suits_any_path(const struct side_sample *sample)
@@ -123,18 +124,20 @@ static struct worst_node worst_of(const struct map *nodes, const struct measure 
         medians[i] = robust_median(own->values, own->count);
         most = MAX(most, own->count);
     }
-    struct worst_node worst = { NULL, NAN, NAN };
+    struct worst_node worst = { .median = NAN };
     double sign = measure->better == BETTER_HIGHER ? -1 : 1, highest = -INFINITY;
     for (size_t i = 0; i < count && count > 1 && measure->better != BETTER_NEITHER; i++) {
         struct node_values *own = map_value_at(nodes, i);
         double badness = sign * robust_quantile(own->values, own->count, 0.5 - sign / 4);
-        if (own->count >= MIN(most, WORST_NODE_SAMPLES) && badness > highest) {
+        if (own->count >= MIN(most, MAX(most / 4, WORST_NODE_SAMPLES)) && badness > highest) {
             highest = badness;
-            worst = (struct worst_node){ own->node->name, medians[i], NAN };
+            worst = (struct worst_node){ own->node->name, .median = medians[i] };
         }
     }
     double usual = robust_median(medians, count);
     worst.change = usual > 0 ? worst.median / usual - 1 : NAN;
+    worst.stands_out =
+        worst.name && usual > 0 && sign * log(sign * highest / usual) >= log(1 + NOTABLE_CHANGE);
     return worst;
 }
 

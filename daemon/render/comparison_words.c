@@ -9,7 +9,7 @@
 #include <math.h>
 #include <string.h>
 
-/* A node nearer than this to the rest of its side is no news, and nor are two sizes this close. */
+/* A smaller change is no news on few launches, and nor are two sizes this close. */
 static const double NOTABLE_CHANGE = 0.05, SAME_SIZE = 0.02;
 
 const char *row_title(const struct comparison_row *row, struct arena *arena)
@@ -122,12 +122,13 @@ static void note_worst_node(const struct comparison_table *table, enum side_name
          row++) {
         const struct side_figures *side = &row->sides[name];
         double worsening = worsening_of(side->measure, 1 + side->worst.change);
-        if (side->worst.name && side->launches.count >= SHIFT_MIN_VALUES && worsening > most) {
+        if (side->worst.stands_out && side->launches.count >= SHIFT_MIN_VALUES &&
+            worsening > most) {
             most = worsening;
             worst = row;
         }
     }
-    if (most < log(1 + NOTABLE_CHANGE))
+    if (!worst)
         return;
     const struct side_figures *side = &worst->sides[name];
     strings_add(notes, arena,
@@ -230,7 +231,7 @@ struct strings comparison_notes(const struct comparison_table *table, struct are
             arena_printf(
                 arena,
                 "The samples are many, so an even spread was read and counted: as few as %.2g%% "
-                "of a measure's. Name a metric and size to have more read.",
+                "of a measure's. Narrow the question to have more read.",
                 100 * table->share_read));
     return notes;
 }

@@ -160,6 +160,8 @@ def ten_million_samples():
         time_node_history(api, "in proportion to its samples")
         for question in ("measures", "changes", "map", "matrix", f"node {NODE}", "curves", "compare mark:1",
                          "compare time:..100d time:100d..", "distribution --measure 1",
+                         "compare nodes:cn[00001-05000] nodes:cn[05001-05064]", "report report.html",
+                         "why --nodes cn[00001-05000] --since 3d --until 2d",
                          "trend --nodes cn[00001-05000] --points 400"):
             (taken,) = race(lambda: site.run("--json", *question.split(), status=(0, 1)), rounds=3)
             print(f"  {question}: {taken:.0f} ms (target: well within the second that a view may take)")
