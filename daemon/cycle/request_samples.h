@@ -9,7 +9,7 @@ struct job_sample {
 };
 
 /* One measure's samples. */
-struct sheaf {
+struct measure_samples {
     const struct measure *measure;
     struct job_sample *items;
     size_t count;
@@ -17,8 +17,8 @@ struct sheaf {
 
 struct request_samples {
     struct runs *runs; /* for each of the round's jobs */
-    struct sheaf *sheaves;
-    size_t sheaf_count;
+    struct measure_samples *measures;
+    size_t measure_count;
 };
 
 /* In the turn's arena. */

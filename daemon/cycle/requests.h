@@ -13,7 +13,7 @@ int cycle_requests(const struct turn *turn, int64_t *next_us, struct pl_error *e
 struct round {
     const struct turn *turn;
     const struct situation *situation;
-    const struct request *request;
+    struct request *request;
     struct jobs jobs;
     const char *trouble; /* why the request could not begin, or NULL */
 

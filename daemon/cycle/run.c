@@ -14,8 +14,8 @@ enum { MAX_FAILURES_SHOWN = 100 };
 
 static int in_reading_order(const void *left, const void *right)
 {
-    const struct measure *a = ((const struct sheaf *)left)->measure;
-    const struct measure *b = ((const struct sheaf *)right)->measure;
+    const struct measure *a = ((const struct measure_samples *)left)->measure;
+    const struct measure *b = ((const struct measure_samples *)right)->measure;
     const char *a_names[] = { a->check, a->stack, a->variant, a->metric, a->rail };
     const char *b_names[] = { b->check, b->stack, b->variant, b->metric, b->rail };
     for (size_t i = 0; i < COUNT_OF(a_names); i++)
@@ -24,18 +24,18 @@ static int in_reading_order(const void *left, const void *right)
     return a->bytes != b->bytes ? COMPARE(a->bytes, b->bytes) : COMPARE(a->id, b->id);
 }
 
-static json_t *summarize(const struct sheaf *sheaf, struct arena *arena)
+static json_t *summarize(const struct measure_samples *taken, struct arena *arena)
 {
-    double *values = arena_new(arena, double, sheaf->count);
+    double *values = arena_new(arena, double, taken->count);
     size_t count = 0;
-    for (size_t i = 0; i < sheaf->count; i++)
-        if (sheaf->items[i].sample.outcome == OUTCOME_OK)
-            values[count++] = sheaf->items[i].sample.values.median;
-    size_t failed = sheaf->count - count;
+    for (size_t i = 0; i < taken->count; i++)
+        if (taken->items[i].sample.outcome == OUTCOME_OK)
+            values[count++] = taken->items[i].sample.values.median;
+    size_t failed = taken->count - count;
     count = robust_keep_finite(values, count, values);
 
     json_t *result = json_object();
-    json_put_measure(result, sheaf->measure);
+    json_put_measure(result, taken->measure);
     json_put(result, "median", json_measured(robust_median(values, count)));
     json_put(result, "min", json_measured(robust_quantile(values, count, 0)));
     json_put(result, "max", json_measured(robust_quantile(values, count, 1)));
@@ -124,8 +124,8 @@ static bool concerns(const struct incident *incident, const struct request_sampl
                      const struct strings *measured)
 {
     bool on_check = false, on_nodes = incident->nodes.count == 0;
-    for (size_t s = 0; s < samples->sheaf_count; s++)
-        on_check |= same(samples->sheaves[s].measure->check, incident->measure.check);
+    for (size_t s = 0; s < samples->measure_count; s++)
+        on_check |= same(samples->measures[s].measure->check, incident->measure.check);
     for (size_t i = 0; i < incident->nodes.count && !on_nodes; i++)
         on_nodes = strings_contain(measured, incident->nodes.items[i]);
     return on_nodes && (on_check || incident->kind == KIND_HARDWARE);
@@ -178,10 +178,10 @@ int cycle_run_round(struct round *round, struct pl_error *err)
     struct request_samples samples;
     if (request_samples_read(round, &samples, err) < 0)
         return -1;
-    array_sort(samples.sheaves, samples.sheaf_count, sizeof *samples.sheaves, in_reading_order);
+    array_sort(samples.measures, samples.measure_count, sizeof *samples.measures, in_reading_order);
     json_t *results = json_put_array(round->result, "results");
-    for (size_t s = 0; s < samples.sheaf_count; s++)
-        json_push(results, summarize(&samples.sheaves[s], round->turn->arena));
+    for (size_t s = 0; s < samples.measure_count; s++)
+        json_push(results, summarize(&samples.measures[s], round->turn->arena));
     put_failures(round, &samples);
 
     struct strings measured = { 0 };

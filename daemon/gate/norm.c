@@ -39,7 +39,7 @@ static double fast_quantile(const struct numbers *numbers, double share)
                          (size_t)(share * (double)(numbers->count - 1)));
 }
 
-static bool counts(const struct point *point, enum path path)
+static bool counts(const struct gate_sample *point, enum path path)
 {
     return point->path == path && point->outcome == OUTCOME_OK && point->value > 0 &&
            !point->tries_route;
@@ -73,7 +73,7 @@ static void describe(struct norm *norm, struct numbers *sound)
     norm->reach = doubt * REACH_FROM_BOTH_SIDES * robust_quantile(sound->items, sound->count, 0.9);
 }
 
-static double drift_of(const struct measure *measure, struct points points, enum path path,
+static double drift_of(const struct measure *measure, struct gate_samples points, enum path path,
                        struct arena *scratch)
 {
     struct numbers medians = { 0 }, batch = { 0 };
@@ -91,14 +91,15 @@ static double drift_of(const struct measure *measure, struct points points, enum
     return robust_spread(medians.items, medians.count, robust_median(medians.items, medians.count));
 }
 
-struct norm gate_norm(const struct gate *gate, const struct measure *measure, struct points points,
-                      enum path path, double least_change, struct arena *scratch)
+struct norm gate_norm(const struct gate *gate, const struct measure *measure,
+                      struct gate_samples points, enum path path, double least_change,
+                      struct arena *scratch)
 {
-    const struct point *end = points.items + points.count;
+    const struct gate_sample *end = points.items + points.count;
     size_t node_count = gate->cluster->count;
     struct numbers *by_node = NULL;
     bool paired = false;
-    for (const struct point *point = points.items; point < end; point++) {
+    for (const struct gate_sample *point = points.items; point < end; point++) {
         if (!counts(point, path))
             continue;
         if (!by_node)
@@ -120,7 +121,7 @@ struct norm gate_norm(const struct gate *gate, const struct measure *measure, st
             by_node[i].count && fast_quantile(&by_node[i], 1 - FAULTY_SHARE) > guess + least_change;
 
     struct numbers sound = { 0 };
-    for (const struct point *point = points.items; point < end; point++)
+    for (const struct gate_sample *point = points.items; point < end; point++)
         if (counts(point, path) && !faulty[point->node] && !faulty[point->peer])
             add(&sound, gate_slowness(measure, point->value), scratch);
     if (sound.count == 0)

@@ -40,6 +40,8 @@ struct shape {
 static int nodes_covered(const struct launches *launches, const struct check *check)
 {
     int all = launches->job->order.node_count;
+    if (launches->job->order.purpose == PURPOSE_VERIFY)
+        return all;
     return check->scope == CHECK_OF_STACKS && check->node_count ? MIN(check->node_count, all) : all;
 }
 

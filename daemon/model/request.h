@@ -26,6 +26,9 @@ struct request {
      * users off them meanwhile, or NULL if there are none. */
     struct strings resumed;
     const char *own_reservation;
+    /* What a `verify` runs whatever was asked for, since its nodes' incidents are about it. */
+    struct task *further;
+    size_t further_count;
 
     int round;           /* how many batches of jobs it has had */
     const char *stopped; /* why it was cut short, or NULL */

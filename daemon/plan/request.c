@@ -48,7 +48,7 @@ const char *request_obstacle(const struct request *request, const struct node *n
     return NULL;
 }
 
-static bool request_wants(const struct request *request, const struct duty *duty)
+bool request_wants(const struct request *request, const struct duty *duty)
 {
     return (!request->checks.count || strings_contain(&request->checks, duty->check->name)) &&
            (!request->stack || same(request->stack, duty->stack)) &&
@@ -126,7 +126,7 @@ static struct picks pick(const struct situation *situation, const struct request
     struct picks picks = { 0 };
     for (size_t i = 0; i < names->count; i++) {
         const struct node *node = cluster_node_named(cluster, names->items[i]);
-        if (node && same(node->group, fleet->name) &&
+        if (node && same(node->group, fleet->name) && same(node->island, fleet->island) &&
             !request_obstacle(request, node, situation->arena))
             picks_add(&picks, situation, (size_t)(node - cluster->nodes));
     }
@@ -151,9 +151,11 @@ static struct picks request_targets(const struct situation *situation,
     return pick(situation, request, fleet, &request->nodes);
 }
 
-struct job_order request_order(const struct situation *situation, const struct request *request,
-                               const struct fleet *fleet, const struct picks *nodes,
-                               enum check_scope scope, struct random *random)
+/* An order on these nodes, for the wanted checks of one scope. */
+static struct job_order request_order(const struct situation *situation,
+                                      const struct request *request, const struct fleet *fleet,
+                                      const struct picks *nodes, enum check_scope scope,
+                                      struct random *random)
 {
     struct job_order order = order_on(situation, fleet, request->purpose, nodes, random);
     order.request = request->id;

@@ -11,10 +11,7 @@ int request_check(const struct situation *situation, const struct request *reque
 const char *request_obstacle(const struct request *request, const struct node *node,
                              struct arena *arena);
 
-/* An order on these nodes, for the wanted checks of one scope. */
-struct job_order request_order(const struct situation *situation, const struct request *request,
-                               const struct fleet *fleet, const struct picks *nodes,
-                               enum check_scope scope, struct random *random);
+bool request_wants(const struct request *request, const struct duty *duty);
 
 /* All the jobs of a `run`. */
 struct orders plan_run(const struct situation *situation, const struct request *request,

@@ -28,25 +28,39 @@ static bool is_held(const struct verifier *verifier, size_t node)
            !hostnames_contain(&verifier->request->resumed, node_at(verifier, node)->name);
 }
 
-static struct picks standing_at(const struct verifier *verifier, enum standing standing, bool held)
+static struct picks nodes_in_state(const struct verifier *verifier, enum verdict_state state,
+                                   bool held)
 {
     struct picks picks = { 0 };
     for (size_t m = 0; m < verifier->fleet->count; m++) {
         size_t node = verifier->fleet->members[m];
-        if (verifier->verdicts[node].standing == standing && is_held(verifier, node) == held &&
+        if (verifier->verdicts[node].state == state && is_held(verifier, node) == held &&
             !verifier->is_partner[node])
             picks_add(&picks, verifier->situation, node);
     }
     return picks;
 }
 
+bool verify_runs(const struct request *request, const struct duty *duty)
+{
+    for (size_t i = 0; i < request->further_count; i++)
+        if (same(request->further[i].check, duty->check->name) &&
+            same(request->further[i].stack, duty->stack))
+            return duty->check->scope == CHECK_OF_NODES || check_tells_nodes_apart(duty->check);
+    return request_wants(request, duty);
+}
+
 static struct job_order order_for(struct verifier *verifier, const struct picks *nodes)
 {
     const struct request *request = verifier->request;
-    struct job_order order = request_order(verifier->situation, request, verifier->fleet, nodes,
-                                           CHECK_OF_NODES, &verifier->random);
-    if (request->own_reservation)
-        order.reservation = request->own_reservation;
+    const struct fleet *fleet = verifier->fleet;
+    struct job_order order =
+        order_on(verifier->situation, fleet, PURPOSE_VERIFY, nodes, &verifier->random);
+    order.request = request->id;
+    order.reservation = request->own_reservation ? request->own_reservation : request->reservation;
+    for (size_t d = 0; d < fleet->duty_count; d++)
+        if (verify_runs(request, fleet->duties[d]))
+            order_add_task(&order, verifier->situation, fleet->duties[d]);
     return order;
 }
 
@@ -64,12 +78,13 @@ static void keep_paired_tasks(const struct verifier *verifier, struct job_order 
     order->task_count = count;
 }
 
-static void give_up(struct verifier *verifier, const struct picks *nodes, const char *why)
+static void give_up(struct verifier *verifier, const struct picks *nodes, enum doubt doubt)
 {
     for (size_t i = 0; i < nodes->count; i++) {
         struct verdict *verdict = &verifier->verdicts[nodes->items[i]];
-        verdict->standing = STANDING_UNTESTED;
-        verdict->reason = verdict->reason ? verdict->reason : why;
+        verdict->state = VERDICT_UNTESTED;
+        if (verdict->doubt == DOUBT_TOO_FEW_JOBS && !verdict->detail)
+            verdict->doubt = doubt;
     }
 }
 
@@ -125,7 +140,7 @@ static void order_hand(struct verifier *verifier, const struct picks *hand, size
     for (size_t t = 0; t < order.task_count; t++)
         needs_partner |= is_paired(verifier, &order.tasks[t]);
     for (size_t i = 0; i < hand->count; i++)
-        lacks_peers |= verifier->verdicts[hand->items[i]].lacks_peers;
+        lacks_peers |= verifier->verdicts[hand->items[i]].doubt == DOUBT_NO_THIRD_NODE;
     add_outsiders(verifier, &order, MIN(MAX(size, 2U), COMPANY),
                   lacks_peers ? CIRCLE_UNSUSPECTED : CIRCLE_NAMED);
     for (enum circle wider = CIRCLE_UNSUSPECTED; wider <= CIRCLE_ALL && order.node_count < 2;
@@ -133,12 +148,9 @@ static void order_hand(struct verifier *verifier, const struct picks *hand, size
         add_outsiders(verifier, &order, wider == CIRCLE_ALL ? 2 : COMPANY, wider);
 
     if (!order.task_count)
-        give_up(verifier, hand, "no node check runs on its group");
+        give_up(verifier, hand, DOUBT_NO_CHECK);
     else if (needs_partner && order.node_count < 2 && verifier->fleet->count > 1)
-        give_up(verifier, hand,
-                verifier->request->reservation
-                    ? "it has no partner: add a healthy node of its group to the reservation"
-                    : "it has no partner: no other healthy node of its group can take a job");
+        give_up(verifier, hand, DOUBT_NO_PARTNER);
     else
         place(verifier, order);
 }
@@ -168,13 +180,13 @@ static void order_among(struct verifier *verifier, const struct picks *nodes, si
 
 /* After a job that sank, its nodes go into smaller ones, until the dead node takes no other along.
  */
-static void order_visits(struct verifier *verifier, enum standing standing, bool held)
+static void order_visits(struct verifier *verifier, enum verdict_state state, bool held)
 {
-    struct picks nodes = standing_at(verifier, standing, held), sound = { 0 };
-    for (size_t m = 0; m < verifier->fleet->count && standing == NEEDS_PARTNERS; m++) {
+    struct picks nodes = nodes_in_state(verifier, state, held), sound = { 0 };
+    for (size_t m = 0; m < verifier->fleet->count && state == NEEDS_PARTNERS; m++) {
         size_t node = verifier->fleet->members[m];
         const struct verdict *verdict = &verifier->verdicts[node];
-        if (verdict->is_sound && verdict->standing != NEEDS_PARTNERS &&
+        if (verdict->is_sound && verdict->state != NEEDS_PARTNERS &&
             may_partner(verifier, node, CIRCLE_NAMED))
             picks_add(&sound, verifier->situation, node);
     }
@@ -193,11 +205,11 @@ static void order_visits(struct verifier *verifier, enum standing standing, bool
 
 static void order_pairs(struct verifier *verifier)
 {
-    struct picks nodes = standing_at(verifier, NEEDS_PAIR, false);
+    struct picks nodes = nodes_in_state(verifier, NEEDS_PAIR, false);
     for (size_t i = 0; i < nodes.count; i++) {
         size_t ends[] = { nodes.items[i], verifier->verdicts[nodes.items[i]].other };
         const struct verdict *other = &verifier->verdicts[ends[1]];
-        if (other->standing == NEEDS_PAIR && other->other == ends[0] && ends[1] < ends[0])
+        if (other->state == NEEDS_PAIR && other->other == ends[0] && ends[1] < ends[0])
             continue;
         struct job_order order = order_for(verifier, &(struct picks){ ends, 2 });
         keep_paired_tasks(verifier, &order);
@@ -206,9 +218,9 @@ static void order_pairs(struct verifier *verifier)
     }
 }
 
-static void order_wide(struct verifier *verifier, enum standing standing, enum pairing pairing)
+static void order_wide(struct verifier *verifier, enum verdict_state state, enum pairing pairing)
 {
-    struct picks nodes = standing_at(verifier, standing, false);
+    struct picks nodes = nodes_in_state(verifier, state, false);
     size_t count = 0;
     struct picks *hands =
         deal_nodes(verifier->situation, &nodes, MAX_LOADED_NODES, &verifier->random, &count);

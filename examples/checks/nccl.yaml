@@ -9,6 +9,7 @@ checks:
       --ntasks-per-node=$PLUMBLINE_RANKS_PER_NODE --kill-on-bad-exit=1
       all_reduce_perf -b 1G -e 1G -g 1
     groups: [gpu]
+    scope: nodes
     layout: pairs
     rounds: 2
     ranks_per_node: 4

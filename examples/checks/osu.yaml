@@ -5,6 +5,7 @@ checks:
   osu-latency:
     command: >-
       mpiexec -n 2 -hosts $PLUMBLINE_HOSTS -ppn $PLUMBLINE_RANKS_PER_NODE osu_latency -m 8:8 -i 200 -x 20
+    scope: nodes
     layout: pairs
     every: 1d
     timeout: 1m
@@ -12,6 +13,7 @@ checks:
     command: >-
       mpiexec -n 2 -hosts $PLUMBLINE_HOSTS -ppn $PLUMBLINE_RANKS_PER_NODE
       osu_bw -m 1048576:1048576 -i 5
+    scope: nodes
     layout: pairs
     every: 1d
     timeout: 1m

@@ -51,9 +51,9 @@ static void verify(const char *name, size_t slow, double cost, size_t dead)
             m->ailments[1 + i * NODES / dead].sinks_jobs = true;
         maintenance_verify(m);
         for (size_t i = 0; i < NODES; i++)
-            wrong += m->verdicts[i].standing != (m->ailments[i].sinks_jobs ? STANDING_UNTESTED
-                                                 : m->ailments[i].link > 0 ? STANDING_FAIL
-                                                                           : STANDING_PASS);
+            wrong += m->verdicts[i].state != (m->ailments[i].sinks_jobs ? VERDICT_UNTESTED
+                                              : m->ailments[i].link > 0 ? VERDICT_FAIL
+                                                                        : VERDICT_PASS);
         longest_us = MAX(longest_us, m->duration_us);
         most_jobs = MAX(most_jobs, m->job_count);
         maintenance_destroy(m);

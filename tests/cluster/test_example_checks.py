@@ -3,16 +3,23 @@
 from support.examples import example_checks
 from support.exports import exported, only
 from support.jobs import only_checks, runs
+from support.lab import NODES
 from support.mpis import other_mpi
 from support.site import ROOT
 
 
-def measure(lab, site, checks, stack, **sections):
+def measure(lab, site, checks, stack, nodes="n[1-2]", **sections):
     site.configure(lab.config(cluster={"poll_every": "200ms"}, **only_checks(**checks), **sections)
                    | {"stacks": {"mpi": stack}})
-    site.run("run", "--nodes", "n[1-2]", status=(0, 1))
+    site.run("run", "--nodes", nodes, status=(0, 1))
     assert [(run["reason"], run["stderr"]) for run in runs(site) if run["outcome"] != "ok"] == []
     return exported(site)
+
+
+def visited(rows, **wanted):
+    """The nodes that have a value."""
+    return sorted({row[end] for row in rows for end in ("node", "peer")
+                   if wanted.items() <= row.items() and row["value"]})
 
 
 def with_programs(stack, folder):
@@ -22,10 +29,10 @@ def with_programs(stack, folder):
 def test_osu(lab, site):
     mpi = other_mpi("mvapich")
     stack = with_programs(lab.stack(mpi), mpi.home / "libexec/osu-micro-benchmarks/mpi/pt2pt")
-    rows = measure(lab, site, example_checks("osu"), stack)
+    rows = measure(lab, site, {name: check | {"rounds": 1} for name, check in example_checks("osu").items()}, stack,
+                   "n[1-4]")
     for check, metric, size in (("osu-latency", "latency", 8), ("osu-bandwidth", "bandwidth", 1048576)):
-        row = only(rows, check=check, metric=metric, bytes=size)
-        assert row["value"] > 0 and {row["node"], row["peer"]} == {"n1", "n2"}
+        assert visited(rows, check=check, metric=metric, bytes=str(size)) == NODES
 
 
 def test_imb(lab, site):
@@ -39,8 +46,9 @@ def test_nccl_with_a_stand_in(lab, site):
     checks = example_checks("nccl")
     checks["nccl-allreduce"] |= {"ranks_per_node": 2, "rounds": 1}
     rows = measure(lab, site, checks, with_programs({"setup": lab.setup}, site.folder / "bin"),
-                   groups={"gpu": {"nodes": "n[1-2]"}})
-    assert only(rows, metric="bus_bandwidth")["value"] == 7500
+                   "n[1-3]", groups={"gpu": {"nodes": "n[1-3]"}})
+    assert visited(rows, metric="bus_bandwidth", value=7500) == ["n1", "n2", "n3"]
+    assert site.json("verify", "n[1-3]", status=0)["checks_run"] == ["nccl-allreduce"]
 
 
 def test_chapel_with_a_stand_in(lab, site):

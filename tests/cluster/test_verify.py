@@ -54,6 +54,23 @@ def test_exactly_the_slowed_node_fails(maintenance, site):
     assert "untested: -\n" in printed
 
 
+def test_a_slow_uplink_is_blamed_on_the_switches(maintenance, site):
+    maintenance.on("switch", "ip", "-batch", "-", input=(
+        "link add br1 up type bridge\nlink add up0 type veth peer name up1\nlink set up0 master br0 up\n"
+        "link set up1 master br1 up\nlink set v-n3 master br1\nlink set v-n4 master br1\n"))
+    try:
+        for end in ("up0", "up1"):
+            maintenance.on("switch", "tc", "qdisc", "add", "dev", end, "root", "tbf", "rate", "200mbit",
+                           "burst", "128kb", "latency", "20ms")
+        answer = verify(site, "n[1-4]", status=1)
+    finally:
+        maintenance.on("switch", "ip", "-batch", "-",
+                       input="link set v-n3 master br0\nlink set v-n4 master br0\nlink del up0\nlink del br1\n")
+    assert lists(answer) == ("", "", "n[1-4]")
+    assert [line["switch"] for line in answer["switch_reasons"]] == ["s1", "s2"]
+    assert "paths within switch s1 are normal" in site.run("requests", 1).stdout
+
+
 def test_nodes_that_are_down_or_drained_are_untested(maintenance, site):
     maintenance.slurm("scontrol", "update", "NodeName=n4", "State=DOWN", "Reason=no power")
     answer = verify(site, "n[1-4]", status=1)

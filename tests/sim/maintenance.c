@@ -1,9 +1,8 @@
 #include "sim/maintenance.h"
 #include "base/clock.h"
-#include "base/hostlist.h"
 #include "base/memory.h"
-#include "model/place.h"
 #include "plan/verify.h"
+#include "render/verdict.h"
 #include "support/normal.h"
 #include <math.h>
 #include <stdlib.h>
@@ -14,11 +13,39 @@
 #define WIDE_START_US (50 * MILLISECOND_US) /* for each node of a launch */
 enum { LATENCY, BANDWIDTH, MEMORY, PARTNERS = 3 };
 
-static const struct measure measures[MAINTENANCE_MEASURES] = {
-    { 1, "pairs", "", "", "latency", "", 8, 2, 2, 1, "us", BETTER_LOWER },
-    { 2, "pairs", "", "", "bandwidth", "", 1 << 20, 2, 2, 1, "MB/s", BETTER_HIGHER },
-    { 3, "host", "", "", "memory_bandwidth", "", NO_BYTES, 1, 1, 1, "MB/s", BETTER_HIGHER },
+const struct measure maintenance_measures[MAINTENANCE_MEASURES] = {
+    { 1, "pairs", "default", "", "latency", "", 8, 2, 2, 1, "us", BETTER_LOWER },
+    { 2, "pairs", "default", "", "bandwidth", "", 1 << 20, 2, 2, 1, "MB/s", BETTER_HIGHER },
+    { 3, "host", "default", "", "memory_bandwidth", "", NO_BYTES, 1, 1, 1, "MB/s", BETTER_HIGHER },
 };
+
+void maintenance_wire(struct maintenance *maintenance, size_t leaf_nodes, size_t pod_leaves)
+{
+    struct guest *site = maintenance->site;
+    struct arena *arena = site->arena;
+    struct wiring wiring = { 0 };
+    struct cable_end top = { .device = wiring_add_switch(&wiring, "top", arena) }, pod = top,
+                     leaf = top;
+    for (size_t i = 0; i < site->cluster.count; i++) {
+        size_t leaves = i / leaf_nodes;
+        if (pod_leaves && i % (leaf_nodes * pod_leaves) == 0) {
+            pod.device = wiring_add_switch(
+                &wiring, arena_printf(arena, "pod%zu", leaves / pod_leaves + 1), arena);
+            wiring_add_cable(&wiring, pod, top, "", arena);
+        }
+        struct node *node = &site->cluster.nodes[i];
+        node->switch_name = arena_printf(arena, "s%zu", leaves + 1);
+        if (i % leaf_nodes == 0) {
+            leaf.device = wiring_add_switch(&wiring, node->switch_name, arena);
+            wiring_add_cable(&wiring, leaf, pod, "", arena);
+        }
+        wiring_add_cable(
+            &wiring,
+            (struct cable_end){ .device = wiring_add_adapter(&wiring, node->id, "", arena) }, leaf,
+            "", arena);
+    }
+    site->fabric = fabric_build(&wiring, &site->cluster, arena);
+}
 
 struct maintenance *maintenance_create(size_t node_count, uint64_t seed)
 {
@@ -33,14 +60,15 @@ struct maintenance *maintenance_create(size_t node_count, uint64_t seed)
         .noise = 0.02,
         .random = { seed },
         .offsets = arena_new(arena, double, node_count),
-        .now = arena_new(arena, struct points, MAINTENANCE_MEASURES),
-        .past = arena_new(arena, struct points, MAINTENANCE_MEASURES),
-        .loaded = arena_new(arena, struct points, MAINTENANCE_MEASURES),
+        .now = arena_new(arena, struct gate_samples, MAINTENANCE_MEASURES),
+        .past = arena_new(arena, struct gate_samples, MAINTENANCE_MEASURES),
+        .loaded = arena_new(arena, struct gate_samples, MAINTENANCE_MEASURES),
     };
     for (size_t i = 0; i < node_count; i++) {
         strings_add(&maintenance->request.nodes, arena, site->cluster.nodes[i].name);
         maintenance->offsets[i] = 0.01 * random_normal(&maintenance->random);
     }
+    maintenance_wire(maintenance, NODES_ON_A_SWITCH, 0);
     return maintenance;
 }
 
@@ -51,39 +79,45 @@ void maintenance_destroy(struct maintenance *maintenance)
 
 /* ---- Measuring */
 
-static double cost_of_end(const struct maintenance *maintenance, const struct point *point,
+static double cost_of_end(struct maintenance *maintenance, const struct gate_sample *sample,
                           size_t end, bool loaded)
 {
     const struct ailment *ailment = &maintenance->ailments[end];
-    if (point->node == point->peer)
+    if (sample->node == sample->peer)
         return fmax(ailment->memory, 1);
     double cost = fmax(ailment->link, 1);
-    if (point->path == PATH_ACROSS)
+    if (ailment->is_erratic && random_uniform(&maintenance->random) > 0.35)
+        cost = 1;
+    if (sample->path >= PATH_ACROSS_3)
+        cost = fmax(cost, ailment->pod_uplink);
+    if (sample->path >= PATH_ACROSS)
         cost = fmax(cost, fmax(ailment->uplink, loaded ? ailment->loaded_uplink : 0));
-    return ailment->route_to == point->node + point->peer - end ? fmax(cost, ailment->route) : cost;
+    return ailment->route_to == sample->node + sample->peer - end ? fmax(cost, ailment->route)
+                                                                  : cost;
 }
 
-static struct point *take(struct maintenance *maintenance, struct points *into, int measure,
-                          size_t node, size_t peer, int64_t batch)
+static struct gate_sample *take(struct maintenance *maintenance, struct gate_samples *into,
+                                int measure, size_t node, size_t peer, int64_t batch)
 {
     struct random *random = &maintenance->random;
     bool loaded = into == maintenance->loaded;
-    struct point point = { (uint32_t)node, (uint32_t)peer, .batch = batch };
+    struct gate_sample sample = { (uint32_t)node, (uint32_t)peer, .batch = batch };
     if (node != peer)
-        point.path =
-            path_between(&maintenance->site->cluster, (int64_t)node + 1, (int64_t)peer + 1);
-    double cost = fmax(cost_of_end(maintenance, &point, node, loaded),
-                       cost_of_end(maintenance, &point, peer, loaded));
+        sample.path =
+            fabric_path_class(maintenance->site->fabric, (int32_t)node, (int32_t)peer, "");
+    double cost = fmax(cost_of_end(maintenance, &sample, node, loaded),
+                       cost_of_end(maintenance, &sample, peer, loaded));
     cost *= exp(maintenance->noise * random_normal(random) +
                 (maintenance->offsets[node] + maintenance->offsets[peer]) / 2);
     if (random_uniform(random) < 0.02)
         cost *= 1.2 + 2 * random_uniform(random);
-    if (point.path == PATH_ACROSS && random_uniform(random) < (loaded ? 0.7 : 0.05))
+    if (sample.path >= PATH_ACROSS && random_uniform(random) < (loaded ? 0.7 : 0.05))
         cost *= 1 + random_uniform(random) * (loaded ? 1 : 0.3);
-    point.outcome = isinf(cost) ? OUTCOME_TIMED_OUT : OUTCOME_OK;
-    point.value =
-        measure == LATENCY ? (point.path == PATH_ACROSS ? 1.55 : 1.1) * cost : 11900 / cost;
-    *arena_push(maintenance->site->arena, into[measure].items, into[measure].count) = point;
+    sample.outcome = isinf(cost) ? OUTCOME_TIMED_OUT : OUTCOME_OK;
+    sample.value = measure == LATENCY
+                       ? (1.1 + 0.45 * MAX((int)sample.path - PATH_SAME_SWITCH, 0)) * cost
+                       : 11900 / cost;
+    *arena_push(maintenance->site->arena, into[measure].items, into[measure].count) = sample;
     return &into[measure].items[into[measure].count - 1];
 }
 
@@ -93,7 +127,7 @@ static int in_order(const void *left, const void *right)
 }
 
 /* As the probe does: the first round within switches where it can, the others at random. */
-static void measure_job(struct maintenance *maintenance, struct points *into, size_t *nodes,
+static void measure_job(struct maintenance *maintenance, struct gate_samples *into, size_t *nodes,
                         size_t count, enum pairing pairing, int64_t batch)
 {
     for (size_t i = 0; i < count && pairing == PAIRING_ROTATE; i++)
@@ -131,25 +165,25 @@ void maintenance_remember(struct maintenance *maintenance, int sweeps)
 
 /* ---- The rounds */
 
-struct ran {
+struct simulated_job {
     size_t *nodes, count;
     enum pairing pairing;
     bool sank;
 };
 
-struct session {
+struct verify_run {
     struct maintenance *maintenance;
-    struct ran *jobs;
+    struct simulated_job *jobs;
     size_t waiting, unfinished;
 };
 
 static void hear(void *context, const struct queued_job *queued, bool ended)
 {
-    struct session *session = context;
-    struct maintenance *maintenance = session->maintenance;
-    struct ran *job = &session->jobs[queued->guest - 1];
-    session->waiting -= !ended;
-    session->unfinished -= ended;
+    struct verify_run *run = context;
+    struct maintenance *maintenance = run->maintenance;
+    struct simulated_job *job = &run->jobs[queued->guest - 1];
+    run->waiting -= !ended;
+    run->unfinished -= ended;
     if (!ended)
         return;
     job->nodes =
@@ -162,11 +196,11 @@ static void hear(void *context, const struct queued_job *queued, bool ended)
                     job->nodes, job->count, job->pairing, queued->guest);
 }
 
-static void submit(struct session *session, const struct job_order *order)
+static void submit(struct verify_run *run, const struct job_order *order)
 {
-    struct maintenance *maintenance = session->maintenance;
-    *arena_push(maintenance->site->arena, session->jobs, maintenance->job_count) =
-        (struct ran){ .count = (size_t)order->node_count, .pairing = order->pairing };
+    struct maintenance *maintenance = run->maintenance;
+    *arena_push(maintenance->site->arena, run->jobs, maintenance->job_count) =
+        (struct simulated_job){ .count = (size_t)order->node_count, .pairing = order->pairing };
     struct queued_job queued =
         guest_queued_job(maintenance->site, order, (int64_t)maintenance->job_count);
     queued.run_us += order->node_count * WIDE_START_US +
@@ -176,55 +210,56 @@ static void submit(struct session *session, const struct job_order *order)
         hangs |= maintenance->ailments[queued.nodes[i]].sinks_jobs;
     queued.limit_us = queued.run_us += hangs ? HANG_US : 0;
     queue_submit(maintenance->site->queue, queued);
-    session->waiting++;
+    run->waiting++;
 }
 
 /* As the cycle does: at each poll, as many as the cap on waiting jobs allows. */
-static void run_orders(struct session *session, const struct orders *orders)
+static void run_orders(struct verify_run *run, const struct orders *orders)
 {
-    struct guest *site = session->maintenance->site;
+    struct guest *site = run->maintenance->site;
     const struct cluster_config *config = &site->config->cluster;
-    session->unfinished = orders->count;
-    for (size_t next = 0; session->unfinished;) {
-        while (next < orders->count && session->waiting < (size_t)config->max_queued_jobs)
-            submit(session, &orders->items[next++]);
+    run->unfinished = orders->count;
+    for (size_t next = 0; run->unfinished;) {
+        while (next < orders->count && run->waiting < (size_t)config->max_queued_jobs)
+            submit(run, &orders->items[next++]);
         site->now_us += config->poll_every_us;
-        queue_advance(site->queue, site->now_us, hear, session);
+        queue_advance(site->queue, site->now_us, hear, run);
     }
 }
 
-static struct verdict *ask_gate(const struct session *session)
+static struct verdict *ask_gate(const struct verify_run *run)
 {
-    struct maintenance *maintenance = session->maintenance;
+    struct maintenance *maintenance = run->maintenance;
     const struct request *request = &maintenance->request;
     const struct cluster *cluster = &maintenance->site->cluster;
     struct arena *arena = maintenance->site->arena;
-    struct gate *gate = gate_create(
-        cluster, (struct gate_terms){ request->all_pairs, request->against_us != 0 }, arena);
+    struct gate *gate =
+        gate_create(request, maintenance->site->config, cluster, maintenance->site->fabric, arena);
     for (size_t i = 0; i < request->nodes.count; i++) {
         const struct node *node = cluster_node_named(cluster, request->nodes.items[i]);
         gate_admit(gate, (size_t)(node - cluster->nodes), request_obstacle(request, node, arena));
+        const struct incident *incident = maintenance->ailments[node - cluster->nodes].incident;
+        if (incident)
+            gate_demand(
+                gate, (size_t)(node - cluster->nodes),
+                (struct demand){ incident->measure.check, incident->measure.stack, incident });
     }
-    for (const struct ran *job = session->jobs; job < session->jobs + maintenance->job_count; job++)
+    for (const struct simulated_job *job = run->jobs; job < run->jobs + maintenance->job_count;
+         job++)
         for (size_t i = 0; i < job->count; i++)
-            gate_attempt(gate, job->nodes[i],
-                         &(struct attempt){ job->pairing, job->count,
-                                            .miss = job->sank ? "the launch hung" : NULL });
+            gate_note_job(gate, job->nodes[i],
+                          &(struct gate_job){ job->pairing, job->count,
+                                              .miss = job->sank ? "the launch hung" : NULL });
 
     double *port_rates = arena_new(arena, double, cluster->count);
     for (size_t i = 0; i < cluster->count; i++)
         port_rates[i] = maintenance->port_rate;
-    struct contrast port = { .min_bytes = NO_BYTES,
-                             .max_bytes = NO_BYTES,
-                             .yardstick = AGAINST_PORT_RATE,
-                             .at_least = 0.15,
-                             .severity = SEVERITY_WARNING };
-    struct judging judging = { .contrasts = &port, .contrast_count = 1 };
     for (int m = 0; m < MAINTENANCE_MEASURES; m++) {
-        gate_weigh(gate, &(struct exhibit){ &measures[m], &judging, false, maintenance->now[m],
-                                            maintenance->past[m], port_rates });
-        gate_weigh(
-            gate, &(struct exhibit){ &measures[m], &judging, true, .now = maintenance->loaded[m] });
+        gate_weigh(gate,
+                   &(struct gate_measure){ &maintenance_measures[m], false, maintenance->now[m],
+                                           maintenance->past[m], port_rates });
+        gate_weigh(gate, &(struct gate_measure){ &maintenance_measures[m], true,
+                                                 .now = maintenance->loaded[m] });
     }
     return gate_verdicts(gate);
 }
@@ -232,26 +267,18 @@ static struct verdict *ask_gate(const struct session *session)
 void maintenance_verify(struct maintenance *maintenance)
 {
     struct guest *site = maintenance->site;
-    struct session session = { .maintenance = maintenance };
+    struct verify_run run = { .maintenance = maintenance };
     int64_t start_us = site->now_us;
     for (;; maintenance->request.round++) {
-        maintenance->verdicts = ask_gate(&session);
+        maintenance->verdicts = ask_gate(&run);
         struct orders orders =
             plan_verify(guest_situation(site, site->arena), &maintenance->request,
                         maintenance->verdicts, random_next(&maintenance->random));
         if (!orders.count)
             break;
-        run_orders(&session, &orders);
+        run_orders(&run, &orders);
     }
     maintenance->duration_us = site->now_us - start_us;
-}
-
-const char *maintenance_nodes(const struct maintenance *maintenance, enum standing standing)
-{
-    const struct guest *site = maintenance->site;
-    struct strings names = { 0 };
-    for (size_t i = 0; i < site->cluster.count; i++)
-        if (maintenance->verdicts[i].standing == standing)
-            strings_add(&names, site->arena, site->cluster.nodes[i].name);
-    return hostlist_compress(&names, site->arena);
+    verdicts_describe(&maintenance->request, &site->cluster, maintenance->verdicts,
+                      &(struct missed_versions){ 0 }, site->arena, &maintenance->result);
 }

@@ -1,6 +1,7 @@
 #include "base/clock.h"
 #include "base/hostlist.h"
 #include "base/memory.h"
+#include "render/verdict.h"
 #include "sim/maintenance.h"
 #include "support/unit.h"
 
@@ -9,21 +10,44 @@ static struct maintenance *begin(size_t node_count)
     return maintenance_create(node_count, 1);
 }
 
-static void name_nodes(struct maintenance *m, struct strings *list, const char *hostlist)
+static void name_nodes(const struct maintenance *m, struct strings *list, const char *hostlist)
 {
     struct pl_error err;
     *list = (struct strings){ 0 };
     assert_int_equal(hostlist_expand(hostlist, m->site->arena, list, &err), 0);
 }
 
+/* What the result says of a node, by its index. */
+static const char *reason(const struct maintenance *m, size_t node)
+{
+    const struct verify_result *result = &m->result;
+    const struct settings *lines =
+        m->verdicts[node].state == VERDICT_FAIL ? &result->fail.reasons : &result->untested.reasons;
+    for (size_t i = 0; i < lines->count; i++) {
+        struct strings names;
+        name_nodes(m, &names, lines->items[i].name);
+        if (strings_contain(&names, m->site->cluster.nodes[node].name))
+            return lines->items[i].value;
+    }
+    return "";
+}
+
+static const char *faulty_switches(const struct maintenance *m)
+{
+    struct strings names = { 0 };
+    for (size_t i = 0; i < m->result.switches.count; i++)
+        strings_add(&names, m->site->arena, m->result.switches.items[i].name);
+    return hostlist_compress(&names, m->site->arena);
+}
+
 /* Whoever is in neither list has passed. */
-#define assert_verdicts(m, failed, untested)                                    \
-    do {                                                                        \
-        maintenance_verify(m);                                                  \
-        assert_string_equal(maintenance_nodes(m, STANDING_FAIL), failed);       \
-        assert_string_equal(maintenance_nodes(m, STANDING_UNTESTED), untested); \
-        for (size_t i_ = 0; i_ < (m)->site->cluster.count; i_++)                \
-            assert_true((m)->verdicts[i_].standing < NEEDS_VISIT);              \
+#define assert_verdicts(m, failed_, untested_)                      \
+    do {                                                            \
+        maintenance_verify(m);                                      \
+        assert_string_equal((m)->result.fail.nodes, failed_);       \
+        assert_string_equal((m)->result.untested.nodes, untested_); \
+        for (size_t i_ = 0; i_ < (m)->site->cluster.count; i_++)    \
+            assert_true((m)->verdicts[i_].state < NEEDS_VISIT);     \
     } while (0)
 
 TEST(healthy_clusters_pass_at_any_size_and_noise)
@@ -45,7 +69,7 @@ TEST(a_slow_node_fails_and_its_partners_pass)
         struct maintenance *m = maintenance_create(sizes[seed % COUNT_OF(sizes)], seed);
         m->ailments[1].link = m->site->cluster.count < 10 ? 2 : 1.15;
         assert_verdicts(m, "n2", "");
-        assert_contains(m->verdicts[1].reason, "is worse than its peers'");
+        assert_contains(reason(m, 1), "is worse than its peers'");
         maintenance_destroy(m);
     }
 }
@@ -57,8 +81,9 @@ TEST(a_third_of_the_nodes_can_be_slow_without_any_history)
         m->ailments[i].link = 1.2;
     m->ailments[99].memory = 1.5;
     assert_verdicts(m, "n[1-40,100]", "");
-    assert_contains(m->verdicts[99].reason, "memory");
-    assert_near(m->verdicts[99].value / m->verdicts[99].expected, 1 / 1.5, 0.05);
+    assert_contains(reason(m, 99), "memory");
+    assert_near(m->verdicts[99].complaint.value / m->verdicts[99].complaint.expected, 1 / 1.5,
+                0.05);
     maintenance_destroy(m);
 }
 
@@ -70,7 +95,7 @@ TEST(a_roll_out_that_slows_every_node_fails_them_all)
     for (size_t i = 0; i < 100; i++)
         m->ailments[i].link = 1.12;
     assert_verdicts(m, "n[1-100]", "");
-    assert_contains(m->verdicts[0].reason, "is worse than before the mark");
+    assert_contains(reason(m, 0), "is worse than before the mark");
     maintenance_destroy(m);
 }
 
@@ -90,20 +115,83 @@ TEST(the_ports_rate_catches_what_was_always_wrong)
         m->ailments[i].link = 9;
     maintenance_remember(m, 8);
     assert_verdicts(m, "n[1-8]", "");
-    assert_contains(m->verdicts[0].reason, "far below the port's rate");
+    assert_contains(reason(m, 0), "far below the port's rate");
     maintenance_destroy(m);
 }
 
-TEST(a_bad_uplink_fails_the_nodes_of_its_switch)
+TEST(a_bad_uplink_is_the_fault_of_its_switch_and_of_no_node)
 {
     struct maintenance *m = begin(8 * NODES_ON_A_SWITCH);
     for (size_t i = 0; i < NODES_ON_A_SWITCH; i++) {
         m->ailments[i].uplink = 1.5;
         m->ailments[64 + i].loaded_uplink = 2;
     }
-    assert_verdicts(m, "n[1-32,65-96]", "");
-    assert_contains(m->verdicts[64].reason,
+    m->ailments[4].link = 2;
+    assert_verdicts(m, "n5", "n[1-4,6-32,65-96]");
+    assert_string_equal(faulty_switches(m), "s[1,3]");
+    assert_contains(reason(m, 0), "its switch s1 is at fault");
+    assert_contains(m->result.switches.items[0].value, "paths within switch s1 are normal");
+    assert_contains(m->result.switches.items[1].value,
                     "with all switches loaded, 1 MiB bandwidth from switch s3");
+    maintenance_destroy(m);
+}
+
+TEST(between_two_switches_both_are_named)
+{
+    for (uint64_t seed = 0; seed < 20; seed++) {
+        struct maintenance *m = maintenance_create(4, seed);
+        maintenance_wire(m, 2, 0);
+        maintenance_remember(m, seed % 2 ? 8 : 0);
+        m->ailments[0].uplink = m->ailments[1].uplink = 5;
+        assert_verdicts(m, "", "n[1-4]");
+        assert_string_equal(faulty_switches(m), "s[1-2]");
+        maintenance_destroy(m);
+    }
+}
+
+TEST(on_three_levels_a_pod_is_told_from_a_leaf)
+{
+    for (uint64_t seed = 0; seed < 10; seed++) {
+        struct maintenance *m = maintenance_create(256, seed);
+        maintenance_wire(m, 8, 4);
+        maintenance_remember(m, 8);
+        for (size_t i = 0; i < 32; i++)
+            m->ailments[i].pod_uplink = 1.5;
+        for (size_t i = 64; i < 72; i++)
+            m->ailments[i].uplink = 1.5;
+        assert_verdicts(m, "", "n[1-32,65-72]");
+        assert_string_equal(faulty_switches(m), "pod1,s9");
+        maintenance_destroy(m);
+    }
+}
+
+TEST(a_floor_fails_a_fleet_that_was_always_slow)
+{
+    for (int slow = 0; slow < 2; slow++) {
+        struct maintenance *m = begin(8);
+        struct floor floor = { "pairs", "", "bandwidth", NO_BYTES, 11000, "MB/s" };
+        struct group group = { .name = m->site->cluster.nodes[0].group, .floors = { &floor, 1 } };
+        m->site->config->groups = &group;
+        m->site->config->group_count = 1;
+        for (size_t i = 0; i < 8; i++)
+            m->ailments[i].link = 1 + slow;
+        maintenance_remember(m, 8);
+        assert_verdicts(m, slow ? "n[1-8]" : "", "");
+        assert_contains(reason(m, 0), slow ? "is worse than its group's `expect`" : "");
+        maintenance_destroy(m);
+    }
+}
+
+TEST(an_incident_that_was_not_measured_again_holds_its_node_back)
+{
+    struct maintenance *m = begin(8);
+    struct incident measured = { .id = 6, .measure = maintenance_measures[1] }, other = measured;
+    other.id = 7;
+    other.measure.rail = "mlx5_1";
+    m->ailments[0].incident = &measured;
+    m->ailments[1].incident = &other;
+    assert_verdicts(m, "", "n2");
+    assert_contains(reason(m, 1), "incident 7");
     maintenance_destroy(m);
 }
 
@@ -114,7 +202,7 @@ TEST(a_dead_node_takes_no_other_along)
         struct maintenance *m = begin(sizes[i]);
         m->ailments[2].sinks_jobs = true;
         assert_verdicts(m, "", "n3");
-        assert_string_equal(m->verdicts[2].reason, "the launch hung");
+        assert_string_equal(reason(m, 2), "the launch hung");
         maintenance_destroy(m);
     }
 }
@@ -124,7 +212,7 @@ TEST(a_node_whose_pairs_hang_fails)
     struct maintenance *m = begin(20);
     m->ailments[4].link = INFINITY;
     assert_verdicts(m, "n5", "");
-    assert_contains(m->verdicts[4].reason, "hung");
+    assert_contains(reason(m, 4), "hung");
     maintenance_destroy(m);
 }
 
@@ -134,7 +222,7 @@ TEST(all_pairs_finds_one_bad_route)
     m->request.all_pairs = true;
     m->ailments[3] = (struct ailment){ .route = 2, .route_to = 36 };
     assert_verdicts(m, "n[4,37]", "");
-    assert_contains(m->verdicts[3].reason, "with n37 only");
+    assert_contains(reason(m, 3), "with n37 only");
     maintenance_destroy(m);
 }
 
@@ -155,7 +243,7 @@ TEST(a_single_node_is_given_partners)
         name_nodes(m, &m->request.partners, partners[i % 2]);
         m->ailments[6].link = i < 2 ? 1 : 2;
         assert_verdicts(m, i < 2 ? "" : "n7", "");
-        assert_string_equal(maintenance_nodes(m, STANDING_PASS), i < 2 ? "n7" : "");
+        assert_string_equal(m->result.pass.nodes, i < 2 ? "n7" : "");
         maintenance_destroy(m);
     }
 }
@@ -184,13 +272,13 @@ TEST(what_cannot_be_compared_does_not_pass)
 {
     struct maintenance *m = begin(2);
     assert_verdicts(m, "", "n[1-2]");
-    assert_contains(m->verdicts[0].reason, "it takes a third node");
+    assert_contains(reason(m, 0), "it takes a third node");
     maintenance_destroy(m);
 
     m = begin(2);
     m->site->cluster.nodes[1].state = NODE_DOWN;
     assert_verdicts(m, "", "n[1-2]");
-    assert_contains(m->verdicts[0].reason, "it has no partner");
+    assert_contains(reason(m, 0), "it has no partner");
     assert_int_equal(m->job_count, 0);
     maintenance_destroy(m);
 }
@@ -221,11 +309,13 @@ TEST(those_that_a_roll_out_passed_by_are_named)
         facts[16 + i] = (struct fact){ 200, node, .name = "ib0.firmware", i == 1 ? "9" : "8",
                                        i == 1 ? "8" : NULL };
     }
-    const char **missed = gate_missed_rollout(cluster, facts, 24, 100, m->site->arena);
-    assert_string_equal(missed[0], "kernel is 5.9, where 7 others have 5.14");
-    assert_null(missed[1]);
-    assert_null(missed[2]);
-    assert_string_equal(missed[3], "bios.version is 2.0, where 3 others have 1.9");
+    struct missed_versions missed = gate_missed_rollout(cluster, facts, 24, 100, m->site->arena);
+    maintenance_verify(m);
+    verdicts_describe(&m->request, cluster, m->verdicts, &missed, m->site->arena, &m->result);
+    const struct settings *lines = &m->result.missed_rollout.reasons;
+    assert_string_equal(m->result.missed_rollout.nodes, "n[1,4-8]");
+    assert_string_equal(lines->items[0].value, "kernel is 5.9, where 7 others have 5.14");
+    assert_string_equal(lines->items[1].value, "bios.version is 2.0, where 3 others have 1.9");
     maintenance_destroy(m);
 }
 
@@ -238,7 +328,11 @@ int main(void)
         cmocka_unit_test(a_roll_out_that_slows_every_node_fails_them_all),
         cmocka_unit_test(a_mark_without_a_past_passes_nobody),
         cmocka_unit_test(the_ports_rate_catches_what_was_always_wrong),
-        cmocka_unit_test(a_bad_uplink_fails_the_nodes_of_its_switch),
+        cmocka_unit_test(a_bad_uplink_is_the_fault_of_its_switch_and_of_no_node),
+        cmocka_unit_test(between_two_switches_both_are_named),
+        cmocka_unit_test(on_three_levels_a_pod_is_told_from_a_leaf),
+        cmocka_unit_test(a_floor_fails_a_fleet_that_was_always_slow),
+        cmocka_unit_test(an_incident_that_was_not_measured_again_holds_its_node_back),
         cmocka_unit_test(a_dead_node_takes_no_other_along),
         cmocka_unit_test(a_node_whose_pairs_hang_fails),
         cmocka_unit_test(all_pairs_finds_one_bad_route),
