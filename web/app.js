@@ -13,6 +13,8 @@ import { tokenField, valuesOf } from "./parts/dialog.js";
 import { createFrame } from "./parts/frame.js";
 import * as changes from "./views/changes.js";
 import * as compare from "./views/compare.js";
+import * as component from "./views/component.js";
+import * as fabric from "./views/fabric.js";
 import * as incident from "./views/incident.js";
 import * as incidents from "./views/incidents.js";
 import * as job from "./views/job.js";
@@ -21,8 +23,10 @@ import * as map from "./views/map.js";
 import * as node from "./views/node.js";
 import * as nodes from "./views/nodes.js";
 import * as overview from "./views/overview.js";
+import * as pair from "./views/pair.js";
 import * as request from "./views/request.js";
 import * as requests from "./views/requests.js";
+import * as search from "./views/search.js";
 import * as trends from "./views/trends.js";
 import * as why from "./views/why.js";
 
@@ -40,6 +44,10 @@ const VIEWS = new Map(
   Object.entries({
     overview,
     map,
+    fabric,
+    switch: component,
+    link: component,
+    pair,
     incidents,
     incident,
     nodes,
@@ -52,6 +60,7 @@ const VIEWS = new Map(
     requests,
     request,
     why,
+    search,
   }),
 );
 

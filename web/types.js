@@ -38,6 +38,25 @@
  */
 
 /**
+ * @typedef {{kind: string, names: string[], text: string}} Oddity
+ * @typedef {{name: string, rate: Text, best_rate: Text, state: string, since: Text,
+ *   ends: {device: string, port: number}[]}} Link
+ * @typedef {Partial<Link> & {kind: string, name: string, level: number}} Hop
+ * @typedef {{from: string, to: string, path: string, routed: boolean, hops: Hop[]}} Way
+ * @typedef {Hop & {guid?: Text, description?: Text, parent: Text, nodes: Text, node_count: number,
+ *   members: string[], links: Link[], defects: {until: Text, text: string}[],
+ *   history: {time: string, name: string, what: string, from: Text, to: Text}[],
+ *   errors: {time: string, port: string, counter: string, delta: number}[]}} Component
+ * @typedef {{count: number, failed: number, value: Value, distance: Value,
+ *   points: [time: string, distance: number][]}} CrossedSide
+ * @typedef {{measure: Measure | null, by: Text, since: string, counted_since: string, until: string,
+ *   crossed: CrossedSide, within: CrossedSide, sampled: boolean, others: CrossedSide, others_share_nodes: boolean,
+ *   pairs: {node: string, peer: string, time: string, value: Value, expected: Value, distance: Value}[]}} Crossed
+ * @typedef {{time: string, since: Text, trunks: [lower: number, upper: number, cables: number][],
+ *   switches: {name: string, level: number, nodes: number, rails: string[], samples: number}[]}} SwitchMap
+ */
+
+/**
  * @typedef {{type: string, time: Text, fact?: string, from?: Text, to?: Text, mark?: number,
  *   text?: string, affected_with: number, others_with: number, others: number}} Cause
  * @typedef {{total: number, slow: number, failed: number}} Launches
@@ -116,7 +135,9 @@
  * @property {{a: string, b: string, verdict: string, summary: string, notes: string[], rows: Comparison[],
  *   periods: Record<"a" | "b", {since: Text, until: Text}>, facts: DifferingFact[]}} compare
  * @property {{points: CurvePoint[]}} curves
+ * @property {Crossed} crossed
  * @property {Distribution} distribution
+ * @property {Component & Way & {odd: Oddity[]}} fabric one of the three, by what was asked
  * @property {{incidents: Incident[], total: number}} incidents
  * @property {{jobs: Job[]}} jobs
  * @property {ClusterMap} map
@@ -127,6 +148,7 @@
  * @property {{requests: Request[]}} requests
  * @property {{silences: Silence[]}} silences
  * @property {Status} status
+ * @property {SwitchMap} switches
  * @property {{series: Series[]}} trend
  * @property {Why} why
  */

@@ -9,7 +9,7 @@
     X(mark) X(mark_delete) X(changes) X(trend) X(compare) X(report) \
     X(import) X(export) X(rejudge) X(analyze) \
     X(config) X(backup) X(token) X(notify_test) X(nodes_rename) X(nodes_retire) X(metrics) \
-    X(measures) X(map) X(matrix) X(curves) X(distribution)
+    X(measures) X(map) X(matrix) X(curves) X(distribution) X(switches) X(crossed)
 /* clang-format on */
 
 #define DECLARE(name) extern const struct command command_##name;

@@ -258,6 +258,29 @@ int points_read_all(struct survey *survey, const struct measure *measure,
     return read_within(&reader, INFINITY, err);
 }
 
+int points_read_days(struct survey *survey, const struct measure *measure,
+                     const struct extent *extent, size_t enough, struct points *points,
+                     struct pl_error *err)
+{
+    struct days days;
+    if (survey_days(survey, measure, extent, &days, err) < 0)
+        return -1;
+    size_t most = extent->since_us ? days.count : MIN(days.count, RECENT_DAYS);
+    for (size_t back = 1; back <= most; back++) {
+        if (points->count >= enough) {
+            survey->sampled = true;
+            break;
+        }
+        int64_t day_us = days.items[days.count - back].day_us;
+        struct extent day = *extent;
+        day.since_us = MAX(day_us, extent->since_us);
+        day.until_us = MIN(day_us + DAY_US - 1, extent->until_us ? extent->until_us : INT64_MAX);
+        if (points_read_all(survey, measure, &day, SIZE_MAX, points, err) < 0)
+            return -1;
+    }
+    return 0;
+}
+
 size_t points_allowance(const struct survey *survey, size_t reads_left)
 {
     return MAX(survey->budget / reads_left, MIN_ALLOWANCE);

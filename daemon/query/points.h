@@ -29,6 +29,12 @@ int points_read(struct survey *survey, const struct measure *measure, const stru
 int points_read_lately(struct survey *survey, const struct measure *measure, struct extent extent,
                        size_t limit, struct points *points, struct pl_error *err);
 
+/* Adds whole days, newest first, until `points` holds `enough`: for answers in which a spread of
+ * the nodes would leave holes. Without a start, it reads at most RECENT_DAYS. */
+int points_read_days(struct survey *survey, const struct measure *measure,
+                     const struct extent *extent, size_t enough, struct points *points,
+                     struct pl_error *err);
+
 /* The limit for the next of so many reads, if they are to share what is left of the budget. */
 size_t points_allowance(const struct survey *survey, size_t reads_left);
 

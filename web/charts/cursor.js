@@ -31,9 +31,10 @@ function cheapest(cells, cost) {
  * @template {Cell} C
  * @param {HTMLElement} frame
  * @param {HTMLCanvasElement} canvas
- * @param {{cells: C[], size: number, describe: (cell: C) => Child[], href: (cell: C) => string}} grid
+ * @param {{cells: C[], size: number, describe: (cell: C) => Child[], href: (cell: C) => string,
+ *   onPoint?: (cell: C | undefined) => void}} grid
  */
-export function withCursor(frame, canvas, { cells, size, describe, href }) {
+export function withCursor(frame, canvas, { cells, size, describe, href, onPoint }) {
   const side = `${size}px`;
   const ring = el("div", {
     class: "map-cursor",
@@ -45,6 +46,7 @@ export function withCursor(frame, canvas, { cells, size, describe, href }) {
 
   /** @param {C | undefined} cell */
   function point(cell) {
+    if (cell !== current) onPoint?.(cell);
     current = cell;
     ring.hidden = !cell;
     canvas.style.cursor = cell ? "pointer" : "";

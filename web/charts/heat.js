@@ -27,7 +27,7 @@ export const LOOKS = {
   stale: { label: "stale", lines: "slash" },
   unmeasured: { label: "not measured" },
   accepted: { label: "accepted", fill: "accent", corner: "top" },
-  silenced: { label: "silenced", fill: "ink", corner: "bottom" },
+  silenced: { label: "silenced", fill: "peers", corner: "bottom" },
 };
 
 /** @param {number | null} distance @param {Measure} measure */
@@ -43,11 +43,13 @@ export function lookOf(distance, measure) {
 
 /** Returns a function that paints one square. @param {CanvasRenderingContext2D} context */
 export function cellPainter(context) {
-  const fills = new Map(Object.values(LOOKS).map((look) => [look, look.fill && themed(look.fill)]));
+  /** @type {Map<Look, string | undefined>} */
+  const fills = new Map();
   const [edge, paper] = [themed("peers"), themed("card")];
 
   /** @param {Look} look @param {number} x @param {number} y @param {number} size */
   return (look, x, y, size) => {
+    if (!fills.has(look)) fills.set(look, look.fill && themed(look.fill));
     const fill = fills.get(look);
     context.strokeStyle = fill ? paper : edge;
     context.lineWidth = fill ? Math.max(1, size / 10) : Math.min(1, size / 8);
@@ -83,18 +85,19 @@ export function cellPainter(context) {
   };
 }
 
+/** For a legend. @param {Look} look */
+export function swatch(look) {
+  const { canvas, context } = createCanvas(12, 12);
+  const paint = cellPainter(context);
+  if (look.corner) paint(LOOKS.usual, 0, 0, 12);
+  paint(look, 0, 0, 12);
+  return canvas;
+}
+
 /** The whole scale, and of the special looks those in use. @param {Set<Look>} used */
 export function heatLegend(used) {
   const onScale = (/** @type {Look} */ look) => look.fill?.startsWith("heat") && !look.lines;
   const scaleUsed = [...used].some(onScale);
   const looks = Object.values(LOOKS).filter((look) => (onScale(look) ? scaleUsed : used.has(look)));
-  return legend(
-    looks.map((look) => {
-      const { canvas, context } = createCanvas(12, 12);
-      const paint = cellPainter(context);
-      if (look.corner) paint(LOOKS.usual, 0, 0, 12);
-      paint(look, 0, 0, 12);
-      return [canvas, look.label];
-    }),
-  );
+  return legend(looks.map((look) => [swatch(look), look.label]));
 }

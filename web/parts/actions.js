@@ -94,8 +94,8 @@ export function unsilenceButton({ id, nodes }) {
   }));
 }
 
-/** @param {string} [nodes] */
-export function markButton(nodes = "") {
+/** @param {string} [nodes] @param {string} [switchName] */
+export function markButton(nodes = "", switchName = "") {
   return actionButton("Add a mark", () => ({
     title: "Add a mark",
     explanation: "Notes a change that no fact shows, so that it can explain what follows.",
@@ -103,6 +103,7 @@ export function markButton(nodes = "") {
     fields: [
       input("What changed", "text", { required: true, placeholder: "recabled rack 4" }),
       nodesField("Nodes (empty for the whole cluster)", nodes, false),
+      input("Or a switch", "switch", { value: switchName, spellcheck: "false" }),
       input(`When, in ${zoneName()} (empty for now)`, "time", { type: "datetime-local" }),
     ],
     async submit({ time, ...values }, retry_key) {

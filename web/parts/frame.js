@@ -4,7 +4,8 @@ import { tooltip } from "../charts/figure.js";
 import { dotted, el, put } from "../lib/dom.js";
 import { capital, count } from "../lib/format.js";
 import { folded } from "../lib/hostlist.js";
-import { go, reload, toItem, toView } from "../lib/route.js";
+import { go, reload, toView } from "../lib/route.js";
+import { addressOf } from "../lib/search.js";
 import { remember, setting } from "../lib/settings.js";
 import { clock, inUtc, moment, now, when, zoneName } from "../lib/time.js";
 import { prose } from "./basics.js";
@@ -16,9 +17,17 @@ import { toastArea } from "./toast.js";
 /** @import { Status } from "../types.js" */
 /** @import { Tone } from "./icons.js" */
 
-const SECTIONS = ["overview", "incidents", "map", "nodes", "trends", "compare", "jobs"];
+const SECTIONS = ["overview", "incidents", "map", "fabric", "nodes", "trends", "compare", "jobs"];
 const SECTION_OF = new Map(
-  Object.entries({ changes: "trends", request: "jobs", requests: "jobs", why: "jobs" }),
+  Object.entries({
+    changes: "trends",
+    switch: "fabric",
+    link: "fabric",
+    pair: "fabric",
+    request: "jobs",
+    requests: "jobs",
+    why: "jobs",
+  }),
 );
 
 const systemDark = matchMedia("(prefers-color-scheme: dark)");
@@ -52,20 +61,20 @@ function zoneButton() {
 }
 
 function searchForm() {
-  const label = "Find nodes by name or hostlist";
-  const placeholder = "Find nodes: cn[001-016]";
+  const label = "Find a node, hostlist, switch, link or GUID, or ask why a job was slow";
+  const placeholder = "Node, switch, GUID or job id";
   const input = el("input", {
     type: "search",
     "aria-label": label,
     placeholder,
+    title: "For a slow job, type its id, or its nodes and when it started: cn[001-016] 6h",
     spellcheck: "false",
   });
   /** @param {Event} event */
   function onsubmit(event) {
     event.preventDefault();
-    const nodes = input.value.trim();
+    go(addressOf(input.value.trim()));
     input.value = "";
-    go(/^[^[,\s]+$/.test(nodes) ? toItem("node", nodes) : toView("nodes", { nodes }));
   }
   addEventListener("keydown", (event) => {
     if (event.key !== "/" || document.activeElement?.matches("input, select")) return;

@@ -1,6 +1,6 @@
 // One incident: the evidence, the cause, what happened since, and what to do next.
 
-import { get } from "../api.js";
+import { get, ifMissing } from "../api.js";
 import { pen } from "../charts/figure.js";
 import { failureChart, peersLine, timeChart, trendLine, withoutBand } from "../charts/time.js";
 import { dotted, el, put } from "../lib/dom.js";
@@ -11,6 +11,7 @@ import { toItem, toView } from "../lib/route.js";
 import { iso, now, seconds, stretch, when } from "../lib/time.js";
 import { acceptButton, ackButton, silenceButton, verifyButton } from "../parts/actions.js";
 import { badge, card, command, link } from "../parts/basics.js";
+import { crossedCard, loadCrossed, wayCard } from "../parts/crossed.js";
 import {
   flagsOf,
   incidentState,
@@ -50,7 +51,7 @@ function affectedOf({ hostlist, nodes, scope }) {
 /** @param {Incident} incident */
 async function loadHistory(incident) {
   const { measure } = incident;
-  if (!measure) return null;
+  if (!measure || incident.scope === "link") return null;
   const period = periodAround(incident);
   const nodes = affectedOf(incident);
   const question = { measure, ...period, points: 150 };
@@ -62,6 +63,17 @@ async function loadHistory(incident) {
   return { period, nodes, affected: affected.series, rest: rest.series, changes };
 }
 
+/** For an incident on a switch or link that is still known. @param {Incident} incident */
+async function loadCulprit(incident) {
+  const { scope, culprit, measure, node_count, began, resolved } = incident;
+  if (scope !== "link" && scope !== "switch") return null;
+  const component = await get("fabric", { name: culprit, time: resolved && began }).catch(
+    ifMissing,
+  );
+  const question = { measure: node_count === 2 && measure, until: resolved, counted_since: began };
+  return component && loadCrossed(component, { ...question, since: periodAround(incident).since });
+}
+
 /** @param {Route} route @param {Status} status */
 export async function load({ id, params }, status) {
   const [{ incidents }, { silences }] = await Promise.all([
@@ -69,9 +81,9 @@ export async function load({ id, params }, status) {
     get("silences"),
   ]);
   const [incident] = incidents;
-  const history = await loadHistory(incident);
+  const [history, crossings] = await Promise.all([loadHistory(incident), loadCulprit(incident)]);
   const covering = incident.resolved ? [] : silencesOn(silences, incident.nodes);
-  return { params, status, incident, history, silences: covering };
+  return { params, status, incident, history, crossings, silences: covering };
 }
 
 /** @typedef {Awaited<ReturnType<typeof load>>} Data */
@@ -159,6 +171,8 @@ function headingOf({ incident, status }) {
   const facts = dotted(
     `Incident ${id}`,
     `${incident.kind} ${incident.scope}`,
+    ["link", "switch"].includes(incident.scope) &&
+      link(toItem(incident.scope, incident.culprit), incident.culprit),
     nodes.length > 0 && [
       nodesLink(hostlist, 60),
       nodes.length > 1 && ` (${count(nodes.length, "node")})`,
@@ -191,15 +205,19 @@ function headingOf({ incident, status }) {
 
 /** @param {HTMLElement} root @param {Data} data */
 export function render(root, data) {
-  const { incident, silences } = data;
+  const { incident, silences, crossings } = data;
   const { next, watch } = incident;
-  const pictures = [historyCard(data), ...evidenceCards(incident)].filter(Boolean);
+  const pictures = [
+    crossings ? crossedCard(crossings, flagsOf([incident], [])) : historyCard(data),
+    ...evidenceCards(incident),
+  ].filter(Boolean);
   const steps = next.length > 0 && card("What to try next", null, el("div", {}, next.map(command)));
   put(
     root,
     headingOf(data),
     silencesCard(silences),
     el("section", "card", evidenceFigures(incident)),
+    crossings && wayCard(crossings, incidentTone(incident)),
     el(
       "div",
       pictures.length ? "columns" : "stack",

@@ -17,7 +17,7 @@ import {
   measureOrder,
   quantityName,
 } from "../lib/measures.js";
-import { toSame, toView } from "../lib/route.js";
+import { carried, toItem, toSame, toView } from "../lib/route.js";
 import { ago, stretch, when } from "../lib/time.js";
 import { markButton, runButton, silenceButton, verifyButton } from "../parts/actions.js";
 import { badge, card, empty, heading, link, stateBadge, table } from "../parts/basics.js";
@@ -229,7 +229,7 @@ function detailOf(node, state) {
       ago(state.last_measured ?? lastOf(node.measures)),
     ],
     `group ${node.group}`,
-    node.switch && ["switch ", link(toView("nodes", { switch: node.switch }), node.switch)],
+    node.switch && ["switch ", link(toItem("switch", node.switch, carried()), node.switch)],
     state && words(state.state),
     state?.reason ?? state?.why,
   );

@@ -73,7 +73,7 @@ function nodeTable(nodes) {
     { title: "Group", cell: (node) => node.group, style: "wide-only" },
     {
       title: "Switch",
-      cell: (node) => node.switch && link(toView("nodes", { switch: node.switch }), node.switch),
+      cell: (node) => node.switch && link(toItem("switch", node.switch, carried()), node.switch),
       style: "wide-only",
       optional: true,
     },
