@@ -81,14 +81,17 @@ def test_the_everyday_tasks_on_a_simulated_cluster(site, shell):
     assert site.json("incidents", incident["id"])["incidents"][0]["state"] == "accepted"
     assert (site.folder / "ticket.tar").stat().st_size > 0
 
-    assert "latency" in shell(task('"My job is slow"', measuring=False))
+    site.configure(yaml.safe_load(site.config.read_text()) | {"cluster": {"scheduler": "slurm"}})
+    site.shadow("sacct", f"echo '1234|u1|RUNNING|{incident['began'][:-1]}|Unknown|{incident['hostlist']}|solver'")
+    assert incident["summary"][:30] in shell(task('"My job is slow"', measuring=False))
+    assert "solver" in shell(examples("tasks.md", "sh", "A bad cable")[-1].replace(" 1 ", f" {incident['id']} "))
     shell(task("A repaired node", measuring=False))
     assert "cn163" in site.run("nodes").stdout
 
     before = site.run("changes").stdout
     shell(task("Backup", measuring=False) + task("A report for the month", measuring=False))
     assert site.run("changes").stdout == before
-    assert "new cable" in (site.folder / "month.html").read_text()
+    assert "Faults by group" in (site.folder / "month.html").read_text()
 
 
 def test_the_tasks_that_measure(site, shell):
@@ -98,7 +101,7 @@ def test_the_tasks_that_measure(site, shell):
                     "builtin_checks": False, "checks": {"pairs": quick, "allgather": quick}})
     site.run("run", "pairs")
     for heading in ("A maintenance day", "A repaired node", '"My job is slow"'):
-        shell(task(heading, measuring=True))
+        shell(task(heading, measuring=True).replace(" --resume", ""))  # this host has no scheduler
     site.run("run", "allgather", "--stack", "openmpi")
     shell("".join(examples("tasks.md", "sh", "A new MPI")))
     assert len(site.json("compare", "stack:openmpi", "stack:openmpi5", "--check", "allgather")["rows"]) == 2
