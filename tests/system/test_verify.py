@@ -60,3 +60,27 @@ def test_mistakes_are_refused_before_anything_runs(site, host):
     assert "at most 512" in site.refuses("verify", "n[1-600]", "--all-pairs")
     assert "LIST" in site.refuses("verify")
     assert site.sql("SELECT count(*) FROM requests") == [(1,)]
+
+
+def test_it_says_which_checks_it_ran_and_which_it_left_out(site, host):
+    site.configure(only_checks(speed=command_check("cat value", scope="nodes"), stack=command_check("exit 1"),
+                               other=command_check("echo value 1", scope="nodes"),
+                               pair=command_check("echo value 1", layout="pairs")))
+    answer = site.json("verify", host, "--check", "speed", status=0)
+    assert answer["checks_run"] == ["speed"]
+    reasons = {line["checks"]: line["reason"] for line in answer["checks_left_out"]}
+    assert reasons.keys() == {"stack", "other", "pair"} and "--check" in reasons["pair"]
+    assert "checks:   speed, other\nleft out:\n" in site.run("verify", host).stdout
+    assert site.json("verify", host, "--check", "pair", status=0)["checks_run"] == ["pair"]
+
+
+def test_a_floor_fails_a_node_that_was_never_better(site, host):
+    checks = only_checks(speed=command_check("cat value", scope="nodes"))
+    for floor, status in (("11us", 0), ("0.005ms", 1)):
+        site.configure(checks | {"groups": {"cpu": {"nodes": host, "expect": {"speed": {"value": floor}}}}})
+        printed = site.run("verify", host, status=status).stdout
+    assert "worse than its group's `expect`: 10.0 against 5.00 us" in " ".join(printed.split())
+
+
+def test_resume_needs_slurm(site, host):
+    assert "needs Slurm" in site.refuses("verify", host, "--resume")
