@@ -8,6 +8,7 @@
 #include "cycle/wait.h"
 #include "plan/request.h"
 #include "render/json.h"
+#include "render/run_result.h"
 #include "render/verify_result.h"
 #include "store/jobs.h"
 #include "store/requests.h"
@@ -126,9 +127,8 @@ int request_print_result(const struct call *call, const struct request *request,
                          struct pl_error *err)
 {
     if (request->purpose == PURPOSE_RUN) {
-        json_t *result = json_loads(request->result, 0, NULL);
-        run_print_result(result, call->terminal);
-        json_decref(result);
+        struct run_result result = run_result_parse(request->result, call->arena);
+        run_result_print(&result, call->terminal);
         return 0;
     }
     struct jobs jobs;

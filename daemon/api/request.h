@@ -38,6 +38,3 @@ struct request_ending request_ending(const struct request *request, struct arena
 /* On the call's terminal. The request must have ended. */
 int request_print_result(const struct call *call, const struct request *request,
                          struct pl_error *err);
-
-/* Prints such a description of a `run` that has ended. */
-void run_print_result(const json_t *request, struct terminal *terminal);

@@ -3,8 +3,8 @@
 #include "base/memory.h"
 #include "cycle/request_samples.h"
 #include "plan/request.h"
-#include "render/json.h"
 #include "render/node_reasons.h"
+#include "render/run_result.h"
 #include "stats/robust.h"
 #include "store/incidents.h"
 #include <inttypes.h>
@@ -24,7 +24,7 @@ static int in_reading_order(const void *left, const void *right)
     return a->bytes != b->bytes ? COMPARE(a->bytes, b->bytes) : COMPARE(a->id, b->id);
 }
 
-static json_t *summarize(const struct measure_samples *taken, struct arena *arena)
+static struct run_figures summarize(const struct measure_samples *taken, struct arena *arena)
 {
     double *values = arena_new(arena, double, taken->count);
     size_t count = 0;
@@ -34,39 +34,28 @@ static json_t *summarize(const struct measure_samples *taken, struct arena *aren
     size_t failed = taken->count - count;
     count = robust_keep_finite(values, count, values);
 
-    json_t *result = json_object();
-    json_put_measure(result, taken->measure);
-    json_put(result, "median", json_measured(robust_median(values, count)));
-    json_put(result, "min", json_measured(robust_quantile(values, count, 0)));
-    json_put(result, "max", json_measured(robust_quantile(values, count, 1)));
-    json_put(result, "samples", json_integer((json_int_t)count));
-    json_put(result, "failed", json_integer((json_int_t)failed));
-    return result;
+    return (struct run_figures){
+        .measure = *taken->measure,
+        .median = robust_median(values, count),
+        .min = robust_quantile(values, count, 0),
+        .max = robust_quantile(values, count, 1),
+        .samples = (int64_t)count,
+        .failed = (int64_t)failed,
+    };
 }
 
-static void put_failures(const struct round *round, const struct request_samples *samples)
+static void count_launches(const struct round *round, const struct request_samples *samples,
+                           struct run_result *result)
 {
-    json_t *failures = json_put_array(round->result, "failures");
-    json_int_t launches = 0, failed = 0;
+    struct runs *failures = &result->failures;
     for (size_t j = 0; j < round->jobs.count; j++) {
         for (size_t r = 0; r < samples->runs[j].count; r++) {
             const struct run *run = &samples->runs[j].items[r];
-            launches++;
-            if (run->outcome == OUTCOME_OK || ++failed > MAX_FAILURES_SHOWN)
-                continue;
-            json_t *failure = json_object();
-            json_put(failure, "job", json_integer(run->job));
-            json_put(failure, "check", json_text(run->check));
-            json_put(failure, "stack", json_text(run->stack));
-            json_put(failure, "variant", json_text(run->variant));
-            json_put(failure, "nodes", json_text(run->nodes));
-            json_put(failure, "outcome", json_string(outcome_names[run->outcome]));
-            json_put(failure, "reason", json_text(run->reason));
-            json_push(failures, failure);
+            result->launches++;
+            if (run->outcome != OUTCOME_OK && ++result->failed_launches <= MAX_FAILURES_SHOWN)
+                *arena_push(round->turn->arena, failures->items, failures->count) = *run;
         }
     }
-    json_put(round->result, "launches", json_integer(launches));
-    json_put(round->result, "failed_launches", json_integer(failed));
 }
 
 /* Notes in `fates` what became of each node that a job had or asked for: "" if it was measured. */
@@ -86,7 +75,8 @@ static void follow_job(const struct round *round, const struct job *job, const c
 }
 
 /* Returns whether a node that was named, or that a job was ordered for, went without. */
-static bool put_nodes(const struct round *round, struct strings *measured)
+static bool sort_nodes(const struct round *round, struct strings *measured,
+                       struct run_result *result)
 {
     const struct cluster *cluster = round->situation->cluster;
     const struct request *request = round->request;
@@ -115,8 +105,8 @@ static bool put_nodes(const struct round *round, struct strings *measured)
         else if (!request->nodes.count && node_is_watched(node) && !node_is_free(node))
             node_reasons_add(&skipped, arena, node->name, node_condition(node, arena));
     }
-    json_put(round->result, "measured", json_string(hostlist_compress(measured, arena)));
-    json_put(round->result, "unmeasured", json_node_reasons(&skipped, arena));
+    result->measured = hostlist_compress(measured, arena);
+    result->unmeasured = node_reasons_group(&skipped, arena);
     return missed;
 }
 
@@ -132,25 +122,22 @@ static bool concerns(const struct incident *incident, const struct request_sampl
 }
 
 /* Returns whether one of them is a confirmed fault, or -1. */
-static int put_incidents(const struct round *round, const struct request_samples *samples,
-                         const struct strings *measured, struct pl_error *err)
+static int find_incidents(const struct round *round, const struct request_samples *samples,
+                          const struct strings *measured, struct run_result *result,
+                          struct pl_error *err)
 {
     struct incident *incidents = NULL;
     size_t count = 0;
     if (store_incidents(round->turn->store, 1U << INCIDENT_OPEN | 1U << INCIDENT_SUSPECT,
                         round->turn->arena, &incidents, &count, err) < 0)
         return -1;
-    json_t *list = json_put_array(round->result, "incidents");
     bool fault = false;
     for (size_t i = 0; i < count; i++) {
         const struct incident *incident = &incidents[i];
         if (!concerns(incident, samples, measured))
             continue;
         fault |= incident->state == INCIDENT_OPEN && incident->severity > SEVERITY_INFO;
-        json_push(list, json_pack("{sI ss ss so}", "id", (json_int_t)incident->id, "state",
-                                  incident_state_names[incident->state], "severity",
-                                  severity_names[incident->severity], "summary",
-                                  json_text(incident->summary)));
+        *arena_push(round->turn->arena, result->incidents, result->incident_count) = *incident;
     }
     return fault;
 }
@@ -179,19 +166,20 @@ int cycle_run_round(struct round *round, struct pl_error *err)
     if (request_samples_read(round, &samples, err) < 0)
         return -1;
     array_sort(samples.measures, samples.measure_count, sizeof *samples.measures, in_reading_order);
-    json_t *results = json_put_array(round->result, "results");
+    struct arena *arena = round->turn->arena;
+    struct run_result result = { 0 };
     for (size_t s = 0; s < samples.measure_count; s++)
-        json_push(results, summarize(&samples.measures[s], round->turn->arena));
-    put_failures(round, &samples);
+        *arena_push(arena, result.figures, result.figure_count) =
+            summarize(&samples.measures[s], arena);
+    count_launches(round, &samples, &result);
 
     struct strings measured = { 0 };
-    bool missed = put_nodes(round, &measured);
-    int fault = put_incidents(round, &samples, &measured, err);
+    bool missed = sort_nodes(round, &measured, &result);
+    int fault = find_incidents(round, &samples, &measured, &result, err);
     if (fault < 0)
         return -1;
-    bool failed = json_get_integer(round->result, "failed_launches") > 0;
-    json_put(round->result, "finding", json_boolean(missed || fault || failed));
-    if (json_get_integer(round->result, "launches") == 0)
-        json_put(round->result, "trouble", json_text(explain_nothing(round)));
+    result.has_finding = missed || fault || result.failed_launches;
+    result.trouble = result.launches ? NULL : explain_nothing(round);
+    json_put_run_result(round->result, &result);
     return 0;
 }

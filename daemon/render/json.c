@@ -100,6 +100,11 @@ int64_t json_get_time(const json_t *object, const char *key)
     return time_parse_iso(json_get_text(object, key), &unix_us, &ignored) == 0 ? unix_us : 0;
 }
 
+const char *json_copy_text(const json_t *object, const char *key, struct arena *arena)
+{
+    return arena_strdup(arena, json_get_text(object, key));
+}
+
 struct strings json_get_strings(const json_t *object, const char *key, struct arena *arena)
 {
     struct strings list = { 0 };

@@ -1,5 +1,6 @@
 /* json.h - values as the API spells them, and reading them back. Nothing here fails. */
 #pragma once
+#include "base/memory.h"
 #include "base/text.h"
 #include "model/measure.h"
 #include "stats/summary.h"
@@ -37,6 +38,11 @@ int64_t json_get_integer(const json_t *object, const char *key);
 bool json_get_flag(const json_t *object, const char *key);
 int64_t json_get_time(const json_t *object, const char *key);
 struct strings json_get_strings(const json_t *object, const char *key, struct arena *arena);
+/* As json_get_text, and outlasting the object. */
+const char *json_copy_text(const json_t *object, const char *key, struct arena *arena);
+/* The member's index in an array of names, or 0. */
+#define json_get_word(object, key, names) \
+    MAX(word_index(names, COUNT_OF(names), json_get_text(object, key)), 0)
 /* The measure_title of what json_put_measure added. */
 const char *json_get_title(const json_t *object, struct arena *arena);
 

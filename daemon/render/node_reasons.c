@@ -1,7 +1,6 @@
 #include "render/node_reasons.h"
 #include "base/hostlist.h"
 #include "base/map.h"
-#include "render/json.h"
 
 void node_reasons_add(struct node_reasons *list, struct arena *arena, const char *node,
                       const char *reason)
@@ -21,16 +20,6 @@ struct settings node_reasons_group(const struct node_reasons *list, struct arena
                               arena_strdup(arena, map_key_at(by_reason, i)) };
     map_destroy(by_reason);
     return lines;
-}
-
-json_t *json_node_reasons(const struct node_reasons *list, struct arena *arena)
-{
-    struct settings lines = node_reasons_group(list, arena);
-    json_t *array = json_array();
-    for (size_t i = 0; i < lines.count; i++)
-        json_push(array, json_pack("{so so}", "nodes", json_text(lines.items[i].name), "reason",
-                                   json_text(lines.items[i].value)));
-    return array;
 }
 
 const char *node_reasons_hostlist(const struct node_reasons *list, struct arena *arena)

@@ -1,7 +1,6 @@
 /* node_reasons.h - many nodes, each with a reason, as a few lines: one hostlist for each reason. */
 #pragma once
 #include "model/stack.h"
-#include <jansson.h>
 
 struct node_reason {
     const char *node, *reason;
@@ -17,8 +16,6 @@ void node_reasons_add(struct node_reasons *list, struct arena *arena, const char
 
 /* A hostlist for each reason, in the order in which the reasons first came. */
 struct settings node_reasons_group(const struct node_reasons *list, struct arena *arena);
-/* Likewise, as a new array of {nodes, reason}. */
-json_t *json_node_reasons(const struct node_reasons *list, struct arena *arena);
 
 /* All of the nodes. */
 const char *node_reasons_hostlist(const struct node_reasons *list, struct arena *arena);

@@ -37,11 +37,6 @@ void json_put_verify_result(json_t *object, const struct verify_result *result)
         json_put(object, "trouble", json_text(result->trouble));
 }
 
-static const char *copy_text(const json_t *object, const char *key, struct arena *arena)
-{
-    return arena_strdup(arena, json_get_text(object, key));
-}
-
 static struct settings parse_reasons(const json_t *lines, const char *subject_key,
                                      struct arena *arena)
 {
@@ -50,8 +45,8 @@ static struct settings parse_reasons(const json_t *lines, const char *subject_ke
     const json_t *line;
     json_array_foreach (lines, index, line)
         *arena_push(arena, reasons.items, reasons.count) =
-            (struct setting){ copy_text(line, subject_key, arena),
-                              copy_text(line, "reason", arena) };
+            (struct setting){ json_copy_text(line, subject_key, arena),
+                              json_copy_text(line, "reason", arena) };
     return reasons;
 }
 
@@ -59,7 +54,7 @@ static struct verdict_list parse_list(const json_t *object, const char *key, str
 {
     const json_t *lines = json_object_get(object, arena_printf(arena, "%s_reasons", key));
     return (struct verdict_list){
-        .nodes = copy_text(object, key, arena),
+        .nodes = json_copy_text(object, key, arena),
         .count = (size_t)json_get_integer(json_object_get(object, "counts"), key),
         .reasons = parse_reasons(lines, "nodes", arena),
     };
@@ -76,8 +71,8 @@ struct verify_result verify_result_parse(const char *stored, struct arena *arena
         .switches = parse_reasons(json_object_get(object, "switch_reasons"), "switch", arena),
         .checks = json_get_strings(object, "checks_run", arena),
         .left_out = parse_reasons(json_object_get(object, "checks_left_out"), "checks", arena),
-        .resumed = copy_text(object, "resumed", arena),
-        .still_drained = copy_text(object, "still_drained", arena),
+        .resumed = json_copy_text(object, "resumed", arena),
+        .still_drained = json_copy_text(object, "still_drained", arena),
         .against_us = json_get_time(object, "against"),
         .trouble = arena_strdup(arena, json_string_value(json_object_get(object, "trouble"))),
     };

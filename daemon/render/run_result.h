@@ -1,0 +1,12 @@
+/* run_result.h - the result of a `run`, as JSON and for people. */
+#pragma once
+#include "model/run_result.h"
+#include "render/table.h"
+#include <jansson.h>
+
+void json_put_run_result(json_t *object, const struct run_result *result);
+
+/* The database keeps a request's result as that JSON. This reads what run_result_print needs. */
+struct run_result run_result_parse(const char *stored, struct arena *arena);
+
+void run_result_print(const struct run_result *result, struct terminal *terminal);
