@@ -99,6 +99,8 @@
  *   nodes: Text, checks: string[], progress: {done: number, total: number}, pass?: Text,
  *   fail_reasons?: NodeReason[], untested_reasons?: NodeReason[], missed_rollout_reasons?: NodeReason[],
  *   unmeasured?: NodeReason[], launches?: number, failed_launches?: number, trouble?: Text,
+ *   switch_reasons?: {switch: string, reason: string}[], resumed?: Text, still_drained?: Text,
+ *   checks_left_out?: {checks: string | string[], reason: string}[],
  *   ended: Text, finding?: boolean, measured?: Text, counts?: {pass: number, fail: number, untested: number},
  *   results?: (Measure & {median: Value, min: Value, max: Value, samples: number, failed: number})[],
  *   failures?: {job: number, check: string, variant: Text, nodes: Text, outcome: string, reason: Text}[],

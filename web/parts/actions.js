@@ -1,6 +1,6 @@
 // The changes that an admin can make from the page.
 
-import { ApiError, get, post } from "../api.js";
+import { ApiError, get, ifMissing, post } from "../api.js";
 import { el } from "../lib/dom.js";
 import { folded } from "../lib/hostlist.js";
 import { go, toItem } from "../lib/route.js";
@@ -24,11 +24,21 @@ function optionalChoice(label, name, names) {
   return field(label, el("select", { name }, el("option", { value: "" }, "All"), options));
 }
 
+/** @param {string} label @param {string} name */
+function checkbox(label, name) {
+  return el("label", "row", el("input", { type: "checkbox", name, value: "true" }), label);
+}
+
 /** The daemon takes names that it has yet to meet. Typed here, they are slips.
  * @param {string | undefined} nodes */
 async function requireKnown(nodes) {
-  const unknown = nodes && (await get("nodes", { nodes, stale: true })).unknown;
-  if (unknown) throw new ApiError(`there is no node ${folded(unknown, 200)}`, 404);
+  if (!nodes) return;
+  const found = await get("nodes", { nodes, stale: true }).catch(ifMissing);
+  if (found && !found.unknown) return;
+  const part = !found && (await get("fabric", { name: nodes }).catch(ifMissing));
+  if (part && part.kind === "switch")
+    throw new ApiError(`${nodes} is a switch; the nodes under it are ${part.nodes ?? "none"}`, 404);
+  throw new ApiError(`there is no node ${folded(found?.unknown ?? nodes, 200)}`, 404);
 }
 
 /** @param {Incident} incident */
@@ -65,12 +75,7 @@ export function silenceButton(nodes) {
     verb: "Silence",
     fields: [
       nodesField("Nodes", nodes, false),
-      el(
-        "label",
-        "row",
-        el("input", { type: "checkbox", name: "all" }),
-        "The whole cluster instead",
-      ),
+      checkbox("The whole cluster instead", "all"),
       input("For how long (30m, 4h, 2d)", "for", { value: "4h", required: true }),
       reasonField(),
     ],
@@ -182,6 +187,9 @@ export function verifyButton(status, list = "") {
         markChoice(),
         input("Healthy partners (optional)", "partner"),
         input("Reservation (optional)", "reservation"),
+        ...(status.scheduler === "slurm"
+          ? [checkbox("Return drained nodes that pass to service", "resume")]
+          : []),
       ],
       submit: (values, retry_key) => request("verify", { ...values, retry_key }),
     };

@@ -15,7 +15,7 @@ import { requestTitle, verdictOf } from "../parts/requests.js";
 
 /** @import { Route } from "../lib/route.js" */
 /** @import { Tone } from "../parts/icons.js" */
-/** @import { NodeReason, Request } from "../types.js" */
+/** @import { NodeReason, Request, Text } from "../types.js" */
 
 const MOST_JOBS = 20;
 const MOST_ROWS = 40;
@@ -45,24 +45,37 @@ export async function load({ id }) {
 function nodesCard(request) {
   /** @param {Tone} tone @param {string} verdict @param {NodeReason[]} [reasons] */
   const rowsOf = (tone, verdict, reasons = []) => reasons.map((row) => ({ ...row, tone, verdict }));
+  const plain = (/** @type {Text | undefined} */ nodes) => (nodes ? [{ nodes, reason: "" }] : []);
   const rows = [
     ...rowsOf("critical", "fail", request.fail_reasons),
     ...rowsOf("warning", "untested", request.untested_reasons),
     ...rowsOf("warning", "missed the roll-out", request.missed_rollout_reasons),
     ...rowsOf("warning", "left out", request.unmeasured),
-    ...rowsOf("ok", "pass", request.pass ? [{ nodes: request.pass, reason: "" }] : []),
-    ...rowsOf(
-      "info",
-      "measured",
-      request.measured ? [{ nodes: request.measured, reason: "" }] : [],
-    ),
+    ...rowsOf("warning", "still drained", plain(request.still_drained)),
+    ...rowsOf("ok", "pass", plain(request.pass)),
+    ...rowsOf("ok", "back in service", plain(request.resumed)),
+    ...rowsOf("info", "measured", plain(request.measured)),
   ];
   const list = table("Verdict on each node", rows, [
     { title: "Verdict", cell: ({ tone, verdict }) => badge(tone, verdict) },
     { title: "Nodes", cell: ({ nodes }) => nodesLink(nodes, 120), style: "long" },
     { title: "Why", cell: ({ reason }) => reason && prose(reason), optional: true },
   ]);
-  return rows.length > 0 && card("Nodes", null, list);
+  const switches = request.switch_reasons?.map(({ switch: name, reason }) =>
+    el(
+      "p",
+      {},
+      badge("critical", "switch"),
+      " ",
+      link(toItem("switch", name), name),
+      ": ",
+      prose(reason),
+    ),
+  );
+  const leftOut = request.checks_left_out?.map(({ checks, reason }) =>
+    el("p", "muted", `Not run: ${checks}: `, prose(reason)),
+  );
+  return rows.length > 0 && card("Nodes", null, switches, list, leftOut);
 }
 
 /** @param {Request} request */
