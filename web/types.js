@@ -44,7 +44,7 @@
  * @typedef {Partial<Link> & {kind: string, name: string, level: number}} Hop
  * @typedef {{from: string, to: string, path: string, routed: boolean, hops: Hop[]}} Way
  * @typedef {Hop & {guid?: Text, description?: Text, parent: Text, nodes: Text, node_count: number,
- *   members: string[], links: Link[], defects: {until: Text, text: string}[],
+ *   members: string[], links: Link[], defects: {name: string, until: Text, text: string}[],
  *   history: {time: string, name: string, what: string, from: Text, to: Text}[],
  *   errors: {time: string, port: string, counter: string, delta: number}[]}} Component
  * @typedef {{count: number, failed: number, value: Value, distance: Value,
@@ -52,7 +52,7 @@
  * @typedef {{measure: Measure | null, by: Text, since: string, counted_since: string, until: string,
  *   crossed: CrossedSide, within: CrossedSide, sampled: boolean, others: CrossedSide, others_share_nodes: boolean,
  *   pairs: {node: string, peer: string, time: string, value: Value, expected: Value, distance: Value}[]}} Crossed
- * @typedef {{time: string, since: Text, trunks: [lower: number, upper: number, cables: number][],
+ * @typedef {{time: string, since: Text, odd: Oddity[], trunks: [lower: number, upper: number, cables: number][],
  *   switches: {name: string, level: number, nodes: number, rails: string[], samples: number}[]}} SwitchMap
  */
 
@@ -139,7 +139,7 @@
  * @property {{points: CurvePoint[]}} curves
  * @property {Crossed} crossed
  * @property {Distribution} distribution
- * @property {Component & Way & {odd: Oddity[]}} fabric one of the three, by what was asked
+ * @property {Component & Way} fabric one of the two, by what was asked
  * @property {{incidents: Incident[], total: number}} incidents
  * @property {{jobs: Job[]}} jobs
  * @property {ClusterMap} map

@@ -1,14 +1,19 @@
 /* switches: the fabric above the nodes, for the dashboard to draw. */
 #include "api/api.h"
+#include "query/fabric.h"
 #include "query/switch_map.h"
+#include "render/fabric.h"
 #include "render/switch_map.h"
 
 static int answer(struct call *call, json_t *json, struct pl_error *err)
 {
     struct survey survey = call_survey(call);
     struct switch_map map;
-    if (switch_map_at(&survey, arg_number(call, "time", call->now_us), &map, err) < 0)
+    struct fabric_view view;
+    if (fabric_summarise(&survey, arg_number(call, "time", 0), &view, err) < 0 ||
+        switch_map_of(&survey, &view, &map, err) < 0)
         return -1;
+    json_put_fabric(json, &view, true, call->arena);
     json_put_switch_map(json, &map);
     return 0;
 }

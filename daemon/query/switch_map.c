@@ -2,14 +2,13 @@
 #include "base/map.h"
 #include "base/memory.h"
 #include "query/points.h"
-#include "store/fabric.h"
 
 /* Of each rail. Past this no earlier day is read: every switch in use has been crossed by then. */
 enum { ENOUGH_SAMPLES = 20000 };
 
 struct mapping {
     struct survey *survey;
-    struct snapshot snapshot;
+    const struct snapshot *snapshot;
     struct switch_map *map;
     struct mapped_switch **of_component, **of_device; /* NULL for what is no switch */
 };
@@ -21,7 +20,7 @@ static bool is_single_switch(const struct component *component)
 
 static void list_switches(struct mapping *mapping)
 {
-    const struct fabric *fabric = mapping->snapshot.fabric;
+    const struct fabric *fabric = mapping->snapshot->fabric;
     struct arena *arena = mapping->survey->arena;
     struct switch_map *map = mapping->map;
     int32_t size = (int32_t)fabric_size(fabric);
@@ -31,7 +30,7 @@ static void list_switches(struct mapping *mapping)
     map->switches = arena_new(arena, struct mapped_switch, count);
     mapping->of_component = arena_new(arena, struct mapped_switch *, fabric_size(fabric));
     mapping->of_device =
-        arena_new(arena, struct mapped_switch *, mapping->snapshot.wiring.device_count);
+        arena_new(arena, struct mapped_switch *, mapping->snapshot->wiring.device_count);
     for (int32_t i = 0; i < size; i++) {
         const struct component *component = fabric_component(fabric, i);
         if (!is_single_switch(component))
@@ -46,14 +45,14 @@ static void list_switches(struct mapping *mapping)
 
 static void add_rail(struct mapping *mapping, struct mapped_switch *leaf, int32_t adapter)
 {
-    const struct device *device = &mapping->snapshot.wiring.devices[adapter];
+    const struct device *device = &mapping->snapshot->wiring.devices[adapter];
     if (!is_empty(device->rail) && !strings_contain(&leaf->rails, device->rail))
         strings_add(&leaf->rails, mapping->survey->arena, device->rail);
 }
 
 static void follow_cables(struct mapping *mapping)
 {
-    const struct wiring *wiring = &mapping->snapshot.wiring;
+    const struct wiring *wiring = &mapping->snapshot->wiring;
     struct switch_map *map = mapping->map;
     struct map *places = map_create(sizeof(size_t)); /* a trunk's ends, to 1 + its index */
     for (size_t i = 0; i < wiring->cable_count; i++) {
@@ -84,7 +83,7 @@ static void follow_cables(struct mapping *mapping)
 static void count_crossings(const struct mapping *mapping, const struct measure *measure,
                             const struct points *points, size_t *crossings)
 {
-    const struct fabric *fabric = mapping->snapshot.fabric;
+    const struct fabric *fabric = mapping->snapshot->fabric;
     struct switch_map *map = mapping->map;
     for (const struct point *point = points->items; point < points->items + points->count;
          point++) {
@@ -123,7 +122,7 @@ static bool stands_for_its_rail(const struct topics *topics, const struct topic 
 
 static int count_samples(struct mapping *mapping, struct pl_error *err)
 {
-    const struct fabric *fabric = mapping->snapshot.fabric;
+    const struct fabric *fabric = mapping->snapshot->fabric;
     size_t *crossings = arena_new(mapping->survey->arena, size_t, fabric_size(fabric));
     struct topics topics;
     if (survey_topics(mapping->survey, &(struct filter){ .bytes = NO_BYTES }, &topics, err) < 0)
@@ -142,15 +141,11 @@ static int count_samples(struct mapping *mapping, struct pl_error *err)
     return 0;
 }
 
-int switch_map_at(struct survey *survey, int64_t time_us, struct switch_map *map,
+int switch_map_of(struct survey *survey, const struct fabric_view *view, struct switch_map *map,
                   struct pl_error *err)
 {
-    struct mapping mapping = { .survey = survey, .map = map };
-    *map = (struct switch_map){ .time_us = time_us };
-    if (survey_cluster(survey, err) < 0 ||
-        store_snapshot_at(survey->store, survey->config, &survey->cluster, time_us, survey->arena,
-                          &mapping.snapshot, err) < 0)
-        return -1;
+    struct mapping mapping = { .survey = survey, .snapshot = &view->snapshot, .map = map };
+    *map = (struct switch_map){ .time_us = view->time_us };
     list_switches(&mapping);
     follow_cables(&mapping);
     return map->switch_count ? count_samples(&mapping, err) : 0;

@@ -2,7 +2,6 @@
 
 void json_put_switch_map(json_t *object, const struct switch_map *map)
 {
-    json_put(object, "time", json_time(map->time_us));
     json_put(object, "since", json_time(map->since_us));
     json_t *switches = json_put_array(object, "switches");
     for (const struct mapped_switch *row = map->switches; row < map->switches + map->switch_count;

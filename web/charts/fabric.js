@@ -12,7 +12,8 @@ import { cellPainter, swatch } from "./heat.js";
 /** @import { Look } from "./heat.js" */
 
 /**
- * @typedef {{name: string, level: number, look: Look, notes: Child[], href: string}} Switch
+ * @typedef {{name: string, level: number, nodes: number, samples: number, look: Look, notes: Child[],
+ *   href: string}} Switch
  * @typedef {{lower: Switch, upper: Switch}} Trunk
  * @typedef {Trunk & {name: string, look: Look, notes: Child[], href: string}} OddLink
  * @typedef {{x: number, y: number}} Place
@@ -37,7 +38,10 @@ function podsOf(switches, trunks) {
   }
   for (const { lower, upper } of trunks.filter((trunk) => trunk.upper.level <= 2))
     heads.set(headOf(lower), headOf(upper));
-  return [...groupBy([...heads.keys()], headOf).values()].map((members) => [
+  // Leaves of which nothing more is known stay together.
+  const joined = new Set(trunks.flatMap(({ lower, upper }) => [lower, upper]));
+  const podOf = (/** @type {Switch} */ each) => joined.has(each) && headOf(each);
+  return [...groupBy([...heads.keys()], podOf).values()].map((members) => [
     members.filter(({ level }) => level === 2),
     members.filter(({ level }) => level < 2),
   ]);
@@ -59,8 +63,9 @@ function layOut(upper, pods, width, pitch) {
   const room = width - LABEL_WIDTH;
   const most = Math.max(1, Math.floor((room - 2 * PAD) / pitch));
   const widths = pods.map((pod) => Math.min(most, Math.max(...pod.map((row) => row.length))));
-  const inOneLine = widths.reduce((sum, columns) => sum + columns * pitch + 3 * PAD, -PAD) <= room;
-  const drop = inOneLine ? 120 : Math.max(14, size * 1.6);
+  const total = widths.reduce((sum, columns) => sum + columns * pitch + 3 * PAD, -PAD);
+  const inOneLine = total <= room && pods.flat().every((row) => row.length <= most);
+  const drop = inOneLine ? 130 : pods.length === 1 ? 70 : Math.max(14, size * 1.6);
 
   /** Centred, and wrapped if need be. Returns the bottom.
    * @param {Switch[]} row @param {number} left @param {number} top @param {number} span */
@@ -80,7 +85,6 @@ function layOut(upper, pods, width, pitch) {
     labels.push({ text: `Level ${row[0].level}`, y: bottom });
     bottom = place(row, LABEL_WIDTH, bottom, room) + (inOneLine ? drop : 32);
   }
-  const total = widths.reduce((sum, columns) => sum + columns * pitch + 3 * PAD, -PAD);
   const stretch = inOneLine ? Math.min(room / total, 2) : 1;
   let [left, top] = [LABEL_WIDTH + (inOneLine ? (room - total * stretch) / 2 : 0), bottom];
   pods.forEach(([spines, leaves], i) => {
@@ -107,8 +111,8 @@ function bestLayout(switches, trunks, width, height) {
   const pods = podsOf(sorted, trunks);
   const layouts = PITCHES.map((pitch) => layOut(upper, pods, width, pitch));
   return (
-    layouts.find(({ inOneLine, size }) => inOneLine && size >= 10) ??
-    layouts.find((layout) => layout.height <= height && layout.size < LARGEST) ??
+    layouts.find(({ inOneLine, size }) => inOneLine && size >= 11) ??
+    layouts.find((layout) => layout.height <= height && layout.size <= 14) ??
     layouts[layouts.length - 1]
   );
 }
@@ -188,7 +192,7 @@ export function fabricPicture(switches, trunks, oddLinks, height) {
     const cells = [...switches.map((item) => ({ item, ...at(item) })), ...handles];
     const paint = cellPainter(context);
     for (const { item, x, y } of cells) paint(item.look, x, y, size);
-    if (layout.inOneLine && handles.length <= 2)
+    if (width > 600 && handles.length <= 2)
       for (const handle of handles) drawName(context, handle.item.name, handle, size, width);
 
     const overlay = createCanvas(width, layout.height);
@@ -196,7 +200,12 @@ export function fabricPicture(switches, trunks, oddLinks, height) {
     withCursor(frame, canvas, {
       cells,
       size,
-      describe: ({ item }) => [el("strong", {}, item.name), ...item.notes],
+      describe: ({ item }) => [
+        el("strong", {}, item.name),
+        "level" in item &&
+          `level ${item.level} · ${count(item.nodes, "node")} · ${count(item.samples, "sample")}`,
+        ...item.notes,
+      ],
       href: ({ item }) => item.href,
       onPoint(cell) {
         const own = trunks.filter(({ lower, upper }) =>

@@ -62,8 +62,8 @@ export function cellPainter(context) {
       context.lineTo(x + size, edgeY + reach);
       return context.fill();
     }
-    if (fill) context.fillRect(x, y, size, size);
-    else context.strokeRect(x + 0.5, y + 0.5, size - 1, size - 1);
+    context.fillRect(x, y, size, size);
+    if (!fill) context.strokeRect(x + 0.5, y + 0.5, size - 1, size - 1);
 
     if (look.dot && size >= 6) {
       context.fillStyle = paper;

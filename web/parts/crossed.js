@@ -25,13 +25,14 @@ const MOST_PAIRS = 8;
  * @param {Params} question its measure and period
  */
 export async function loadCrossed(component, question) {
-  const crossed = await get("crossed", { name: component.name, ...question });
-  const [pair] = crossed.pairs;
+  // The cable of a host that is no node is known to the fabric alone.
+  const crossed = await get("crossed", { name: component.name, ...question }).catch(ifMissing);
+  const pair = crossed?.pairs[0];
   const way =
     pair &&
     (await get("fabric", {
       path: `${pair.node},${pair.peer}`,
-      rail: crossed.measure?.rail,
+      rail: crossed?.measure?.rail,
       time: question.until,
     }).catch(ifMissing));
   return { component, crossed, way };
@@ -42,7 +43,7 @@ export async function loadCrossed(component, question) {
 /** @param {Crossings} crossings @param {string} tone */
 export function wayCard({ component, crossed, way }, tone) {
   const hops = way?.hops ?? [];
-  const subject = crossed.by ?? component.name;
+  const subject = crossed?.by ?? component.name;
   // The way back may be the one that crosses it, and routes change.
   if (hops.some(({ name }) => name === subject)) {
     const title = `The way from ${hops[0].name} to ${hops.at(-1)?.name}`;
@@ -140,9 +141,9 @@ function pairsTable({ pairs, measure }) {
 
 /** @param {Crossings} crossings @param {Flag[]} flags @param {Child} [controls] */
 export function crossedCard({ component, crossed }, flags, controls) {
-  const { measure, by, counted_since, until } = crossed;
   const title = "Pairs that crossed it, against those that did not";
-  if (!measure) return card(title, null, empty("No pair of nodes has been measured."));
+  if (!crossed?.measure) return card(title, null, empty("No pair of nodes has been measured."));
+  const { measure, by, counted_since, until } = crossed;
   if (!by)
     return card(
       title,

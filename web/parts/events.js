@@ -105,8 +105,13 @@ export function changeText({ type, text, fact, from, to }) {
   return type === "mark" ? (text ?? "") : `${fact}: ${from ?? "none"} → ${to ?? "none"}`;
 }
 
+/** A link's facts are named as "leaf1:5--spine1:1.rate". @param {string} [fact] */
+const linkOf = (fact = "") => /^(.*:\d+--.*:\d+)\.\w+$/.exec(fact)?.[1];
+
 /** The comparison of before and after. @param {Change} item */
-function comparisonOf({ type, id, time, nodes }) {
+function comparisonOf({ type, id, time, nodes, fact }) {
+  const cable = linkOf(fact);
+  if (cable) return toItem("link", cable);
   if (type === "mark") return toView("compare", { by: "mark", mark: id });
   const week = (/** @type {number} */ sign) => iso(seconds(time) + sign * 7 * DAY_S);
   return toView("compare", {
@@ -118,7 +123,8 @@ function comparisonOf({ type, id, time, nodes }) {
 }
 
 /** @param {Change} item */
-function placeOf({ nodes, node_count, stack, switch: switchName }) {
+function placeOf({ nodes, node_count, stack, fact, switch: switchName }) {
+  if (!nodes && linkOf(fact)) return "link";
   if (switchName) return `switch ${switchName}`;
   if (!nodes) return stack ?? "whole cluster";
   return node_count > 1 && nodes.length > 24 ? count(node_count, "node") : folded(nodes);

@@ -61,14 +61,9 @@ function figuresOf(component) {
     detail: nodesLink(nodes),
   };
   if (kind === "link") {
-    const ends = (component.ends ?? []).map(({ device, port }, i) => ({
-      label: i ? "Upper end" : "Lower end",
-      value: link(addressOfPart(i || level ? "switch" : "rail", device), device),
-      detail: `port ${port}`,
-    }));
     const [rate, former] = rateText(component).split(", ");
     const detail = dotted(former, since && ["since ", when(since)]);
-    return figures([{ label: "Rate", value: rate || "unknown", detail }, ...ends, under]);
+    return figures([{ label: "Rate", value: rate || "unknown", detail }, under]);
   }
   const memberLinks = dotted(...members.map((name) => link(addressOfPart("switch", name), name)));
   return figures([
@@ -149,12 +144,15 @@ function historyCard({ name, history }) {
 
 /** @param {HTMLElement} root @param {Awaited<ReturnType<typeof load>>} data */
 export function render(root, { component, incidents, measures, measure, period, crossings }) {
-  const { kind, name, nodes, defects } = component;
+  const { kind, name, level, nodes, defects } = component;
   const open = incidents.find(({ state, culprit }) => state === "open" && culprit === name);
   const lasting = defects.filter(({ until }) => !until);
   const controls =
     measure && el("div", "controls", measurePicker(measures, measure), periodPicker(period));
-  const actions = [markButton("", kind === "switch" ? name : ""), nodes && silenceButton(nodes)];
+  const actions = [
+    markButton("", component.ends?.[level ? 0 : 1].device ?? name),
+    nodes && silenceButton(nodes),
+  ];
   put(
     root,
     heading(
@@ -170,7 +168,14 @@ export function render(root, { component, incidents, measures, measure, period, 
     ),
     incidents.length > 0 &&
       card("Incidents", null, portion("incidents", incidents, MOST_ROWS, incidentList)),
-    wayCard(crossings, open ? incidentTone(open) : "info"),
+    wayCard(
+      crossings,
+      open
+        ? incidentTone(open)
+        : lasting.some((defect) => defect.name === name)
+          ? "warning"
+          : "info",
+    ),
     el(
       "div",
       "columns",

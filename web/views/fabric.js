@@ -2,13 +2,14 @@
 
 import { get } from "../api.js";
 import { fabricPicture } from "../charts/fabric.js";
+import { swatch } from "../charts/heat.js";
 import { dotted, el, put } from "../lib/dom.js";
 import { count, number } from "../lib/format.js";
 import { namesIn, naturalOrder } from "../lib/hostlist.js";
 import { firstOf } from "../lib/measures.js";
 import { adjust, carried, toItem, toView } from "../lib/route.js";
 import { seconds, stretch } from "../lib/time.js";
-import { card, command, empty, heading, link, prose, table } from "../parts/basics.js";
+import { card, command, empty, heading, link, prose, table, tiles } from "../parts/basics.js";
 import { select } from "../parts/controls.js";
 import { incidentLines } from "../parts/events.js";
 import { icon } from "../parts/icons.js";
@@ -29,7 +30,7 @@ const LOOKS = {
   fault: { label: "at fault", fill: "heat-3", dot: 0.22 },
   degraded: { label: "degraded", fill: "heat-2", dot: 0.12 },
   suspect: { label: "suspected", fill: "heat-1", dot: 0.08 },
-  odd: { label: "worth a look", fill: "heat-1" },
+  odd: { label: "worth a look", fill: "heat-better" },
   unmeasured: { label: "not measured" },
   well: { label: "nothing found", fill: "heat-0" },
 };
@@ -37,16 +38,15 @@ const LOOKS = {
 /** @param {Route} route */
 export async function load({ params }) {
   const { time } = params;
-  const [map, { odd }, { incidents }, { measures }] = await Promise.all([
+  const [map, { incidents }, { measures }] = await Promise.all([
     get("switches", { time }),
-    get("fabric", { time, brief: true }),
     get("incidents", { suspects: !time, all: !!time, since: time, until: time }),
     get("measures"),
   ]);
   const own = incidents.filter(
     ({ scope, merged_into }) => ["switch", "link"].includes(scope) && !merged_into,
   );
-  return { params, map, odd, incidents: own, first: firstOf(measures) };
+  return { params, map, incidents: own, first: firstOf(measures) };
 }
 
 /** @typedef {Awaited<ReturnType<typeof load>>} Data */
@@ -66,7 +66,7 @@ function lookOfOddity({ kind }) {
  * What is wrong with each switch and link, by its name. A node's cable counts for its leaf.
  * @param {Data} data
  */
-function troublesOf({ map, odd, incidents }) {
+function troublesOf({ map, incidents }) {
   const switches = new Set(map.switches.map(({ name }) => name));
   const order = Object.values(LOOKS);
   /** @type {Map<string, {look: Look, notes: string[]}>} */
@@ -86,7 +86,7 @@ function troublesOf({ map, odd, incidents }) {
     for (const name of names)
       add(name, state === "suspect" ? LOOKS.suspect : LOOKS.fault, `incident ${id}`);
   }
-  for (const oddity of odd)
+  for (const oddity of map.odd)
     for (const name of oddity.names) add(name, lookOfOddity(oddity), oddity.text);
   return troubles;
 }
@@ -113,8 +113,7 @@ function graphOf(data) {
       look: samples ? LOOKS.well : LOOKS.unmeasured,
       notes: [],
     };
-    const usual = `level ${level} · ${count(nodes, "node")} · ${count(samples, "sample")}`;
-    return { name, level, look, notes: [usual, ...notes], href: toItem("switch", name, kept) };
+    return { name, level, nodes, samples, look, notes, href: toItem("switch", name, kept) };
   });
   const switches = all.filter((_, i) => chosen.has(i));
   const trunks = map.trunks
@@ -158,8 +157,10 @@ function switchesCard(switches) {
   const list = portion("switches", sorted, MOST_LISTED, (rows) =>
     table("Switches", rows, [
       { title: "Switch", cell: ({ name, href }) => link(href, name), style: "long" },
-      { title: "State", cell: ({ look }) => look.label },
-      { title: "Particulars", cell: ({ notes }) => dotted(...notes), style: "wide-only" },
+      { title: "State", cell: ({ look }) => el("span", "row", swatch(look), look.label) },
+      { title: "Level", cell: ({ level }) => level, style: "number wide-only" },
+      { title: "Nodes", cell: ({ nodes }) => number(nodes), style: "number wide-only" },
+      { title: "Samples", cell: ({ samples }) => number(samples), style: "number wide-only" },
     ]),
   );
   return card("Switches", "Those that need a look come first", list);
@@ -213,7 +214,6 @@ export function render(root, data) {
         : empty(`No switch has a rail named ${params.rail}.`),
     ),
     incidents.length > 0 && card("Incidents on switches and links", null, incidentLines(incidents)),
-    oddCard(data.odd),
-    switchesCard(switches),
+    tiles("wide", oddCard(map.odd), switchesCard(switches)),
   );
 }

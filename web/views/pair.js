@@ -1,6 +1,6 @@
 // Two nodes: the way from each to the other, and where each of them stands.
 
-import { get } from "../api.js";
+import { get, ifMissing } from "../api.js";
 import { el, put } from "../lib/dom.js";
 import { change, quantity } from "../lib/format.js";
 import { chooseMeasure, measureName } from "../lib/measures.js";
@@ -19,12 +19,18 @@ export async function load({ id, params }) {
   const wayOf = (/** @type {string} */ path) => get("fabric", { path, time, rail: measure?.rail });
   const there = await wayOf(id || "none");
   const names = [there.from, there.to];
-  const [back, nodes, { incidents }] = await Promise.all([
+  const [back, nodes, told] = await Promise.all([
     wayOf(`${there.to},${there.from}`),
-    Promise.all(names.map((name) => get("node", { name, time }))),
-    get("incidents", { nodes: id, all: !!time, since: time, until: time }),
+    Promise.all(names.map((name) => get("node", { name, time }).catch(ifMissing))),
+    get("incidents", { nodes: id, all: !!time, since: time, until: time }).catch(ifMissing),
   ]);
-  return { measure, there, back, nodes, incidents };
+  return {
+    measure,
+    there,
+    back,
+    nodes: nodes.filter((node) => !!node),
+    incidents: told?.incidents ?? [],
+  };
 }
 
 /** @param {Way} way */
