@@ -24,7 +24,7 @@ struct comparison {
 enum side_name { SIDE_A, SIDE_B, SIDE_COUNT };
 
 /* Both included; 0 for none. */
-struct span {
+struct time_span {
     int64_t first_us, last_us;
 };
 
@@ -40,7 +40,7 @@ struct side_figures {
     struct summary launches; /* of those that gave a value */
     size_t failed_launches;  /* those that gave none */
     struct failures samples;
-    struct span span;
+    struct time_span span;
     struct worst_node worst;
 };
 
@@ -68,7 +68,7 @@ struct differing_fact {
 
 struct comparison_table {
     const char *labels[SIDE_COUNT];
-    struct span spans[SIDE_COUNT];
+    struct time_span spans[SIDE_COUNT];
     double confidence; /* that all intervals hold */
     double share_read; /* of the samples; below 1 if they were too many */
     struct comparison_row *rows;
@@ -82,3 +82,9 @@ struct comparison_table {
 
 /* How much worse a ratio of B to A is, in logarithms: negative if better, NAN if unknown. */
 double worsening_of(const struct measure *measure, double ratio);
+
+/* NAN without samples. */
+double failed_share(struct failures samples);
+/* Whether so many more of the second's samples failed that it cannot be called as good, even if
+ * they are too few to prove it worse. */
+bool fails_notably_more(struct failures first, struct failures second);

@@ -11,7 +11,7 @@
 
 static const int64_t MAX_PAUSE_US = DAY_US;
 
-struct gathering {
+struct rollout_finder {
     const struct filter *filter;
     struct arena *arena;
     struct rollouts *rollouts;
@@ -21,26 +21,26 @@ struct gathering {
     struct text key;
 };
 
-static bool is_wanted(const struct gathering *gathering, const struct fact *fact)
+static bool is_wanted(const struct rollout_finder *finder, const struct fact *fact)
 {
-    const struct filter *filter = gathering->filter;
+    const struct filter *filter = finder->filter;
     return fact_concerns(fact, filter->stack, filter->check, filter->variant) &&
            (filter->nodes.count == 0 || is_empty(fact->node) ||
-            map_find_name(gathering->wanted_nodes, fact->node));
+            map_find_name(finder->wanted_nodes, fact->node));
 }
 
-static size_t find_rollout(struct gathering *gathering, const struct fact *fact)
+static size_t find_rollout(struct rollout_finder *finder, const struct fact *fact)
 {
     const char *parts[] = { fact->name,  fact->previous, fact->value,
                             fact->stack, fact->check,    fact->variant };
-    text_clear(&gathering->key);
+    text_clear(&finder->key);
     for (size_t i = 0; i < COUNT_OF(parts); i++)
-        text_append(&gathering->key, parts[i], strlen(parts[i]) + 1);
-    size_t *latest = map_slot(gathering->latest, gathering->key.data, gathering->key.length);
+        text_append(&finder->key, parts[i], strlen(parts[i]) + 1);
+    size_t *latest = map_slot(finder->latest, finder->key.data, finder->key.length);
 
-    struct rollouts *rollouts = gathering->rollouts;
+    struct rollouts *rollouts = finder->rollouts;
     if (*latest == 0 || fact->time_us - rollouts->items[*latest - 1].until_us > MAX_PAUSE_US) {
-        struct arena *arena = gathering->arena;
+        struct arena *arena = finder->arena;
         *arena_push(arena, rollouts->items, rollouts->count) = (struct rollout){
             .fact = { .time_us = fact->time_us,
                       .name = arena_strdup(arena, fact->name),
@@ -58,20 +58,20 @@ static size_t find_rollout(struct gathering *gathering, const struct fact *fact)
 static int gather(void *context, const struct fact *fact, struct pl_error *err)
 {
     (void)err;
-    struct gathering *gathering = context;
-    if (!is_wanted(gathering, fact))
+    struct rollout_finder *finder = context;
+    if (!is_wanted(finder, fact))
         return 0;
-    size_t index = find_rollout(gathering, fact);
-    struct rollout *rollout = &gathering->rollouts->items[index];
+    size_t index = find_rollout(finder, fact);
+    struct rollout *rollout = &finder->rollouts->items[index];
     rollout->until_us = fact->time_us;
     if (is_empty(fact->node))
         return 0;
 
-    text_clear(&gathering->key);
-    text_printf(&gathering->key, "%zu %s", index, fact->node);
-    bool *is_member = map_slot_name(gathering->members, gathering->key.data);
+    text_clear(&finder->key);
+    text_printf(&finder->key, "%zu %s", index, fact->node);
+    bool *is_member = map_slot_name(finder->members, finder->key.data);
     if (!*is_member)
-        strings_add(&rollout->nodes, gathering->arena, arena_strdup(gathering->arena, fact->node));
+        strings_add(&rollout->nodes, finder->arena, arena_strdup(finder->arena, fact->node));
     *is_member = true;
     return 0;
 }
@@ -103,10 +103,10 @@ static bool has_any(const struct strings *names, const struct map *wanted)
 
 /* A change to a switch or a link is a fact of the nodes under it, as an adapter's is of its node.
  */
-static int gather_fabric(struct survey *survey, const struct gathering *gathering,
+static int gather_fabric(struct survey *survey, const struct rollout_finder *finder,
                          struct pl_error *err)
 {
-    const struct filter *filter = gathering->filter;
+    const struct filter *filter = finder->filter;
     struct fabric_changes changes;
     struct fabric_history history;
     if (store_fabric_changes(survey->store, filter->since_us, filter->until_us, survey->arena,
@@ -122,13 +122,13 @@ static int gather_fabric(struct survey *survey, const struct gathering *gatherin
     for (const struct fabric_change *change = changes.items; change < changes.items + changes.count;
          change++) {
         struct strings nodes = nodes_under(survey, &history, change);
-        if (filter->nodes.count > 0 && !has_any(&nodes, gathering->wanted_nodes))
+        if (filter->nodes.count > 0 && !has_any(&nodes, finder->wanted_nodes))
             continue;
         struct fact fact = { change->time_us,
                              .name =
                                  arena_printf(survey->arena, "%s.%s", change->name, change->fact),
                              .previous = change->from, .value = change->to };
-        *arena_push(survey->arena, gathering->rollouts->items, gathering->rollouts->count) =
+        *arena_push(survey->arena, finder->rollouts->items, finder->rollouts->count) =
             (struct rollout){ fact, change->time_us, nodes };
     }
     return 0;
@@ -145,21 +145,21 @@ int change_log_rollouts(struct survey *survey, const struct filter *filter,
                         struct rollouts *rollouts, struct pl_error *err)
 {
     *rollouts = (struct rollouts){ 0 };
-    struct gathering gathering = { .filter = filter,
-                                   .arena = survey->arena,
-                                   .rollouts = rollouts,
-                                   .wanted_nodes = map_of_names(&filter->nodes),
-                                   .latest = map_create(sizeof(size_t)),
-                                   .members = map_create(sizeof(bool)) };
+    struct rollout_finder finder = { .filter = filter,
+                                     .arena = survey->arena,
+                                     .rollouts = rollouts,
+                                     .wanted_nodes = map_of_names(&filter->nodes),
+                                     .latest = map_create(sizeof(size_t)),
+                                     .members = map_create(sizeof(bool)) };
     int status = store_fact_changes_between(survey->store, filter->since_us, filter->until_us,
-                                            gather, &gathering, err);
+                                            gather, &finder, err);
     if (status == 0)
-        status = gather_fabric(survey, &gathering, err);
+        status = gather_fabric(survey, &finder, err);
     array_sort(rollouts->items, rollouts->count, sizeof *rollouts->items, oldest_first);
-    map_destroy(gathering.wanted_nodes);
-    map_destroy(gathering.latest);
-    map_destroy(gathering.members);
-    text_free(&gathering.key);
+    map_destroy(finder.wanted_nodes);
+    map_destroy(finder.latest);
+    map_destroy(finder.members);
+    text_free(&finder.key);
     return status;
 }
 

@@ -9,6 +9,7 @@ static const double CONFIDENCE = 0.95;
 
 /* A row that looks this much worse on too few launches keeps the whole from being called fine. */
 static const double WORRYING_RATIO = 1.2;
+static const double HEAVIEST_CHANGE = 100; /* in logarithms; a fall to zero counts as this */
 
 /* ---- The measures that both sides have */
 
@@ -82,10 +83,10 @@ static int find_holdings(const struct sides *sides, const struct side *side,
 }
 
 /* What a side has of a measure of either side. Its topic has no measure if it has nothing. */
-static struct source source_for(const struct sides *sides, const struct holdings *holdings,
-                                const struct measure *measure)
+static struct side_source source_for(const struct sides *sides, const struct holdings *holdings,
+                                     const struct measure *measure)
 {
-    struct source source = { 0 };
+    struct side_source source = { 0 };
     for (size_t i = 0; i < holdings->measured.count; i++)
         if (are_alike(sides->kind, measure, holdings->measured.items[i].measure))
             source.topic = holdings->measured.items[i];
@@ -111,7 +112,7 @@ static struct source source_for(const struct sides *sides, const struct holdings
 }
 
 struct pairing {
-    struct source sources[SIDE_COUNT];
+    struct side_source sources[SIDE_COUNT];
 };
 
 struct pairings {
@@ -123,7 +124,7 @@ struct pairings {
 static bool is_counted(const struct pairings *pairings, const struct measure *measure)
 {
     for (size_t i = 0; i < pairings->count; i++)
-        for (const struct source *source = pairings->items[i].sources;
+        for (const struct side_source *source = pairings->items[i].sources;
              source < pairings->items[i].sources + SIDE_COUNT; source++)
             if (source->topic.measure->id == measure->id ||
                 (source->crashes && source->crashes->id == measure->id))
@@ -162,7 +163,7 @@ static int read_rows(const struct sides *sides, struct row_drafts *drafts, struc
     int status = 0;
     for (size_t i = 0; i < pairings.count && status == 0; i++) {
         size_t limit = points_allowance(sides->survey, SIDE_COUNT * (pairings.count - i));
-        struct measure_samples samples;
+        struct both_samples samples;
         status = samples_read_fairly(sides, pairings.items[i].sources, limit, &samples, err);
         if (status == 0)
             status = rows_add(sides, &samples, &incidents, drafts, err);
@@ -179,11 +180,11 @@ static bool has_two_sides(const struct comparison_row *row)
     return row->sides[SIDE_A].span.last_us && row->sides[SIDE_B].span.last_us;
 }
 
-static void widen(struct span *span, struct span by)
+static void widen(struct time_span *span, struct time_span by)
 {
     if (by.last_us)
-        *span = (struct span){ span->first_us ? MIN(span->first_us, by.first_us) : by.first_us,
-                               MAX(span->last_us, by.last_us) };
+        *span = (struct time_span){ span->first_us ? MIN(span->first_us, by.first_us) : by.first_us,
+                                    MAX(span->last_us, by.last_us) };
 }
 
 static void judge_rows(const struct sides *sides, struct row_drafts *drafts, double min_change,
@@ -209,28 +210,27 @@ static void judge_rows(const struct sides *sides, struct row_drafts *drafts, dou
     }
 }
 
-static double worsening(const struct comparison_row *row)
+static bool is_worrying(const struct comparison_row *row)
 {
-    return worsening_of(row->sides[SIDE_B].measure, row->result.ratio);
+    return worsening_of(row->sides[SIDE_B].measure, row->result.ratio) >= log(WORRYING_RATIO) ||
+           fails_notably_more(row->sides[SIDE_A].samples, row->sides[SIDE_B].samples);
 }
 
-/* Of those with the verdict, the one with the largest change; a loss before any gain, if undecided.
- */
+/* How much a row tells: any with two sides more than one without, and a worrying one most. */
+static double weight_of(const struct comparison_row *row)
+{
+    double size = fmin(fmax(fabs(log(row->result.ratio)), 0), HEAVIEST_CHANGE);
+    return size + HEAVIEST_CHANGE * (has_two_sides(row) + is_worrying(row));
+}
+
 static const struct comparison_row *largest_of(const struct comparison_table *table,
                                                enum comparison_verdict verdict)
 {
     const struct comparison_row *largest = NULL;
-    double most = -INFINITY;
     for (const struct comparison_row *row = table->rows; row < table->rows + table->row_count;
-         row++) {
-        double size = fabs(log(row->result.ratio));
-        if (verdict == COMPARISON_TOO_LITTLE_DATA && worsening(row) < log(WORRYING_RATIO))
-            size = fmin(size, log(WORRYING_RATIO));
-        if (row->result.verdict == verdict && (!largest || size > most)) {
+         row++)
+        if (row->result.verdict == verdict && (!largest || weight_of(row) > weight_of(largest)))
             largest = row;
-            most = isnan(size) ? -INFINITY : size;
-        }
-    }
     return largest;
 }
 
@@ -240,7 +240,7 @@ static enum comparison_verdict verdict_of_all(const struct comparison_table *tab
     if (table->counts[COMPARISON_WORSE] > 0)
         return COMPARISON_WORSE;
     if (table->counts[COMPARISON_TOO_LITTLE_DATA] == table->row_count ||
-        (undecided && worsening(undecided) >= log(WORRYING_RATIO)))
+        (undecided && is_worrying(undecided)))
         return COMPARISON_TOO_LITTLE_DATA;
     if (table->counts[COMPARISON_BETTER] > 0)
         return COMPARISON_BETTER;

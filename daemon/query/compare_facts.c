@@ -151,7 +151,7 @@ int facts_compare(const struct sides *sides, const struct row_drafts *drafts,
      */
     int64_t times_us[SIDE_COUNT];
     for (int name = 0; name < SIDE_COUNT; name++) {
-        const struct span *span = &fullest->row.sides[name].span;
+        const struct time_span *span = &fullest->row.sides[name].span;
         times_us[name] = span->first_us + (span->last_us - span->first_us) / 2;
     }
     if (sides->kind == OPERAND_NODES || sides->kind == OPERAND_GROUP)

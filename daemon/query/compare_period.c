@@ -55,9 +55,9 @@ static int keep_own(const struct sides *sides, enum side_name name, const struct
     return 0;
 }
 
-static int read_side(const struct sides *sides, enum side_name name, const struct source *source,
-                     const struct extent *extent, size_t limit, struct side_samples *samples,
-                     struct pl_error *err)
+static int read_side(const struct sides *sides, enum side_name name,
+                     const struct side_source *source, const struct extent *extent, size_t limit,
+                     struct side_samples *samples, struct pl_error *err)
 {
     const struct measure *measure = source->topic.measure;
     struct points points = { 0 };
@@ -71,12 +71,12 @@ static int read_side(const struct sides *sides, enum side_name name, const struc
     return status;
 }
 
-static bool is_within(const struct side_sample *sample, struct span span)
+static bool is_within(const struct side_sample *sample, struct time_span span)
 {
     return sample->point.time_us >= span.first_us && sample->point.time_us <= span.last_us;
 }
 
-static size_t launches_within(const struct side_samples *samples, struct span span)
+static size_t launches_within(const struct side_samples *samples, struct time_span span)
 {
     size_t count = 0;
     const struct point *last = NULL;
@@ -89,13 +89,13 @@ static size_t launches_within(const struct side_samples *samples, struct span sp
     return count;
 }
 
-static bool both_have(const struct measure_samples *samples, struct span span, size_t launches)
+static bool both_have(const struct both_samples *samples, struct time_span span, size_t launches)
 {
     return launches_within(&samples->sides[SIDE_A], span) >= launches &&
            launches_within(&samples->sides[SIDE_B], span) >= launches;
 }
 
-static void keep_within(struct side_samples *samples, struct span span)
+static void keep_within(struct side_samples *samples, struct time_span span)
 {
     size_t kept = 0;
     for (size_t i = 0; i < samples->count; i++)
@@ -104,9 +104,9 @@ static void keep_within(struct side_samples *samples, struct span span)
     samples->count = kept;
 }
 
-static struct span span_of(const struct side_samples *samples)
+static struct time_span span_of(const struct side_samples *samples)
 {
-    struct span span = { INT64_MAX, 0 };
+    struct time_span span = { INT64_MAX, 0 };
     for (size_t i = 0; i < samples->count; i++) {
         span.first_us = MIN(span.first_us, samples->items[i].point.time_us);
         span.last_us = MAX(span.last_us, samples->items[i].point.time_us);
@@ -115,7 +115,7 @@ static struct span span_of(const struct side_samples *samples)
 }
 
 /* Whether one side took over from the other, at most with a short time of both between. */
-static bool are_apart(struct span a, struct span b, struct span shared)
+static bool are_apart(struct time_span a, struct time_span b, struct time_span shared)
 {
     int64_t shared_us = shared.last_us - shared.first_us;
     int64_t shorter_us = MIN(a.last_us - a.first_us, b.last_us - b.first_us);
@@ -124,41 +124,42 @@ static bool are_apart(struct span a, struct span b, struct span shared)
 }
 
 /* Around the time of both or, if they are apart, the gap between them. */
-static struct span nearest_span(const struct measure_samples *samples, struct span shared)
+static struct time_span nearest_span(const struct both_samples *samples, struct time_span shared)
 {
-    struct span span = { 0 };
+    struct time_span span = { 0 };
     for (size_t i = 0; i < COUNT_OF(lengths_us) && !both_have(samples, span, ENOUGH_LAUNCHES); i++)
-        span = (struct span){ shared.last_us - lengths_us[i] + 1,
-                              shared.first_us + lengths_us[i] - 1 };
+        span = (struct time_span){ shared.last_us - lengths_us[i] + 1,
+                                   shared.first_us + lengths_us[i] - 1 };
     return span;
 }
 
-static struct span latest_span(const struct measure_samples *samples, struct span shared,
-                               bool has_start)
+static struct time_span latest_span(const struct both_samples *samples, struct time_span shared,
+                                    bool has_start)
 {
-    struct span whole = { 0 };
+    struct time_span whole = { 0 };
     for (size_t i = 0; i < COUNT_OF(margins_us) && !both_have(samples, whole, SHIFT_MIN_VALUES);
          i++)
-        whole = (struct span){ shared.first_us - margins_us[i], shared.last_us + margins_us[i] };
+        whole =
+            (struct time_span){ shared.first_us - margins_us[i], shared.last_us + margins_us[i] };
     for (size_t i = 0; i < COUNT_OF(lengths_us) && !has_start; i++) {
-        struct span latest = { MAX(whole.first_us, shared.last_us - lengths_us[i] + 1),
-                               whole.last_us };
+        struct time_span latest = { MAX(whole.first_us, shared.last_us - lengths_us[i] + 1),
+                                    whole.last_us };
         if (both_have(samples, latest, ENOUGH_LAUNCHES))
             return latest;
     }
     return whole;
 }
 
-static void keep_shared(struct measure_samples *samples, bool has_start)
+static void keep_shared(struct both_samples *samples, bool has_start)
 {
     if (samples->sides[SIDE_A].count == 0 || samples->sides[SIDE_B].count == 0)
         return;
-    struct span a = span_of(&samples->sides[SIDE_A]), b = span_of(&samples->sides[SIDE_B]);
-    struct span shared = { MAX(a.first_us, b.first_us), MIN(a.last_us, b.last_us) };
+    struct time_span a = span_of(&samples->sides[SIDE_A]), b = span_of(&samples->sides[SIDE_B]);
+    struct time_span shared = { MAX(a.first_us, b.first_us), MIN(a.last_us, b.last_us) };
     samples->apart = are_apart(a, b, shared);
     if (samples->apart && has_start)
         return;
-    struct span span =
+    struct time_span span =
         samples->apart ? nearest_span(samples, shared) : latest_span(samples, shared, has_start);
     /* A side whose few launches enclose all of the other's has none in the time of both. */
     if (!both_have(samples, span, 1)) {
@@ -175,8 +176,8 @@ static int64_t earlier_us(int64_t time_us, int64_t limit_us)
 }
 
 /* Reaches further back from the end of the side that ends first, until both have enough. */
-static int read_latest(const struct sides *sides, const struct source *sources, size_t limit,
-                       struct measure_samples *samples, struct pl_error *err)
+static int read_latest(const struct sides *sides, const struct side_source *sources, size_t limit,
+                       struct both_samples *samples, struct pl_error *err)
 {
     struct survey *survey = sides->survey;
     const struct extent *asked = &sides->side[SIDE_A].extent;
@@ -185,8 +186,8 @@ static int read_latest(const struct sides *sides, const struct source *sources, 
     int64_t next_us = MAX(end_us, MAX(a->first_us, b->first_us));
     size_t budget = survey->budget;
     for (size_t i = asked->since_us ? COUNT_OF(lengths_us) - 1 : 0; i < COUNT_OF(lengths_us); i++) {
-        struct span span = { MAX(end_us - lengths_us[i], asked->since_us),
-                             earlier_us(next_us + lengths_us[i], asked->until_us) };
+        struct time_span span = { MAX(end_us - lengths_us[i], asked->since_us),
+                                  earlier_us(next_us + lengths_us[i], asked->until_us) };
         survey->budget = budget;
         for (int name = 0; name < SIDE_COUNT; name++) {
             struct extent extent = sides->side[name].extent;
@@ -206,11 +207,11 @@ static int read_latest(const struct sides *sides, const struct source *sources, 
     return 0;
 }
 
-int samples_read_fairly(const struct sides *sides, const struct source sources[SIDE_COUNT],
-                        size_t limit, struct measure_samples *samples, struct pl_error *err)
+int samples_read_fairly(const struct sides *sides, const struct side_source sources[SIDE_COUNT],
+                        size_t limit, struct both_samples *samples, struct pl_error *err)
 {
     const struct measure *a = sources[SIDE_A].topic.measure, *b = sources[SIDE_B].topic.measure;
-    *samples = (struct measure_samples){ .measures = { a, b } };
+    *samples = (struct both_samples){ .measures = { a, b } };
     if (sides->kind != OPERAND_TIME && sides->kind != OPERAND_MARK)
         return read_latest(sides, sources, limit, samples, err);
 

@@ -54,7 +54,7 @@ static struct launch_batch launches_of(const struct side_samples *samples,
     int64_t *times_us = arena_new(arena, int64_t, total);
     struct failures *failures = arena_new(arena, struct failures, total);
     struct launch_batch batch = { .values = medians, .samples = failures, .times_us = times_us };
-    struct span *span = &figures->span;
+    struct time_span *span = &figures->span;
     for (size_t first = 0, end = 0; first < samples->count; first = end) {
         const struct point *start = &samples->items[first].point;
         size_t value_count = 0, failed = 0;
@@ -220,7 +220,7 @@ static struct incident_ends find_ends(const struct cluster *cluster,
 
 /* A slow node slows its partner, so a pair with an end on each side tells against both. It is given
  * only to a side that has too little else, and never to both. */
-static int add_row(const struct sides *sides, const struct measure_samples *samples,
+static int add_row(const struct sides *sides, const struct both_samples *samples,
                    const struct incident_list *incidents, struct comparison_row row,
                    struct row_drafts *drafts, struct pl_error *err)
 {
@@ -271,7 +271,7 @@ static unsigned paths_of(const struct side_samples *samples, const struct compar
 
 /* A further switch adds more latency than most faults do, so a median over several paths would
  * follow their mix. A side from before the topology was known can only be taken whole. */
-static int add_paths(const struct sides *sides, const struct measure_samples *samples,
+static int add_paths(const struct sides *sides, const struct both_samples *samples,
                      const struct incident_list *incidents, struct comparison_row row,
                      struct row_drafts *drafts, struct pl_error *err)
 {
@@ -301,7 +301,7 @@ static struct strings groups_of(const struct side_samples *samples, struct arena
 
 /* A group that B lacks is not asked about. Sides with no group in common were chosen for their
  * hardware, and are taken whole. */
-int rows_add(const struct sides *sides, const struct measure_samples *samples,
+int rows_add(const struct sides *sides, const struct both_samples *samples,
              const struct incident_list *incidents, struct row_drafts *drafts, struct pl_error *err)
 {
     struct arena *arena = sides->survey->arena;

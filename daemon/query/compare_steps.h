@@ -49,7 +49,7 @@ size_t side_count_nodes(const struct sides *sides, enum side_name name,
 /* ---- compare_period.c */
 
 /* What one side has of a measure. */
-struct source {
+struct side_source {
     struct topic topic;
     const struct measure *crashes; /* the launches that died before they named a size; or NULL */
 };
@@ -66,7 +66,7 @@ struct side_samples {
     size_t count;
 };
 
-struct measure_samples {
+struct both_samples {
     const struct measure *measures[SIDE_COUNT];
     struct side_samples sides[SIDE_COUNT];
     bool apart;
@@ -75,8 +75,8 @@ struct measure_samples {
 bool same_launch(const struct point *a, const struct point *b);
 
 /* Reads at most about `limit` samples of each side. */
-int samples_read_fairly(const struct sides *sides, const struct source sources[SIDE_COUNT],
-                        size_t limit, struct measure_samples *samples, struct pl_error *err);
+int samples_read_fairly(const struct sides *sides, const struct side_source sources[SIDE_COUNT],
+                        size_t limit, struct both_samples *samples, struct pl_error *err);
 
 /* ---- compare_rows.c */
 
@@ -96,7 +96,7 @@ struct row_drafts {
 };
 
 /* Adds a row for each cohort. `incidents` are those that a row may be held against. */
-int rows_add(const struct sides *sides, const struct measure_samples *samples,
+int rows_add(const struct sides *sides, const struct both_samples *samples,
              const struct incident_list *incidents, struct row_drafts *drafts,
              struct pl_error *err);
 

@@ -17,7 +17,7 @@ enum {
 };
 
 /* One call's reading: either whole days, or the days of some picked nodes. */
-struct reader {
+struct point_reader {
     struct survey *survey;
     const struct measure *measure;
     const struct extent *extent;
@@ -47,7 +47,7 @@ static struct point point_of(const struct sample *sample)
                            .outcome = sample->outcome };
 }
 
-static int keep(struct reader *reader, const struct point *point, struct pl_error *err)
+static int keep(struct point_reader *reader, const struct point *point, struct pl_error *err)
 {
     const struct extent *extent = reader->extent;
     bool may_be_others = extent->nodes && reader->node == 0;
@@ -73,7 +73,7 @@ static int visit_fleet_sample(void *context, const struct sample *sample, struct
 /* A pair or set is met again with each of its nodes, and is kept only the first time. */
 static int visit_node_sample(void *context, const struct sample *sample, struct pl_error *err)
 {
-    struct reader *reader = context;
+    struct point_reader *reader = context;
     const int64_t *first_for = NULL;
     if (sample->subject < 0) {
         int64_t *slot = map_slot(reader->reported, &sample->subject, sizeof sample->subject);
@@ -86,7 +86,7 @@ static int visit_node_sample(void *context, const struct sample *sample, struct 
     return first_for && *first_for != reader->node ? 0 : keep(reader, &point, err);
 }
 
-static int read_between(struct reader *reader, int64_t since_us, int64_t until_us,
+static int read_between(struct point_reader *reader, int64_t since_us, int64_t until_us,
                         struct pl_error *err)
 {
     struct store *store = reader->survey->store;
@@ -98,7 +98,7 @@ static int read_between(struct reader *reader, int64_t since_us, int64_t until_u
 }
 
 /* Reads one day in every `stride`, ending with the latest. */
-static int read_days(struct reader *reader, size_t stride, struct pl_error *err)
+static int read_days(struct point_reader *reader, size_t stride, struct pl_error *err)
 {
     const struct extent *extent = reader->extent;
     if (stride == 1)
@@ -112,12 +112,13 @@ static int read_days(struct reader *reader, size_t stride, struct pl_error *err)
     return 0;
 }
 
-static size_t candidate_count(const struct reader *reader)
+static size_t candidate_count(const struct point_reader *reader)
 {
     return reader->extent->nodes ? reader->extent->nodes->count : reader->survey->cluster.count;
 }
 
-static int read_nodes(struct reader *reader, size_t picks, size_t day_stride, struct pl_error *err)
+static int read_nodes(struct point_reader *reader, size_t picks, size_t day_stride,
+                      struct pl_error *err)
 {
     const struct node_choice *nodes = reader->extent->nodes;
     int status = 0;
@@ -132,20 +133,20 @@ static int read_nodes(struct reader *reader, size_t picks, size_t day_stride, st
 }
 
 /* About how many one node has, if all nodes are measured alike. */
-static double node_samples(const struct reader *reader)
+static double node_samples(const struct point_reader *reader)
 {
     double nodes = (double)reader->survey->cluster.count;
     return reader->total * fmin(MAX(reader->measure->node_count, 1), nodes) / nodes;
 }
 
 /* Of reading one node, in samples. */
-static double node_cost(const struct reader *reader)
+static double node_cost(const struct point_reader *reader)
 {
     return node_samples(reader) + SEEK_COST * (double)reader->days.count;
 }
 
 /* Of reading all that is wanted node by node. */
-static double nodes_cost(const struct reader *reader)
+static double nodes_cost(const struct point_reader *reader)
 {
     const struct node_choice *nodes = reader->extent->nodes;
     return nodes ? node_cost(reader) * (double)nodes->count : INFINITY;
@@ -162,14 +163,14 @@ static void note_share(struct survey *survey, double share)
     survey->share_read = fmin(survey->share_read, share);
 }
 
-static int read_some_days(struct reader *reader, double limit, struct pl_error *err)
+static int read_some_days(struct point_reader *reader, double limit, struct pl_error *err)
 {
     double stride = ceil(reader->total / limit);
     note_share(reader->survey, 1 / stride);
     return read_days(reader, (size_t)stride, err);
 }
 
-static int read_some_nodes(struct reader *reader, double limit, struct pl_error *err)
+static int read_some_nodes(struct point_reader *reader, double limit, struct pl_error *err)
 {
     size_t candidates = candidate_count(reader), affordable = (size_t)(limit / node_cost(reader));
     size_t picks = MIN(MAX(affordable, MIN_PICKED_NODES), candidates);
@@ -182,7 +183,7 @@ static int read_some_nodes(struct reader *reader, double limit, struct pl_error 
 }
 
 /* Whole days are cheap to read and favour no node, so they come first where enough of them fit. */
-static int read_spread(struct reader *reader, double limit, struct pl_error *err)
+static int read_spread(struct point_reader *reader, double limit, struct pl_error *err)
 {
     const struct extent *extent = reader->extent;
     if (survey_cluster(reader->survey, err) < 0)
@@ -198,7 +199,7 @@ static int read_spread(struct reader *reader, double limit, struct pl_error *err
     return reader->points->count > before || extent->nodes ? 0 : read_some_days(reader, limit, err);
 }
 
-static int read_cheapest(struct reader *reader, double limit, struct pl_error *err)
+static int read_cheapest(struct point_reader *reader, double limit, struct pl_error *err)
 {
     struct survey *survey = reader->survey;
     if (isinf(limit) && has_few_nodes(reader->extent)) /* asks nothing about the fleet */
@@ -217,7 +218,7 @@ static int read_cheapest(struct reader *reader, double limit, struct pl_error *e
                                 : read_days(reader, 1, err);
 }
 
-static int read_within(struct reader *reader, double limit, struct pl_error *err)
+static int read_within(struct point_reader *reader, double limit, struct pl_error *err)
 {
     reader->places = places_create(reader->survey);
     reader->reported = map_create(sizeof(int64_t));
@@ -230,11 +231,11 @@ static int read_within(struct reader *reader, double limit, struct pl_error *err
 int points_read(struct survey *survey, const struct measure *measure, const struct extent *extent,
                 size_t limit, struct points *points, struct pl_error *err)
 {
-    struct reader reader = { .survey = survey,
-                             .measure = measure,
-                             .extent = extent,
-                             .points = points,
-                             .refuse_past = SIZE_MAX };
+    struct point_reader reader = { .survey = survey,
+                                   .measure = measure,
+                                   .extent = extent,
+                                   .points = points,
+                                   .refuse_past = SIZE_MAX };
     return read_within(&reader, (double)limit, err);
 }
 
@@ -250,11 +251,11 @@ int points_read_all(struct survey *survey, const struct measure *measure,
                     const struct extent *extent, size_t limit, struct points *points,
                     struct pl_error *err)
 {
-    struct reader reader = { .survey = survey,
-                             .measure = measure,
-                             .extent = extent,
-                             .points = points,
-                             .refuse_past = limit };
+    struct point_reader reader = { .survey = survey,
+                                   .measure = measure,
+                                   .extent = extent,
+                                   .points = points,
+                                   .refuse_past = limit };
     return read_within(&reader, INFINITY, err);
 }
 

@@ -22,7 +22,7 @@ static const int64_t CHANGES_BEFORE_US = 3 * DAY_US;
 enum { MAX_CHANGES = 50 };
 
 /* One node's part in the job. */
-struct member {
+struct job_member {
     int64_t end_us;              /* of its last part */
     int64_t before_us, after_us; /* its good samples nearest to that, or 0 */
     bool at_fault, in_doubt;
@@ -50,7 +50,7 @@ static void gather_members(struct inquiry *inquiry)
         why->since_us = MIN(why->since_us, part->start_us);
         why->until_us = MAX(why->until_us, end_of(inquiry, part));
         for (size_t k = 0; k < part->nodes.count; k++) {
-            struct member *member = map_slot_name(inquiry->members, part->nodes.items[k]);
+            struct job_member *member = map_slot_name(inquiry->members, part->nodes.items[k]);
             if (member->end_us == 0)
                 strings_add(&why->nodes, inquiry->survey->arena, part->nodes.items[k]);
             member->end_us = MAX(member->end_us, end_of(inquiry, part));
@@ -96,7 +96,7 @@ static struct job_fault fault_of(const struct inquiry *inquiry, const struct inc
         struct strings nodes =
             incident_touches(incident, affected, part, &inquiry->history, inquiry->survey->arena);
         for (size_t k = 0; k < nodes.count; k++) {
-            struct member *member = map_find_name(inquiry->members, nodes.items[k]);
+            struct job_member *member = map_find_name(inquiry->members, nodes.items[k]);
             member->at_fault |= bearing == BEARING_AT_FAULT;
             member->in_doubt |= bearing <= BEARING_SUSPECT;
             fault.bearing = MIN(fault.bearing, bearing);
@@ -157,7 +157,7 @@ static int find_faults(struct inquiry *inquiry, struct pl_error *err)
 /* ---- When each node was measured */
 
 /* The sample that speaks for the node, or 0. */
-static int64_t nearest_sample_us(const struct member *member)
+static int64_t nearest_sample_us(const struct job_member *member)
 {
     int64_t before_us = member->before_us ? member->end_us - member->before_us : INT64_MAX;
     int64_t after_us = member->after_us ? member->after_us - member->end_us : INT64_MAX;
@@ -169,7 +169,7 @@ static int64_t nearest_sample_us(const struct member *member)
 
 static void note_sample(const struct inquiry *inquiry, const char *node, int64_t time_us)
 {
-    struct member *member = map_find_name(inquiry->members, node);
+    struct job_member *member = map_find_name(inquiry->members, node);
     if (member && time_us <= member->end_us)
         member->before_us = MAX(member->before_us, time_us);
     else if (member && (member->after_us == 0 || time_us < member->after_us))
@@ -204,7 +204,7 @@ static int read_measure(const struct inquiry *inquiry, const struct measure *mea
     struct strings wanted = { 0 };
     struct extent extent = { .since_us = INT64_MAX };
     for (size_t i = 0; i < map_count(inquiry->members); i++) {
-        const struct member *member = map_value_at(inquiry->members, i);
+        const struct job_member *member = map_value_at(inquiry->members, i);
         const char *name = map_key_at(inquiry->members, i);
         if (nearest_sample_us(member) || !cluster_node_named(&survey->cluster, name))
             continue;
@@ -270,7 +270,7 @@ static void sort_out_nodes(const struct inquiry *inquiry)
     struct arena *arena = inquiry->survey->arena;
     for (size_t i = 0; i < why->nodes.count; i++) {
         const char *name = why->nodes.items[i];
-        const struct member *member = map_find_name(inquiry->members, name);
+        const struct job_member *member = map_find_name(inquiry->members, name);
         int64_t sample_us = nearest_sample_us(member);
         if (member->at_fault || member->in_doubt) {
             strings_add(member->at_fault ? &why->at_fault : &why->in_doubt, arena, name);
@@ -294,7 +294,7 @@ static void sort_out_nodes(const struct inquiry *inquiry)
 static int inquire(struct survey *survey, const struct user_jobs *parts, struct why *why,
                    struct pl_error *err)
 {
-    struct inquiry inquiry = { survey, parts, map_create(sizeof(struct member)), .why = why };
+    struct inquiry inquiry = { survey, parts, map_create(sizeof(struct job_member)), .why = why };
     gather_members(&inquiry);
     struct filter changes = { .nodes = why->nodes,
                               .since_us = MAX(why->since_us - CHANGES_BEFORE_US, 1),

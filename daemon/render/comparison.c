@@ -20,14 +20,9 @@ static const struct {
 
 static const char *const side_keys[SIDE_COUNT] = { "a", "b" };
 
-static double failed_share(const struct side_figures *side)
-{
-    return side->samples.total ? (double)side->samples.failed / (double)side->samples.total : NAN;
-}
-
 /* ---- JSON */
 
-static void put_span(json_t *object, struct span span)
+static void put_span(json_t *object, struct time_span span)
 {
     json_put(object, "since", json_time(span.first_us));
     json_put(object, "until", json_time(span.last_us));
@@ -37,7 +32,7 @@ static json_t *json_side(const struct side_figures *side)
 {
     json_t *object = json_object();
     json_put_summary(object, &side->launches, side->failed_launches);
-    json_put(object, "failed_share", json_measured(failed_share(side)));
+    json_put(object, "failed_share", json_measured(failed_share(side->samples)));
     json_put(object, "samples", json_integer((json_int_t)side->samples.total));
     put_span(object, side->span);
     json_t *worst = side->worst.name ? json_object() : json_null();
@@ -127,8 +122,8 @@ static void add_row(struct table *table, const struct comparison_row *row, struc
                    change_label(result->high - 1).text);
     table_cell(table, TONE_PLAIN, "%s / %s", launches_phrase(a, arena), launches_phrase(b, arena));
     if (a->samples.failed > 0 || b->samples.failed > 0)
-        table_cell(table, TONE_WARNING, "%s / %s", share_phrase(failed_share(a), arena),
-                   share_phrase(failed_share(b), arena));
+        table_cell(table, TONE_WARNING, "%s / %s", share_phrase(failed_share(a->samples), arena),
+                   share_phrase(failed_share(b->samples), arena));
     else
         table_text(table, "");
     table_cell(table, verdicts[result->verdict].tone, "%s", verdicts[result->verdict].words);
@@ -167,7 +162,7 @@ static void print_facts(const struct comparison_table *comparison, struct termin
 void comparison_print(const struct comparison_table *table, struct terminal *terminal)
 {
     for (int name = 0; name < SIDE_COUNT; name++) {
-        const struct span *span = &table->spans[name];
+        const struct time_span *span = &table->spans[name];
         terminal_print(terminal, TONE_STRONG, "%c: %s", 'A' + name, table->labels[name]);
         if (span->last_us)
             terminal_print(terminal, TONE_PLAIN, ", measured from %s to %s",

@@ -25,19 +25,14 @@ static size_t launch_count(const struct side_figures *side)
     return side->launches.count + side->failed_launches;
 }
 
-static double failed_share(const struct side_figures *side)
-{
-    return (double)side->samples.failed / (double)MAX(side->samples.total, 1);
-}
-
-/* "+15% in pairs 8 B latency", with its failures if they differ. */
+/* "+15% in pairs 8 B latency", with its failures if it has any. */
 static const char *row_phrase(const struct comparison_row *row, struct arena *arena)
 {
     const struct side_figures *a = &row->sides[SIDE_A], *b = &row->sides[SIDE_B];
     struct strings parts = { 0 };
     if (!isnan(row->result.ratio))
         strings_add(&parts, arena, arena_strdup(arena, change_label(row->result.ratio - 1).text));
-    if (failed_share(a) != failed_share(b))
+    if (a->samples.failed > 0 || b->samples.failed > 0)
         strings_add(&parts, arena,
                     arena_printf(arena, "%zu of %zu samples failed (A: %zu of %zu)",
                                  b->samples.failed, b->samples.total, a->samples.failed,
@@ -79,7 +74,7 @@ static const char *undecided_summary(const struct comparison_table *table, struc
     const char *needed =
         MIN(of_a, of_b) < SHIFT_MIN_VALUES
             ? arena_printf(arena, "A verdict takes at least %d runs a side", SHIFT_MIN_VALUES)
-            : "The runs vary too much for so few";
+            : "With so few runs, that may be chance";
     return arena_printf(arena, "Too little data: %s %s. %s: A has %zu and B has %zu.", seen,
                         row_phrase(row, arena), needed, of_a, of_b);
 }

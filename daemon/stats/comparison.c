@@ -174,5 +174,8 @@ struct comparison comparison_of(const struct launch_batch *first, const struct l
         result.verdict = COMPARISON_WORSE;
     else if (result.verdict != COMPARISON_WORSE && fails_more(first, second, rule->risk / 2))
         result.verdict = COMPARISON_BETTER;
+    else if (result.verdict != COMPARISON_WORSE && launches_beyond(second, 0).failed > 1 &&
+             fails_notably_more(batch_failures(first), batch_failures(second)))
+        result.verdict = COMPARISON_TOO_LITTLE_DATA;
     return result;
 }

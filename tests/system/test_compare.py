@@ -113,7 +113,7 @@ def test_one_run_a_side_is_summed_up_and_is_not_fine(site):
     assert "B looks worse in both rows, with -95%" in closing and "at least 3 runs a side" in closing
 
 
-@pytest.mark.parametrize("crashed, verdict", [(0, "no_change"), (12, "worse"), (20, "worse")])
+@pytest.mark.parametrize("crashed, verdict", [(0, "no_change"), (3, "too_little_data"), (12, "worse"), (20, "worse")])
 def test_launches_that_die_before_naming_a_size_count_against_every_size(site, crashed, verdict):
     rows = []
     for run in range(20):
