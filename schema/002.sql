@@ -172,8 +172,17 @@ DROP TABLE old_wishes;
 -- That of its nodes.
 ALTER TABLE jobs ADD COLUMN island TEXT NOT NULL DEFAULT '';
 
--- The pairs that the planner chose, as a:b, separated by spaces.
+-- The pairs that the planner chose, as a:b,c:d.
 ALTER TABLE jobs ADD COLUMN pairs TEXT NOT NULL DEFAULT '';
+
+-- The latest job with a pair over each link or suspect switch, or that loaded a leaf's uplinks.
+CREATE TABLE crossings (
+    component TEXT NOT NULL,
+    loaded    INTEGER NOT NULL,
+    job       INTEGER NOT NULL,
+    time      INTEGER NOT NULL,
+    PRIMARY KEY (component, loaded)
+) WITHOUT ROWID;
 
 -- See store/resumed_nodes.h.
 ALTER TABLE requests ADD COLUMN resume INTEGER NOT NULL DEFAULT 0;

@@ -157,3 +157,13 @@ scaling:
       at_least: 70%
       toy_below: 1ms
       means: With the same work on each node, more nodes take longer, so the time goes into communication.
+
+# Adaptive routing steers a single pair round a bad uplink, so this loads all of a leaf's at once.
+uplinks:
+  pattern: bibandwidth:1MiB
+  scope: stacks
+  layout: pairs
+  loads_uplinks: true
+  rounds: 1
+  every: 7d
+  timeout: 1m

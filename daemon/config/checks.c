@@ -302,6 +302,7 @@ static const struct field check_fields[] = {
     FIELD(struct check, "facts", facts, read_facts),
     FIELD(struct check, "scope", scope, read_scope),
     FIELD(struct check, "layout", layout, read_layout),
+    FIELD(struct check, "loads_uplinks", loads_uplinks, read_flag),
     FIELD(struct check, "every", every_us, read_every),
     FIELD(struct check, "timeout", timeout_us, read_duration),
     FIELD(struct check, "launches", launches, read_count),
@@ -334,6 +335,11 @@ static int read_check(struct reader *reader, struct value *value, void *target)
                            : "this is no built-in check, so it needs a `pattern` or a `command`");
     if (!check->command && (check->metric_count || check->facts.count))
         return value_refuse(reader->err, value, "`metrics` and `facts` go with a `command`");
+    if (check->loads_uplinks &&
+        (check->command || check->scope != CHECK_OF_STACKS || check->layout != LAYOUT_PAIRS))
+        return value_refuse(
+            reader->err, value,
+            "`loads_uplinks` needs a `pattern`, `scope: stacks` and `layout: pairs`");
     if (vet_check(reader, value, check) < 0)
         return -1;
     if (check->layout == LAYOUT_EACH && !value_get(value, "ranks_per_node"))

@@ -52,6 +52,7 @@ struct cycle {
     struct cycle_clock clock;
     struct job_counts jobs;
     struct plan_timer plan_timer;
+    struct kept_fabric kept_fabric;
     struct map *holds, *unlisted;
     struct step_state steps[COUNT_OF(steps)];
 };
@@ -111,6 +112,7 @@ void cycle_close(struct cycle *cycle)
     map_destroy(cycle->holds);
     map_destroy(cycle->unlisted);
     free(cycle->state_dir);
+    arena_destroy(cycle->kept_fabric.arena);
     free(cycle);
 }
 
@@ -205,6 +207,7 @@ int64_t cycle_turn(struct cycle *cycle, struct store *store, const struct config
         cycle->config = config;
         cycle->is_local = scheduler_of(config)->is_local;
         cycle->plan_timer = (struct plan_timer){ 0 };
+        cycle->kept_fabric.fabric = NULL;
         holds_lift(cycle->holds);
         hurry(cycle, WITH_NODES);
     }
@@ -216,6 +219,7 @@ int64_t cycle_turn(struct cycle *cycle, struct store *store, const struct config
         .arena = arena_create(),
         .clock = &cycle->clock,
         .plan_timer = &cycle->plan_timer,
+        .kept_fabric = &cycle->kept_fabric,
         .holds = cycle->holds,
         .unlisted = &cycle->unlisted,
     };

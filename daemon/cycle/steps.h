@@ -9,6 +9,14 @@ struct plan_timer {
     uint64_t stamp;
 };
 
+/* The fabric that cycle_plan last built, with the stamp and the nodes of that time. */
+struct kept_fabric {
+    struct arena *arena;
+    const struct fabric *fabric;
+    int64_t stamp;
+    size_t node_count;
+};
+
 struct turn {
     struct store *store;
     const struct config *config;
@@ -17,6 +25,7 @@ struct turn {
     struct arena *arena; /* lasts for the turn */
     const struct cycle_clock *clock;
     struct plan_timer *plan_timer;
+    struct kept_fabric *kept_fabric;
     struct map *holds;     /* see holds.h */
     struct map **unlisted; /* cycle_poll's, from one poll to the next; NULL at first */
 };

@@ -227,6 +227,10 @@ split() {
     local name=$1 launch_limit=$launch_split_limit round seat pair launches
     shift
     local nodes=("$@") circle=$(($# - 1 + $# % 2)) launch_program=("${launch_program[@]}" --rounds 1)
+    for seat in "${!launch_program[@]}"; do # the planner's pairs give way to these
+        [[ ${launch_program[seat]-} != --pairs ]] || unset "launch_program[seat]" "launch_program[seat + 1]"
+    done
+    launch_program=("${launch_program[@]}")
     for ((round = 0; round < launch_split_rounds && round < circle; round++)); do
         launches=()
         for ((seat = 0; 2 * seat < circle; seat++)); do

@@ -42,6 +42,8 @@ static int nodes_covered(const struct launches *launches, const struct check *ch
     int all = launches->job->order.node_count;
     if (launches->job->order.purpose == PURPOSE_VERIFY)
         return all;
+    if (launches->job->order.pair_count)
+        return all;
     return check->scope == CHECK_OF_STACKS && check->node_count ? MIN(check->node_count, all) : all;
 }
 
@@ -56,7 +58,10 @@ static void add_pairing(struct launches *launches, const struct check *check, in
 {
     struct text *text = &launches->text;
     const struct job_order *order = &launches->job->order;
-    if (order->pairing == PAIRING_ALL)
+    if (order->pair_count) {
+        text_add(text, " --pairs");
+        add_word(text, order_pair_list(order, launches->arena));
+    } else if (order->pairing == PAIRING_ALL)
         text_add(text, " --rounds all");
     else
         text_printf(text, " --rounds %d", pair_rounds(launches, check, nodes));

@@ -46,6 +46,7 @@ struct check {
     const char *name;
     enum check_scope scope;
     enum layout layout;
+    bool loads_uplinks; /* it runs once for each leaf switch, with a pair for each uplink */
     int64_t every_us;
     int64_t timeout_us;       /* of one launch */
     int launches;             /* of each variant in one job */

@@ -16,6 +16,11 @@ struct visit {
     enum recall recall;
 };
 
+/* When a job last had a pair chosen to cross a switch or link, or loaded a leaf's uplinks. */
+struct last_crossing {
+    int64_t crossed_us, loaded_us;
+};
+
 enum freshness {
     FRESHNESS_FRESH,
     FRESHNESS_PENDING, /* newly listed, and waiting for its first values */

@@ -4,3 +4,11 @@ const char *variant_extended(const char *variant, const char *ending, struct are
 {
     return is_empty(variant) ? ending : arena_printf(arena, "%s-%s", variant, ending);
 }
+
+const char *order_pair_list(const struct job_order *order, struct arena *arena)
+{
+    struct text list = { 0 };
+    for (size_t i = 0; i < order->pair_count; i++)
+        text_printf(&list, "%s%s:%s", i ? "," : "", order->pairs[i].node, order->pairs[i].peer);
+    return text_finish(&list, arena);
+}

@@ -42,6 +42,10 @@ extern const char *const pairing_names[3];
 /* "shm-off-loaded", or "loaded" for a check without variants. */
 const char *variant_extended(const char *variant, const char *ending, struct arena *arena);
 
+struct pair {
+    const char *node, *peer;
+};
+
 /* What the planner wants. The job learns its nodes only when it starts. */
 struct job_order {
     enum job_purpose purpose;
@@ -52,12 +56,17 @@ struct job_order {
     struct task *tasks;
     size_t task_count;
     enum pairing pairing;
+    struct pair *pairs; /* if there are any, the probe measures these and draws none */
+    size_t pair_count;
     uint64_t seed;           /* for partners and the order of variants */
     const char *reservation; /* or NULL */
     int64_t patience_us;     /* how long it may queue before it is cancelled; 0 for ever */
     int64_t expected_us;     /* how long it should run, which is what it reserves of the budget */
     int64_t request;         /* the `run` or `verify` that it serves, or 0 */
 };
+
+/* The order's pairs as the probe reads them: "n1:n2,n3:n4". */
+const char *order_pair_list(const struct job_order *order, struct arena *arena);
 
 struct job {
     int64_t id;

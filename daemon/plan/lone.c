@@ -49,7 +49,7 @@ void plan_lone_host(struct planner *planner)
     for (size_t d = 0; d < fleet->duty_count; d++) {
         const struct duty *duty = fleet->duties[d];
         int64_t due_us = planner_due(planner, fleet, duty, &duty->visits[host]);
-        if (due_us <= situation->now_us)
+        if (due_us <= situation->now_us && !duty->check->loads_uplinks)
             due[count++] = (struct turn_taker){ duty, duty->visits[host].recall,
                                                 urgency_of(situation, fleet, duty, due_us) };
     }

@@ -62,6 +62,8 @@ static double fleet_demand(const struct fleet *fleet, int64_t overhead_us, doubl
     double nodes = 0, sweep_jobs = 0, stack_jobs = 0;
     for (size_t d = 0; d < fleet->duty_count; d++) {
         const struct duty *duty = fleet->duties[d];
+        if (duty->check->loads_uplinks) /* rare, and paid for from the gap below ROUTINE_SHARE */
+            continue;
         double interval_us = all_alike ? floor_us : fmax((double)duty->check->every_us, floor_us);
         bool sweeps = duty->check->scope == CHECK_OF_NODES;
         double visit_rate = (double)(sweeps ? fleet->count : duty_width(duty, fleet)) / interval_us;
@@ -139,7 +141,10 @@ int64_t duty_interval(const struct duty *duty, const struct purse *purse)
 /* Starts at a 64th of `every` and reaches it after 13 visits, which make a baseline. */
 static int64_t learning_wait(const struct duty *duty, const struct purse *purse, int visit_count)
 {
-    double wait_us = (double)duty->check->every_us / 64 * pow(1.4, MIN(visit_count, 13));
+    /* Powers of 1.4. This runs for every node in every plan, where pow took a third of the time. */
+    static const double growth[] = { 1,    1.4,  1.96, 2.74, 3.84, 5.38, 7.53,
+                                     10.5, 14.8, 20.7, 28.9, 40.5, 56.7, 79.4 };
+    double wait_us = (double)duty->check->every_us / 64 * growth[MIN(visit_count, 13)];
     return MAX((int64_t)wait_us, MAX(MINUTE_US, purse->learning_floor_us));
 }
 

@@ -137,9 +137,12 @@ static void plan_cluster(struct planner *planner)
         sweeps[f] = sweep_create(planner, &situation->fleets[(first + f) % count]);
         sweep_suspects(sweeps[f]);
     }
+    plan_suspect_switches(planner);
     for (size_t f = 0; f < count; f++) {
-        if (!sweep_is_first(sweeps[f]))
+        if (!sweep_is_first(sweeps[f])) {
             plan_stack_checks(planner, &situation->fleets[(first + f) % count]);
+            plan_uplink_checks(planner, &situation->fleets[(first + f) % count]);
+        }
         sweep_free_nodes(sweeps[f]);
     }
     for (bool added = true; added;) {

@@ -8,10 +8,21 @@ struct withdrawal {
     const char *reason;
 };
 
+/* A switch or link that an order's pairs cross, or a leaf whose uplinks they load. */
+struct planned_crossing {
+    size_t order;
+    int32_t component;
+    bool loaded;
+};
+
 struct plan {
     struct orders orders;
     struct withdrawal *withdrawals;
     size_t withdrawal_count;
+    struct planned_crossing *crossings;
+    size_t crossing_count;
+    int64_t *spent_wishes; /* the ids of those granted, out of date or impossible */
+    size_t spent_wish_count;
     int64_t next_us; /* when more falls due, unless something happens first; INT64_MAX for never */
 };
 

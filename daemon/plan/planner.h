@@ -25,6 +25,9 @@ bool planner_may_order(struct planner *planner, const struct fleet *fleet);
 
 /* Adds the order to the plan, unless its purse cannot pay. */
 bool planner_place(struct planner *planner, const struct fleet *fleet, struct job_order order);
+/* Likewise for an order that names all its nodes, with pairs chosen by the fabric if that helps. */
+bool planner_place_paired(struct planner *planner, const struct fleet *fleet,
+                          struct job_order order, const struct picks *nodes);
 
 /* A job that names free nodes starts at once, unless a user was quicker. */
 #define BRIEF_PATIENCE_US (5 * MINUTE_US)
@@ -34,6 +37,8 @@ bool planner_place(struct planner *planner, const struct fleet *fleet, struct jo
 /* Whether one more job may wait for busy nodes. Those that start at once keep a slot. */
 bool planner_may_wait(const struct planner *planner);
 
+void plan_suspect_switches(struct planner *planner);
+void plan_uplink_checks(struct planner *planner, const struct fleet *fleet);
 void plan_lone_host(struct planner *planner);
 void plan_stack_checks(struct planner *planner, const struct fleet *fleet);
 

@@ -6,6 +6,8 @@
 #include "model/cluster.h"
 #include "model/config.h"
 #include "model/coverage.h"
+#include "model/fabric.h"
+#include "model/incident.h"
 #include "model/job.h"
 
 /* One check on one stack. */
@@ -56,6 +58,10 @@ struct situation {
     int64_t *arrived_us;   /* for each node, when it was first listed or came back into service */
     struct strings others; /* what the scheduler lists outside `cluster.nodes` */
     struct jobs active;
+    const struct fabric *fabric;     /* on the same nodes; or NULL, and then no crossings */
+    struct last_crossing *crossings; /* for each of its components */
+    const struct wish *wishes;       /* those that name a switch or link */
+    size_t wish_count;
     int minute_of_day; /* in local time */
     bool paused;
     bool must_name_nodes; /* the scheduler cannot be asked for any nodes of a pool */

@@ -14,7 +14,7 @@ static bool is_under_way(const struct situation *situation, const struct fleet *
         if (job_is_by_hand(job) || !same(job->order.group, fleet->name) || !job->order.task_count)
             continue;
         const struct check *check = config_check(situation->config, job->order.tasks[0].check);
-        if (check && check->scope == CHECK_OF_STACKS)
+        if (check && check->scope == CHECK_OF_STACKS && !check->loads_uplinks)
             return true;
     }
     return false;
@@ -41,7 +41,7 @@ static size_t find_ripe(struct planner *planner, const struct fleet *fleet, stru
     bool any_due = false;
     for (size_t d = 0; d < fleet->duty_count; d++) {
         const struct duty *duty = fleet->duties[d];
-        if (duty->check->scope != CHECK_OF_STACKS)
+        if (duty->check->scope != CHECK_OF_STACKS || duty->check->loads_uplinks)
             continue;
         struct visit visit = fleet_visit(fleet, duty);
         int64_t due_us = planner_due(planner, fleet, duty, &visit);

@@ -7,6 +7,7 @@
 
 /* A suspect is measured with this many nodes if they are free, so that it gets several partners. */
 enum { CONFIRMING_NODES = 4 };
+enum { FEW_CHANGED_NODES = 4 };
 /* A node that has been due for this long would, after one more 48-hour job, be three days old. */
 #define OVERDUE_US (18 * HOUR_US)
 /* A waiting job's pool cannot be changed, so it is replaced as that goes out of date. Not sooner,
@@ -26,7 +27,7 @@ struct sweep {
     struct planner *planner;
     const struct situation *situation;
     const struct fleet *fleet;
-    struct need *needs; /* of the nodes in service, most pressing first */
+    struct need *needs; /* of the nodes in service: see sort_needs */
     size_t count, suspect_count;
     size_t least_nodes; /* that a job can do with */
 };
@@ -54,9 +55,26 @@ static struct need need_of(struct sweep *sweep, size_t node)
             need.misses = MAX(need.misses, visit->misses);
         }
         need.suspect = need.suspect || visit->recall == RECALL_SUSPECT;
-        need.ripe = need.ripe || planner_is_ripe(sweep->planner, sweep->fleet, duty, visit);
+        need.ripe = need.ripe || due_us <= sweep->situation->now_us ||
+                    planner_is_ripe(sweep->planner, sweep->fleet, duty, visit);
     }
     return need;
+}
+
+/* Most nodes of a full cluster can only go into a pool, where their order does not matter. */
+static void sort_needs(struct sweep *sweep)
+{
+    const struct situation *situation = sweep->situation;
+    size_t count = 0;
+    for (size_t i = 0; i < sweep->count; i++) {
+        struct need need = sweep->needs[i];
+        if (need.recall || situation->must_name_nodes ||
+            node_is_free(&situation->cluster->nodes[need.node])) {
+            sweep->needs[i] = sweep->needs[count];
+            sweep->needs[count++] = need;
+        }
+    }
+    array_sort(sweep->needs, count, sizeof *sweep->needs, most_pressing_first);
 }
 
 struct sweep *sweep_create(struct planner *planner, const struct fleet *fleet)
@@ -70,7 +88,7 @@ struct sweep *sweep_create(struct planner *planner, const struct fleet *fleet)
             sweep->needs[sweep->count++] = need_of(sweep, fleet->members[m]);
     for (size_t i = 0; i < sweep->count; i++)
         sweep->suspect_count += sweep->needs[i].suspect;
-    array_sort(sweep->needs, sweep->count, sizeof *sweep->needs, most_pressing_first);
+    sort_needs(sweep);
     for (size_t d = 0; d < fleet->duty_count; d++)
         if (fleet->duties[d]->check->scope == CHECK_OF_NODES &&
             fleet->duties[d]->check->layout != LAYOUT_EACH)
@@ -171,7 +189,7 @@ static void visit_now(struct sweep *sweep, enum job_purpose purpose, struct pick
         order.patience_us = BRIEF_PATIENCE_US;
         bool two_suspects = purpose == PURPOSE_CONFIRM && wanting == 2 && hand.count == 2;
         if (hand.count >= sweep->least_nodes && !(two_suspects && keeps_suspects_apart(sweep)))
-            planner_place(planner, sweep->fleet, order);
+            planner_place_paired(planner, sweep->fleet, order, &hand);
     }
 }
 
@@ -307,12 +325,25 @@ static bool wait_for_pair(struct sweep *sweep, struct picks pool)
     return planner_place(sweep->planner, sweep->fleet, order);
 }
 
+/* A few nodes that changed get a waiting job each. A roll-out's many are left to the nets. */
+static bool wait_for_changed_node(struct sweep *sweep)
+{
+    struct picks changed = { 0 };
+    for (size_t i = 0; i < sweep->count && sweep->needs[i].recall; i++)
+        if (is_due(sweep, &sweep->needs[i]) && !is_free(sweep, &sweep->needs[i]))
+            picks_add(&changed, sweep->situation, sweep->needs[i].node);
+    return changed.count && changed.count <= FEW_CHANGED_NODES && may_pin(sweep) &&
+           wait_for(sweep, PURPOSE_SWEEP, changed.items[0]);
+}
+
 /* A net is a job for any few nodes of a pool, which catches them as they come free. The queue holds
  * few, so they are kept for nodes that might otherwise go into another long job unmeasured. */
 bool sweep_busy_nodes(struct sweep *sweep)
 {
     if (!may_wait(sweep))
         return false;
+    if (wait_for_changed_node(sweep))
+        return true;
     struct picks pool = busy_since(sweep, sweep->situation->now_us - OVERDUE_US);
     if (pool.count == 1 && job_size(sweep, 0) > 1)
         return may_pin(sweep) && wait_for(sweep, PURPOSE_SWEEP, pool.items[0]);

@@ -16,13 +16,20 @@ static void bind_nodes(struct query *query, const char *name, const struct strin
     arena_destroy(arena);
 }
 
+static void bind_pairs(struct query *query, const struct job_order *order)
+{
+    struct arena *arena = arena_create();
+    query_bind_name(query, ":pairs", order_pair_list(order, arena));
+    arena_destroy(arena);
+}
+
 static const char sql_add_job[] =
     "INSERT INTO jobs (token, purpose, node_group, node_count, wanted_nodes, excluded_nodes,\n"
     "                  pairing, seed, reservation, patience, expected, request, state, planned,\n"
-    "                  island)\n"
+    "                  island, pairs)\n"
     "VALUES (:token, :purpose, :group, :node_count, :nodes, :exclude,\n"
     "        :pairing, :seed, :reservation, :patience, :expected, :request, 'planned', :now,\n"
-    "        :island)";
+    "        :island, :pairs)";
 
 static const char sql_add_task[] = "INSERT INTO job_tasks (job, position, check_name, stack)\n"
                                    "VALUES (:job, :position, :check, :stack)";
@@ -41,6 +48,7 @@ int store_job_add(struct store *store, const struct job_order *order, int64_t no
     query_bind_int(query, ":node_count", MAX(order->node_count, (int)order->nodes.count));
     bind_nodes(query, ":nodes", &order->nodes);
     bind_nodes(query, ":exclude", &order->exclude);
+    bind_pairs(query, order);
     query_bind_text(query, ":pairing", pairing_names[order->pairing]);
     query_bind_int(query, ":seed", (int64_t)order->seed);
     query_bind_name(query, ":reservation", order->reservation);
@@ -132,10 +140,16 @@ int store_job_save(struct store *store, const struct job *job, struct pl_error *
     "SELECT id, token, purpose, node_group, node_count, wanted_nodes, excluded_nodes, pairing,\n" \
     "       seed, nullif(reservation, ''), patience, expected, request, state, scheduler_id,\n"   \
     "       reason, cancelling, attempts, folder, time_limit, nodes, planned, submitted,\n"       \
-    "       started, ended, overdue, cost, island\n"                                              \
+    "       started, ended, overdue, cost, island, pairs\n"                                       \
     "FROM jobs\n"
 
-enum { COLUMN_WANTED = 5, COLUMN_EXCLUDED = 6, COLUMN_NODES = 20, COLUMN_ISLAND = 27 };
+enum {
+    COLUMN_WANTED = 5,
+    COLUMN_EXCLUDED = 6,
+    COLUMN_NODES = 20,
+    COLUMN_ISLAND = 27,
+    COLUMN_PAIRS
+};
 
 static struct strings read_nodes(struct query *query, int column, struct arena *arena)
 {
@@ -161,6 +175,10 @@ static struct job read_job(struct query *query, struct arena *arena)
         .expected_us = query_int(query, 11),
         .request = query_int(query, 12),
     };
+    struct strings ends = strings_split(query_text(query, COLUMN_PAIRS), ":,", arena);
+    for (size_t i = 0; i + 1 < ends.count; i += 2)
+        *arena_push(arena, order.pairs, order.pair_count) =
+            (struct pair){ ends.items[i], ends.items[i + 1] };
     return (struct job){
         .id = query_int(query, 0),
         .token = query_copy(query, 1, arena),

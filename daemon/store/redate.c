@@ -65,6 +65,7 @@ static const char *const sql_moves[] = {
     MOVE("node_reports", "time_us"),
     MOVE("marks", "time"),
     MOVE("wishes", "time"),
+    MOVE("crossings", "time"),
     MOVE("incidents", "last_good"),
     MOVE("incidents", "began"),
     MOVE("incidents", "confirmed"),

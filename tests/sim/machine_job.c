@@ -4,15 +4,21 @@
 
 #include <limits.h>
 #include <stdlib.h>
-#include <string.h>
 
-/* The level at which the probe wants a round's pairs to meet, or 0 if it cannot tell. */
+/* The probe takes turns within leaves (1) and across them (2), if it knows them (else 0). */
 static int wanted_level(const struct machine *machine, const struct job_order *order, int round)
 {
-    static const int turns[] = { 1, 3, 2 };
     if (!order || machine->options.random_pairs || machine->options.topology == TOPOLOGY_NONE)
         return 0;
-    return turns[round % 3];
+    return 1 + round % 2;
+}
+
+/* In the job's launch, or with no `run` in one of its own. */
+static void measure_pair(const struct sitting *sitting, size_t a, size_t b, int64_t run)
+{
+    size_t ends[] = { MIN(a, b), MAX(a, b) };
+    if (run || !sitting_crashes(sitting, ends, 2, ++sitting->machine->runs))
+        sitting_measure(sitting, (int)ends[0], (int)ends[1], run ? run : sitting->machine->runs);
 }
 
 /* Pairs the job's nodes as the probe does: with new partners, and at the wanted level if it can.
@@ -30,7 +36,7 @@ static void draw_round(const struct sitting *sitting, const size_t *nodes, size_
         int least = INT_MAX;
         for (size_t i = at + 1; i < count && least > 0; i++) {
             int apart = machine_level(machine, (int)nodes[a], (int)nodes[seats[i]]);
-            int cost = 4 * met[a * count + seats[i]] + (level ? abs(apart - level) : 0);
+            int cost = 4 * met[a * count + seats[i]] + (level ? abs(MIN(apart, 2) - level) : 0);
             if (cost < least) {
                 least = cost;
                 best = i;
@@ -39,8 +45,7 @@ static void draw_round(const struct sitting *sitting, const size_t *nodes, size_
         size_t b = seats[best];
         seats[best] = seats[at + 1];
         if (!met[a * count + b])
-            sitting_measure(sitting, (int)MIN(nodes[a], nodes[b]), (int)MAX(nodes[a], nodes[b]),
-                            run);
+            measure_pair(sitting, nodes[a], nodes[b], run);
         met[a * count + b] = met[b * count + a] = true;
     }
     free(seats);
@@ -51,7 +56,18 @@ static void measure_pairs(const struct sitting *sitting, const struct job_order 
 {
     struct machine *machine = sitting->machine;
     int64_t run = ++machine->runs;
-    if (count < 2 || sitting_crashes(sitting, nodes, count, run))
+    bool crashes = count >= 2 && sitting_crashes(sitting, nodes, count, run);
+    if (count < 2 || (crashes && (!order || count == 2)))
+        return;
+    if (crashes) { /* plumbline's own jobs launch their nodes again in pairs */
+        run = 0;
+        order = NULL;
+    }
+    for (size_t i = 0; order && i < order->pair_count; i++)
+        measure_pair(
+            sitting, (size_t)cluster_node_named(&machine->cluster, order->pairs[i].node)->id - 1,
+            (size_t)cluster_node_named(&machine->cluster, order->pairs[i].peer)->id - 1, run);
+    if (order && order->pair_count)
         return;
     bool *met = xcalloc(count * count, sizeof *met);
     for (int round = 0; round < machine->options.partners; round++)

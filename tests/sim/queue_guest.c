@@ -70,6 +70,8 @@ struct guest *guest_create_on(const struct queue_model *model, const char *yaml,
     else
         add_nodes(guest, model->node_count);
     guest->fabric = fabric;
+    guest->crossings =
+        arena_new(guest->arena, struct last_crossing, fabric ? fabric_size(fabric) : 0);
     guest->kept = situation_create(guest->config, &guest->cluster, guest->now_us, guest->arena);
     for (size_t i = 0; i < model->node_count; i++)
         guest->kept->arrived_us[i] = guest->now_us;
@@ -157,6 +159,8 @@ static void submit(struct guest *guest, const struct job_order *order)
     /* The strings in these lists outlive the plan; the lists do not. */
     job->order.tasks =
         arena_copy(guest->arena, order->tasks, order->task_count, sizeof *order->tasks);
+    job->order.pairs =
+        arena_copy(guest->arena, order->pairs, order->pair_count, sizeof *order->pairs);
     job->order.nodes.items =
         arena_copy(guest->arena, order->nodes.items, order->nodes.count, sizeof(char *));
     job->order.exclude.items =
@@ -185,6 +189,10 @@ struct situation *guest_situation(struct guest *guest, struct arena *arena)
     situation->arrived_us = guest->kept->arrived_us;
     situation->minute_of_day = (int)(guest->now_us % DAY_US / MINUTE_US);
     situation->paused = guest->paused;
+    situation->fabric = guest->fabric;
+    situation->crossings = guest->crossings;
+    situation->wishes = guest->wishes;
+    situation->wish_count = guest->wish_count;
     for (size_t j = guest->first_recent; j < guest->job_count; j++) {
         const struct job *job = &guest->jobs[j];
         if (!job_is_final(job))
@@ -198,6 +206,13 @@ struct situation *guest_situation(struct guest *guest, struct arena *arena)
     return situation;
 }
 
+static void drop_wish(struct guest *guest, int64_t id)
+{
+    for (size_t i = 0; i < guest->wish_count; i++)
+        if (guest->wishes[i].id == id)
+            guest->wishes[i] = guest->wishes[--guest->wish_count];
+}
+
 static void plan(struct guest *guest)
 {
     struct arena *arena = arena_create();
@@ -206,6 +221,8 @@ static void plan(struct guest *guest)
         cancel(guest, &guest->jobs[plan.withdrawals[i].job - 1]);
     for (size_t i = 0; i < plan.orders.count; i++)
         submit(guest, &plan.orders.items[i]);
+    for (size_t i = 0; i < plan.spent_wish_count; i++)
+        drop_wish(guest, plan.spent_wishes[i]);
     guest->replan_us = MIN(plan.next_us, guest->now_us + 10 * MINUTE_US);
     arena_destroy(arena);
 }
@@ -250,6 +267,14 @@ void guest_run(struct guest *guest, int64_t duration_us)
 
 void guest_wish(struct guest *guest, struct wish wish)
 {
+    for (size_t i = 0; i < guest->wish_count; i++)
+        if (same(guest->wishes[i].component, wish.component) &&
+            same(guest->wishes[i].check, wish.check))
+            return;
+    wish.id = ++guest->last_wish;
+    wish.time_us = guest->now_us;
+    if (!is_empty(wish.component))
+        *array_push(guest->wishes, guest->wish_count) = wish;
     struct reruns reruns = wish_reruns(guest->kept, &wish);
     for (const struct rerun *rerun = reruns.items; rerun < reruns.items + reruns.count; rerun++)
         for (size_t i = 0; i < guest->cluster.count; i++)

@@ -16,6 +16,7 @@ struct guest {
     struct config *config;
     struct cluster cluster;
     const struct fabric *fabric; /* or NULL */
+    struct last_crossing *crossings;
     struct batch_queue *queue;
     int64_t now_us, replan_us;
     bool paused;
@@ -26,6 +27,7 @@ struct guest {
     int most_queued;
     struct wish *wishes; /* for switches and links, until they are granted */
     size_t wish_count;
+    int64_t last_wish;
 
     /* If set, it is told of each job that has run, with the indices of its nodes. */
     void (*job_ended)(void *context, const struct job *job, const size_t *nodes);
