@@ -3,23 +3,19 @@
 #include "base/hostlist.h"
 #include "base/memory.h"
 #include "base/units.h"
+#include "import/checks.h"
 #include "import/staged.h"
 #include "store/former_names.h"
 #include "store/nodes.h"
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    MAX_NAME_BYTES = 255,
     MAX_FACT_BYTES = 65536,
     MAX_MEASURES = 200000,
     MAX_PLACES = 1000000,
     MAX_SET_MEMBERS = 50000000,
 };
-
-/* Clocks differ a little. Anything later would also hold back the judging of live samples. */
-#define MAX_AHEAD_US HOUR_US
 
 struct metric_past {
     struct strings units;
@@ -145,55 +141,6 @@ const struct import_summary *stage_summary(const struct stage *stage)
 
 /* ------------------------------------------------------------------------------------ checking */
 
-static int check_text(const char *what, const char *text, size_t limit, struct pl_error *err)
-{
-    if (is_empty(text))
-        return 0;
-    if (strlen(text) > limit)
-        return pl_refuse(err, "the %s is longer than %zu bytes", what, limit);
-    if (!utf8_is_valid(text))
-        return pl_refuse(err, "the %s \"%.60s\" is not in UTF-8; save the file as UTF-8", what,
-                         text);
-    return 0;
-}
-
-static int check_name(const char *what, const char *name, struct pl_error *err)
-{
-    if (!is_empty(name) && strpbrk(name, "\r\n"))
-        return pl_refuse(err, "the %s has a line break; a quote is probably unclosed", what);
-    return check_text(what, name, MAX_NAME_BYTES, err);
-}
-
-static int check_node_name(const char *name, struct pl_error *err)
-{
-    if (!is_empty(name) && strpbrk(name, "[], \t"))
-        return pl_refuse(err, "\"%.60s\" is not the name of one node", name);
-    return check_name("node", name, err);
-}
-
-static int check_time(const struct stage *stage, int64_t time_us, struct pl_error *err)
-{
-    if (time_us > stage->options->now_us + MAX_AHEAD_US)
-        return pl_refuse(err, "%s is in the future (a time without a zone is taken as UTC)",
-                         time_iso(time_us).text);
-    return time_check_plausible(time_us, stage->options->now_us, MAX_AHEAD_US, err);
-}
-
-static int check_values(const struct reading *reading, struct pl_error *err)
-{
-    const struct values *values = &reading->values;
-    const double all[] = { values->median, values->min, values->p99, values->max };
-    const char *unit = reading->measure.unit;
-    for (size_t i = 0; i < COUNT_OF(all); i++) {
-        if (fabs(all[i]) > 1e100)
-            return pl_refuse(err, "%g is too large to be a measurement", all[i]);
-        if (all[i] < 0 && (same(unit, "us") || ends_with(unit, "/s")))
-            return pl_refuse(err, "%g %s is negative, which no %s is", all[i], unit,
-                             same(unit, "us") ? "time" : "rate");
-    }
-    return 0;
-}
-
 static int check_measure(struct stage *stage, const struct measure *measure, struct pl_error *err)
 {
     const char *const names[][2] = {
@@ -203,7 +150,7 @@ static int check_measure(struct stage *stage, const struct measure *measure, str
     if (is_empty(measure->check) || is_empty(measure->metric))
         return pl_refuse(err, "the %s is empty", is_empty(measure->check) ? "check" : "metric");
     for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (check_name(names[i][0], names[i][1], err) < 0)
+        if (require_name(names[i][0], names[i][1], err) < 0)
             return -1;
     if (unit_check(measure->unit, err) < 0)
         return -1;
@@ -245,7 +192,7 @@ static int count_nodes(struct stage *stage, const char *hostlist, int *count, st
             err, "the sets of nodes in one import may have %d members in all, and these have more",
             MAX_SET_MEMBERS);
     arena_destroy(arena);
-    return result < 0 ? -1 : check_text("hostlist", hostlist, SIZE_MAX, err);
+    return result < 0 ? -1 : require_text("hostlist", hostlist, SIZE_MAX, err);
 }
 
 /* Checks a name or a hostlist, unless it has been met; a new one has no number yet. */
@@ -263,7 +210,7 @@ static int check_place(struct stage *stage, const char *name, bool is_list,
         return pl_fail(err, "one import may name %d nodes and sets, and this has more", MAX_PLACES);
     if (is_list)
         return count_nodes(stage, name, &place->node_count, err);
-    return check_node_name(name, err) < 0 ? -1 : admit_node(stage, name, err);
+    return require_node_name(name, err) < 0 ? -1 : admit_node(stage, name, err);
 }
 
 static int32_t number_place(struct stage *stage, const char *name,
@@ -355,8 +302,8 @@ int stage_add(struct stage *stage, const struct reading *reading, const struct o
     struct staged_place own, peer;
     if (is_list && !is_empty(reading->peer))
         return pl_refuse(err, "there is a peer but no node");
-    if (check_time(stage, reading->time_us, err) < 0 || check_values(reading, err) < 0 ||
-        check_name("run", run_name, err) < 0 ||
+    if (require_time(reading->time_us, stage->options->now_us, err) < 0 ||
+        require_values(reading, err) < 0 || require_name("run", run_name, err) < 0 ||
         check_place(stage, subject, is_list, &own, err) < 0 ||
         check_place(stage, reading->peer, false, &peer, err) < 0)
         return -1;
@@ -433,14 +380,15 @@ int stage_fact(struct stage *stage, const struct fact *fact, struct pl_error *er
     };
     if (is_empty(fact->name))
         return pl_refuse(err, "the fact has no name");
-    if (check_time(stage, fact->time_us, err) < 0 || check_node_name(fact->node, err) < 0 ||
-        check_text("value", fact->value, MAX_FACT_BYTES, err) < 0 ||
+    if (require_time(fact->time_us, stage->options->now_us, err) < 0 ||
+        require_node_name(fact->node, err) < 0 ||
+        require_text("value", fact->value, MAX_FACT_BYTES, err) < 0 ||
         (!is_empty(node) && admit_node(stage, node, err) < 0))
         return -1;
     struct text *strings = &stage->key;
     text_clear(strings);
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        if (i + 1 < COUNT_OF(parts) && check_name(parts[i][0], parts[i][1], err) < 0)
+        if (i + 1 < COUNT_OF(parts) && require_name(parts[i][0], parts[i][1], err) < 0)
             return -1;
         key_add(strings, parts[i][1]);
     }

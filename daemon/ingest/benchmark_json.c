@@ -51,7 +51,9 @@ static const struct bench_format *format_of_garbled(const struct bench_log *log)
         return &format_iperf3;
     if (strstr(log->document.text.data, "\"session_info\""))
         return &format_reframe;
-    return log->title.format == &format_superbench ? &format_superbench : NULL;
+    bool is_summary =
+        log->title.format == &format_superbench || strstr(log->document.text.data, "/return_code");
+    return is_summary ? &format_superbench : NULL;
 }
 
 void bench_end_document(struct bench_log *log)

@@ -117,7 +117,7 @@ static size_t read_day(const char *text, int64_t *as_utc_us)
 static bool read_moment(struct piece piece, int64_t *time_us)
 {
     const char *text = piece.start;
-    int64_t day_us, clock_us = 0;
+    int64_t day_us = 0, clock_us = 0;
     size_t length = read_day(text, &day_us);
     if (piece.length == 10 && strspn(text, DIGITS) == 10 && *text == '1') {
         *time_us = strtoll(text, NULL, 10) * SECOND_US;

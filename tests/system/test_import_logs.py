@@ -1,5 +1,6 @@
 """Logs as sites keep them: nodes, dates and settings from around the results, crashes, and gzip."""
 
+import datetime
 import gzip
 import os
 import pty
@@ -97,6 +98,19 @@ def test_a_path_gives_nodes_and_a_date(site, pattern, path, expected):
     os.utime(site.write(f"logs/{path}", latency()), (10**9, 10**9))
     load(site, "logs", *(["--name-pattern", pattern] if pattern else []))
     only(exported(site), bytes=8, **expected)
+
+
+def test_any_pair_and_time_come_back_from_the_path_made_of_them(site):
+    rng, expected = random.Random(2), set()
+    for us in range(1, 41):
+        stem = rng.choice(["cn{:03}", "r1-gpu-{}", "nid00{}", "x1000c0s{}b0n0", "n{}.ib"])
+        node, peer = (stem.format(number) for number in rng.sample(range(1, 200), 2))
+        time = datetime.datetime(2025, 1, 1) + datetime.timedelta(minutes=rng.randrange(500000))
+        date = time.strftime(rng.choice(["%Y-%m-%dT%H:%M", "%Y%m%d_%H%M%S", "%Y/%m/%d-%H-%M"]))
+        site.write(f"logs/{date}/lat_{node}-{peer}_{us}.log", latency(us))
+        expected.add((node, peer, f"{time.isoformat()}Z"))
+    load(site, "logs", "--name-pattern", "{date}/*_{node}-{peer}_*.log")
+    assert set(cells(site, "node", "peer", "time")) == expected
 
 
 def test_a_wrong_pattern_is_refused_and_missing_nodes_are_told(site):
