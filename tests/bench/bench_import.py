@@ -56,6 +56,7 @@ def beside_plain_sqlite(site, path, count):
     ours, theirs = median_cost(ours), median_cost(theirs)
     print(f"  import: {ours.seconds:.2f} s; sqlite3: {theirs.seconds:.2f} s; {statistics.median(ratios):.2f} times "
           f"as fast, from {min(ratios):.2f} to {max(ratios):.2f} (target: 1.5)")
+    print(f"  CPU time: {ours.cpu_seconds:.2f} s; sqlite3: {theirs.cpu_seconds:.2f} s")
     size, plain_size = sum(file.stat().st_size for file in site.state.iterdir()), plain.stat().st_size
     print(f"  file: {size / count:.0f} bytes a sample; sqlite3: {plain_size / count:.0f}; "
           f"{size / plain_size:.2f} of the size (target: 0.5)")
