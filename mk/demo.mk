@@ -4,8 +4,9 @@ DEMO := $(BUILD)/demo
 DEMO_PLUMBLINE := $(BUILD)/plumbline --config $(DEMO)/plumbline.yaml --state $(DEMO)/state
 
 .PHONY: demo
-demo: $(BUILD)/plumbline $(BUILD)/tests/sim/sim_fabric ## serve a simulated month of a 256-node cluster with faults
+demo: $(BUILD)/plumbline $(BUILD)/tests/sim/sim_fabric ## serve a simulated month of a busy 512-node cluster with faults
 	rm -rf $(DEMO)
-	$(BUILD)/tests/sim/sim_fabric --now --measures 10 $(DEMO)
-	$(DEMO_PLUMBLINE) import $(DEMO)/facts.csv $(DEMO)/samples.csv
+	$(BUILD)/tests/sim/sim_fabric --scene busy --nodes 512 --topology routes --now --measures 10 $(DEMO)
+	$(DEMO_PLUMBLINE) import $(addprefix $(DEMO)/,first.ibnetdiscover routes.dump_fts later.ibnetdiscover \
+		facts.csv samples.csv)
 	$(DEMO_PLUMBLINE) serve $(ARGS)

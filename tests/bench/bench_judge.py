@@ -3,31 +3,50 @@ judging costs at 10,000 nodes."""
 
 import csv
 import itertools
+import os
 import shutil
 import statistics
 import subprocess
 import tempfile
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
 from support.costs import cost_of, median_cost
 from support.site import BUILD, Site
 
-FIRST_SEED = 5000
-SCENES = [
+FIRST_SEED = 1000  # lower seeds are for tuning
+BUSY = [
+    ("12 faults, closed loop", "--months 20"),
+    ("12 faults, one import", "--months 20 --feed import"),
+    ("12 faults, closed loop, no topology", "--months 20 --topology none"),
+    ("12 faults, closed loop, two levels", "--months 10 --levels 2"),
+    ("healthy, closed loop", "--months 40 --healthy"),
+    ("healthy, closed loop, no topology", "--months 40 --healthy --topology none"),
+    ("healthy, one import", "--months 40 --healthy --feed import"),
+    ("healthy, one import, no topology", "--months 40 --healthy --feed import --topology none"),
+    ("healthy, 10,000 nodes, closed loop", "--months 2 --healthy --nodes 10000 --pass-every 120"),
+    ("a link at half speed, static routes", "--months 20 --scene link"),
+    ("healthy, static routes", "--months 20 --scene link --healthy"),
+    ("a roll-out, facts at visits", "--months 20 --faults firmware"),
+    ("a roll-out, facts by the inbox", "--months 20 --faults firmware --facts inbox"),
+    *[(f"healthy, {nodes} nodes", f"--months 20 --healthy --nodes {nodes}") for nodes in (1, 2, 4, 16)],
+    ("a lone node 30% slow", "--months 20 --faults host --nodes 1"),
+    *[(f"one of {nodes} nodes 30% slow", f"--months 20 --faults passing --nodes {nodes}") for nodes in (2, 4, 16)],
+]
+IDLE = [
     ("12 faults, one import", "--months 40"),
     ("12 faults, live with re-runs", "--months 20 --feed live"),
-    ("12 faults, stormy", "--months 10 --weather 1"),
+    ("12 faults, stormy", "--months 10 --weather stormy"),
     ("12 faults, one partner a sweep", "--months 10 --partners 1"),
-    ("healthy", "--months 60 --faults 0"),
-    ("healthy, live", "--months 20 --faults 0 --feed live"),
-    *[(f"healthy, {name}", f"--months 20 --faults 0 --weather {number}")
-      for number, name in enumerate(["stormy", "two-humped", "noisy"], 1)],
-    ("healthy, in jobs of 8 nodes", "--months 20 --faults 0 --job-nodes 8 --spread 80000 --sweeps-per-day 1"),
-    ("healthy, 10,000 nodes", "--months 2 --faults 0 --nodes 10000"),
-    *[(f"healthy, {nodes} nodes", f"--months 60 --faults 0 --nodes {nodes}") for nodes in (2, 4, 16)],
-    *[(f"one of {nodes} nodes 30% slow", f"--months 20 --faults 32 --nodes {nodes}") for nodes in (4, 16)],
+    ("healthy", "--months 60 --healthy"),
+    ("healthy, live", "--months 20 --healthy --feed live"),
+    *[(f"healthy, {name}", f"--months 20 --healthy --weather {name}") for name in ("stormy", "moody", "noisy")],
+    ("healthy, in jobs of 8 nodes", "--months 20 --healthy --job-nodes 8 --spread 80000 --sweeps-per-day 1"),
+    ("healthy, 10,000 nodes", "--months 2 --healthy --nodes 10000"),
+    *[(f"healthy, {nodes} nodes", f"--months 60 --healthy --nodes {nodes}") for nodes in (2, 4, 16)],
+    *[(f"one of {nodes} nodes 30% slow", f"--months 20 --faults passing --nodes {nodes}") for nodes in (4, 16)],
 ]
 
 
@@ -56,10 +75,23 @@ def mad_rule_alerts(path):
     return alerts
 
 
+def totals(options):
+    """What sim_judge prints after its line for each seed."""
+    argv = [BUILD / "tests/sim/sim_judge", "--seed", str(FIRST_SEED), *options.split()]
+    lines = subprocess.run(argv, check=True, stdout=subprocess.PIPE, text=True).stdout.splitlines(keepends=True)
+    return "".join(line for line in lines if not line.startswith("seed "))
+
+
+def show_scenes(title, scenes, common=""):
+    print(title, flush=True)
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        for (name, _), text in zip(scenes, pool.map(totals, [f"{common} {options}" for _, options in scenes])):
+            print(f"{name}: {text}", end="", flush=True)
+
+
 def show_accuracy():
-    for name, options in SCENES:
-        print(f"{name}: ", end="", flush=True)
-        subprocess.run([BUILD / "tests/sim/sim_judge", "--seed", str(FIRST_SEED), *options.split()], check=True)
+    show_scenes("A busy cluster: 1,024 nodes on three levels, 95% in use", BUSY)
+    show_scenes("An idle cluster: 256 nodes on two levels, swept every 4 hours", IDLE, "--scene sweeps")
     with tempfile.TemporaryDirectory() as folder:
         print(f"baseline, median + 6 MAD on pair latency alone: {mad_rule_alerts(simulate(folder))} alerts in a month "
               f"with the 12 faults, {mad_rule_alerts(simulate(folder, '--healthy'))} in a healthy one")

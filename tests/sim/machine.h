@@ -165,6 +165,7 @@ int64_t machine_end_us(const struct machine *machine);
 int machine_level(const struct machine *machine, int node, int peer);
 /* Which uplink of either leaf carries what goes to this node. */
 int machine_uplink_to(int node);
+int machine_uplink_port(const struct machine *machine, int uplink);
 /* The switch or link to name for a fault above the nodes; NULL without a topology. */
 const char *flaw_component(const struct machine *machine, const struct flaw *flaw);
 /* When the node gets the fault; INT64_MAX for never. */

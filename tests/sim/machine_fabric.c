@@ -21,7 +21,7 @@ static struct switch_counts count_switches(const struct machine *machine)
                                    (machine->pod_size + rack - 1) / rack };
 }
 
-static int uplink_port(const struct machine *machine, int uplink)
+int machine_uplink_port(const struct machine *machine, int uplink)
 {
     return RAILS * machine->options.switch_size + 1 + uplink;
 }
@@ -69,7 +69,7 @@ static void wire_cables(struct machine *machine, struct switch_counts has)
     add_switches(machine, "core", 1, cores, 3);
     for (int leaf = 0; leaf < has.leaves; leaf++)
         for (int uplink = 0; uplink < UPLINKS; uplink++)
-            join(machine, leaf, uplink_port(machine, uplink),
+            join(machine, leaf, machine_uplink_port(machine, uplink),
                  has.leaves + leaf / has.pod_leaves * UPLINKS + uplink, leaf % has.pod_leaves + 1);
     for (int spine = 0; spine < spines && cores; spine++)
         for (int core = 0; core < PLANE_CORES; core++)
@@ -88,7 +88,7 @@ static int port_towards(const struct machine *machine, struct switch_counts has,
     int leaf = node / machine->options.switch_size, pod = leaf / has.pod_leaves;
     if (at < has.leaves)
         return at == leaf ? node_port(machine, node, rail)
-                          : uplink_port(machine, machine_uplink_to(node));
+                          : machine_uplink_port(machine, machine_uplink_to(node));
     if (at >= has.leaves + UPLINKS * has.pods)
         return pod + 1;
     return (at - has.leaves) / UPLINKS == pod ? leaf % has.pod_leaves + 1
@@ -135,7 +135,7 @@ const char *flaw_component(const struct machine *machine, const struct flaw *fla
          i < fabric_size(fabric) && flaw->kind == FLAW_UPLINK && fabric_has_routes(fabric); i++) {
         const struct component *link = fabric_component(fabric, (int32_t)i);
         if (link->kind == COMPONENT_LINK && link->ends[0] == index &&
-            link->ports[0] == uplink_port(machine, flaw->uplink))
+            link->ports[0] == machine_uplink_port(machine, flaw->uplink))
             return link->name;
     }
     return fabric_component(fabric, index)->name;
