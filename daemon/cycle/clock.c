@@ -54,8 +54,9 @@ static int step_back(struct store *store, const struct step *step, struct pl_err
         return -1;
     if (!undone.to_us && !step->is_beyond_doubt)
         return back_us < LONG_STEP_US;
-    /* With no jump to undo, the clock was ahead from the very start. */
-    int64_t since_us = undone.to_us ? undone.from_us + LEAST_JUMP_US / 2 : back_us + 1;
+    /* From the jump's middle: commands may have run by the wrong clock before a cycle saw it, and
+     * may have been given true times since. With no jump, the clock was ahead from the start. */
+    int64_t since_us = undone.to_us ? (undone.from_us + undone.to_us) / 2 : back_us + 1;
     if (undone.to_us)
         back_us = MIN(back_us, undone.to_us - undone.from_us);
     log_warning("the clock had been ahead, so what it dated is moved back by %s",
