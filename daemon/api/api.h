@@ -52,6 +52,7 @@ enum command_flag {
     COMMAND_WRITES = 1 << 2,    /* needs the store open for writing */
     COMMAND_STATELESS = 1 << 3, /* needs no store */
     COMMAND_FILTERS = 1 << 4,   /* also takes metric, bytes, nodes and more: see arg_filter */
+    COMMAND_HTTP_ONLY = 1 << 6, /* serves the dashboard, and has no text for a terminal */
     COMMAND_UNLISTED = 1 << 5,  /* serves the dashboard, and stays out of --help */
 };
 

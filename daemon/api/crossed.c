@@ -37,6 +37,6 @@ const struct command command_crossed = {
     .name = "crossed",
     .summary = "Hold the pairs that crossed a switch or link against those that did not",
     .params = params,
-    .flags = COMMAND_GET | COMMAND_UNLISTED,
+    .flags = COMMAND_GET | COMMAND_HTTP_ONLY,
     .answer = answer,
 };

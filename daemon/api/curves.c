@@ -10,7 +10,10 @@ static int run(struct call *call, json_t *json, struct pl_error *err)
     struct spreads spreads;
     if (spreads_of(&survey, &filter, &spreads, err) < 0)
         return -1;
-    json_put_curves(json, &spreads);
+    if (call->terminal)
+        curves_print(&spreads, call->terminal);
+    else
+        json_put_curves(json, &spreads);
     return 0;
 }
 
@@ -18,8 +21,8 @@ static const struct param params[] = { CHECK_PARAM(PARAM_POSITIONAL), MEASURE_PA
 
 const struct command command_curves = {
     .name = "curves",
-    .summary = "Summarise each measure over one period",
+    .summary = "Summarise each measure over one period, by default the latest week",
     .params = params,
-    .flags = COMMAND_GET | COMMAND_FILTERS | COMMAND_UNLISTED,
+    .flags = COMMAND_GET | COMMAND_FILTERS,
     .answer = run,
 };

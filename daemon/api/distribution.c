@@ -10,7 +10,10 @@ static int run(struct call *call, json_t *json, struct pl_error *err)
     struct spread spread;
     if (spread_of(&survey, &filter, &spread, err) < 0)
         return -1;
-    json_put_distribution(json, &spread);
+    if (call->terminal)
+        distribution_print(&spread, call->terminal);
+    else
+        json_put_distribution(json, &spread);
     return 0;
 }
 
@@ -20,6 +23,6 @@ const struct command command_distribution = {
     .name = "distribution",
     .summary = "Give the histogram of one measure",
     .params = params,
-    .flags = COMMAND_GET | COMMAND_FILTERS | COMMAND_UNLISTED,
+    .flags = COMMAND_GET | COMMAND_FILTERS,
     .answer = run,
 };

@@ -98,6 +98,6 @@ const struct command command_silence = {
 const struct command command_silences = {
     .name = "silences",
     .summary = "List the silences in force",
-    .flags = COMMAND_GET | COMMAND_UNLISTED,
+    .flags = COMMAND_GET | COMMAND_HTTP_ONLY,
     .answer = list_silences,
 };

@@ -27,6 +27,6 @@ const struct command command_switches = {
     .name = "switches",
     .summary = "Give the switches, how they are joined, and how many samples crossed each",
     .params = params,
-    .flags = COMMAND_GET | COMMAND_UNLISTED,
+    .flags = COMMAND_GET | COMMAND_HTTP_ONLY,
     .answer = answer,
 };

@@ -29,12 +29,20 @@ struct parser {
 
 const struct command *cli_command_at(size_t index)
 {
-    return index == 0 ? &command_serve : api_commands[index - 1];
+    if (index == 0)
+        return &command_serve;
+    for (const struct command *const *command = api_commands; *command; command++)
+        if (!((*command)->flags & COMMAND_HTTP_ONLY) && --index == 0)
+            return *command;
+    return NULL;
 }
 
 static const struct command *find_command(const char *name)
 {
-    return same(name, command_serve.name) ? &command_serve : api_find(name);
+    const struct command *command;
+    for (size_t i = 0; (command = cli_command_at(i)) && !same(command->name, name); i++)
+        continue;
+    return command;
 }
 
 static void add_argument(json_t *args, const char *name, const char *text)

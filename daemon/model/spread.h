@@ -1,14 +1,14 @@
 /* spread.h - how one measure's samples are spread over one period. */
 #pragma once
 #include "model/measure.h"
+#include "model/summary.h"
 
 enum { SPREAD_BINS = 48 };
 
 struct spread {
     const struct measure *measure;
-    int64_t first_us, last_us;         /* of the samples that were read; 0 for none */
-    double min, p10, median, p90, max; /* NAN without values */
-    size_t count;                      /* of values */
+    int64_t first_us, last_us; /* of the samples that were read; 0 for none */
+    struct summary summary;
     size_t failed, outcomes[5];
     bool sampled; /* the period holds more samples than were read */
 

@@ -12,23 +12,19 @@ enum {
 static void summarise(const struct points *points, struct spread *spread)
 {
     double *values = xcalloc(points->count, sizeof *values);
+    size_t count = 0;
     for (size_t i = 0; i < points->count; i++) {
         const struct point *point = &points->items[i];
         spread->first_us = i ? MIN(spread->first_us, point->time_us) : point->time_us;
         spread->last_us = MAX(spread->last_us, point->time_us);
         spread->outcomes[point->outcome]++;
         if (!isnan(point->value))
-            values[spread->count++] = point->value;
+            values[count++] = point->value;
     }
-    struct summary summary = summary_of(values, spread->count);
-    spread->min = summary.min;
-    spread->p10 = summary.p10;
-    spread->median = summary.median;
-    spread->p90 = summary.p90;
-    spread->max = summary.max;
+    spread->summary = summary_of(values, count);
     spread->failed = points->count - spread->outcomes[OUTCOME_OK];
-    if (spread->count)
-        summary_histogram(values, spread->count, SPREAD_BINS, spread->edges, spread->counts);
+    if (count)
+        summary_histogram(values, count, SPREAD_BINS, spread->edges, spread->counts);
     free(values);
 }
 

@@ -36,6 +36,7 @@ void json_put_mark(json_t *object, const struct mark *mark, struct arena *arena)
     json_put(object, "id", json_id(mark->id));
     json_put(object, "text", json_text(mark->text));
     json_put(object, "who", json_text(mark->who));
+    json_put(object, "switch", json_text(mark->switch_name));
     put_nodes(object, &mark->nodes, arena);
 }
 
@@ -56,6 +57,8 @@ json_t *json_changes(const struct change_log *log, struct arena *arena)
 const char *change_place(const struct change *change, struct arena *arena)
 {
     struct strings parts = { 0 };
+    if (change->mark && !is_empty(change->mark->switch_name))
+        return arena_printf(arena, "switch %s", change->mark->switch_name);
     if (change_nodes(change)->count > 0)
         strings_add(&parts, arena, hostlist_fold(change_nodes(change), LONGEST_HOSTLIST, arena));
     if (change->rollout) {

@@ -24,6 +24,7 @@ SOUND = {
     "node": {"name": "n01"}, "run": {"dry_run": "true"}, "verify": {"nodes": "n01"}, "ack": {"id": "1"},
     "accept": {"id": "1"}, "silence": {"nodes": "n01", "for": "1h"}, "mark": {"text": "note"},
     "compare": {"a": "nodes:n01", "b": "nodes:n05"}, "distribution": {"measure": "1"},
+    "why": {"nodes": "n05", "since": "2000-01-01"},
     "nodes/rename": {"old": "n16", "new": "n17"}, "nodes/retire": {"nodes": "n15"},
 }
 OPERANDS = {"node": ["n01"], "verify": ["n01"], "ack": ["1"], "accept": ["1"], "mark": ["note"], "mark delete": ["1"],
@@ -44,7 +45,8 @@ def quiet_site(site, request):
 
 
 def operand_pairs(values):
-    for kind, sound in (("time", ".."), ("nodes", "n01"), ("stack", "default"), ("variant", "on")):
+    for kind, sound in (("time", ".."), ("nodes", "n01"), ("stack", "default"), ("variant", "on"),
+                        ("group", "default"), ("fact", "kernel=old")):
         for value in values:
             for odd in (value, f"{value}..", f"..{value}") if kind == "time" else (value,):
                 yield f"{kind}:{odd}", f"{kind}:{sound}"
