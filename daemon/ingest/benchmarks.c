@@ -201,7 +201,8 @@ static void note_signs(struct bench_file *file, const char *line, long number)
 
 static void offer_line(struct bench_log *log, const char *line)
 {
-    note_signs(log->file, line, log->line);
+    if (line[strspn(line, "0123456789. \t")])
+        note_signs(log->file, line, log->line);
     if (bench_read_json(log, line))
         return;
     for (size_t i = 0; i < COUNT_OF(formats); i++)

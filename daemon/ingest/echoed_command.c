@@ -136,7 +136,7 @@ static void read_buffers(const struct strings *words, size_t program, char *buff
 
 bool read_echoed_command(const char *line, struct arena *arena, struct echoed_command *command)
 {
-    if (strlen(line) > MAX_COMMAND_BYTES)
+    if (strlen(line) > MAX_COMMAND_BYTES || (!strchr(line, '_') && !strstr(line, "IMB-")))
         return false;
     struct strings words = strings_split(line, " \t'\"", arena);
     size_t launcher = 0, program = words.count;

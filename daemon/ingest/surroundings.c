@@ -17,9 +17,11 @@ enum { MAX_DATE_LINE = 120, MAX_NODES_LINE = 1 << 16 };
 /* Whether the word is among those of a list, each of which stands between spaces. */
 static bool is_among(const char *word, size_t length, const char *list)
 {
-    char spaced[32];
-    return length + 2 < sizeof spaced &&
-           snprintf(spaced, sizeof spaced, " %.*s ", (int)length, word) && strcasestr(list, spaced);
+    for (list++; *list; list += strcspn(list, " ") + 1)
+        if (tolower((unsigned char)*list) == tolower((unsigned char)*word) &&
+            strncasecmp(list, word, length) == 0 && list[length] == ' ')
+            return true;
+    return false;
 }
 
 /* --------------------------------------------------------------------------------------- dates */
@@ -86,12 +88,20 @@ static bool read_zoned_date(const char *text, struct log_time *time)
     return true;
 }
 
-/* A bare number could be anything, but ten digits after "Start time:" are seconds since 1970. */
+/* Most lines are rows of numbers, and trying every spelling on them would take most of the time.
+ * A bare number could be anything, but ten digits after "Start time:" are seconds since 1970. */
 static bool may_be_date(const char *text, bool is_labelled)
 {
-    if (!parse_number(text, &(double){ 0 }))
-        return strpbrk(text, DIGITS) != NULL;
-    return is_labelled && strspn(text, DIGITS) == 10 && *text == '1';
+    size_t digits = strspn(text, DIGITS), number = strspn(text, DIGITS ".");
+    if (!text[number] && digits > 4)
+        return is_labelled && digits == 10 && *text == '1';
+    if (digits)
+        return digits <= 4 && text[digits] &&
+               (strchr("-/", text[digits]) || isalpha((unsigned char)text[digits + 1]) ||
+                memchr(text + digits + 1, '.', number - MIN(number, digits + 1)));
+    return is_among(
+        text, strnlen(text, 3),
+        " mon tue wed thu fri sat sun jan feb mar apr may jun jul aug sep oct nov dec ");
 }
 
 bool read_date_line(const char *line, struct log_time *time)
