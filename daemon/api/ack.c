@@ -1,7 +1,9 @@
 /* ack and accept: an admin's word on an open incident. */
 #include "api/incidents.h"
 #include "api/retry.h"
+#include "query/incidents.h"
 #include "render/actions.h"
+#include "render/incident_detail.h"
 #include "store/incidents.h"
 #include <inttypes.h>
 
@@ -44,18 +46,18 @@ static int record(const struct call *call, void *context, int64_t *id, struct pl
 
 static int act(const struct call *call, bool accepts, json_t *answer, struct pl_error *err)
 {
-    struct incident incident;
+    struct survey survey = call_survey(call);
+    struct incident_detail detail;
     struct word word = { accepts, arg_reason(call, err) };
     int64_t id;
     if (!word.reason || act_once(call, accepts ? "accept" : "ack", record, &word, &id, err) < 0 ||
-        store_incident(call->store, id, call->arena, &incident, err) < 0)
+        incident_read(&survey, id, &detail, err) < 0)
         return -1;
     if (call->terminal) {
         ack_print(id, accepts, call->terminal);
         return 0;
     }
-    json_t *object = incident_in_full(call, &incident, err);
-    return object ? json_put(answer, "incident", object) : -1;
+    return json_put(answer, "incident", json_incident_detail(&detail));
 }
 
 static int run_ack(struct call *call, json_t *answer, struct pl_error *err)

@@ -1,4 +1,4 @@
-/* incidents.h - an incident in full, for the commands that show one or act on it. */
+/* incidents.h - what the commands that act on incidents share. */
 #pragma once
 #include "api/api.h"
 #include "model/incident.h"
@@ -8,10 +8,6 @@
         "id", PARAM_INTEGER, PARAM_POSITIONAL | (flags), "ID", \
             "The incident, as `incidents` lists it"            \
     }
-
-/* A new object, with its evidence and timeline. NULL on failure. */
-json_t *incident_in_full(const struct call *call, struct incident *incident, struct pl_error *err);
-void incident_print(const json_t *incident, struct terminal *terminal);
 
 /* The call's `reason`, trimmed, or "". NULL if it is too long. */
 const char *arg_reason(const struct call *call, struct pl_error *err);

@@ -2,6 +2,14 @@
 #include "render/incident.h"
 #include "render/json.h"
 
+static const char *phrase_of(const json_t *stored, struct arena *arena)
+{
+    struct cause cause = { json_get_text(stored, "fact"), json_get_text(stored, "from"),
+                           json_get_text(stored, "to"), .mark = json_get_integer(stored, "mark"),
+                           .text = json_get_text(stored, "text") };
+    return cause_phrase(&cause, arena);
+}
+
 struct snapshot snapshot_decode(const json_t *stored, struct arena *arena)
 {
     const json_t *cause = json_array_get(json_object_get(stored, "causes"), 0);
@@ -17,7 +25,7 @@ struct snapshot snapshot_decode(const json_t *stored, struct arena *arena)
         .watch = json_copy_text(stored, "watch", arena),
         .summary = json_copy_text(stored, "summary", arena),
         .url = json_copy_text(stored, "url", arena),
-        .cause = cause ? cause_phrase(cause, arena) : "",
+        .cause = cause ? phrase_of(cause, arena) : "",
         .nodes = json_get_strings(stored, "nodes", arena),
         .next = json_get_strings(stored, "next", arena),
         .measure = { .check = json_copy_text(stored, "check", arena),

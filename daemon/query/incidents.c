@@ -62,3 +62,14 @@ int incidents_find(const struct survey *survey, const struct incident_search *se
     list->count = search->limit ? MIN(search->limit, list->total) : list->total;
     return store_silences_apply(store, survey->now_us, list->items, list->count, err);
 }
+
+int incident_read(const struct survey *survey, int64_t id, struct incident_detail *detail,
+                  struct pl_error *err)
+{
+    struct store *store = survey->store;
+    if (store_incident(store, id, survey->arena, &detail->incident, err) < 0 ||
+        store_silences_apply(store, survey->now_us, &detail->incident, 1, err) < 0 ||
+        store_timeline(store, id, survey->arena, &detail->timeline, err) < 0)
+        return -1;
+    return store_dashboard_url(store, survey->config, survey->arena, &detail->dashboard_url, err);
+}

@@ -1,5 +1,6 @@
 /* incidents.h - the stored incidents, by state, node and time. Nothing here runs the judge. */
 #pragma once
+#include "model/incident_detail.h"
 #include "model/incident_list.h"
 #include "query/survey.h"
 
@@ -13,3 +14,7 @@ struct incident_search {
 /* Open ones first, the most severe first, and then the newest. */
 int incidents_find(const struct survey *survey, const struct incident_search *search,
                    struct incident_list *list, struct pl_error *err);
+
+/* Fails with PL_NOT_FOUND if there is none. */
+int incident_read(const struct survey *survey, int64_t id, struct incident_detail *detail,
+                  struct pl_error *err);

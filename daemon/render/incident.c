@@ -61,22 +61,19 @@ void json_incident_link(json_t *incident, const char *dashboard_url)
 {
     int64_t id = json_get_integer(incident, "id");
     struct text url = { 0 };
-    if (dashboard_url)
-        text_add(&url, dashboard_url);
     if (dashboard_url && id)
-        text_printf(&url, "#/incident/%" PRId64, id);
+        text_printf(&url, INCIDENT_URL, dashboard_url, id);
+    else if (dashboard_url)
+        text_add(&url, dashboard_url);
     json_put(incident, "url", json_text(text_string(&url)));
     text_free(&url);
 }
 
-const char *cause_phrase(const json_t *cause, struct arena *arena)
+const char *cause_phrase(const struct cause *cause, struct arena *arena)
 {
-    if (same(json_get_text(cause, "type"), "mark"))
-        return arena_printf(arena, "mark %" PRId64 ", \"%s\"", json_get_integer(cause, "mark"),
-                            json_get_text(cause, "text"));
-    const char *fact = json_get_text(cause, "fact");
-    const char *from = json_get_text(cause, "from"), *to = json_get_text(cause, "to");
-    if (is_empty(from))
-        return arena_printf(arena, "%s is %s", fact, to);
-    return arena_printf(arena, "%s went from %s to %s", fact, from, to);
+    if (is_empty(cause->fact))
+        return arena_printf(arena, "mark %" PRId64 ", \"%s\"", cause->mark, cause->text);
+    if (is_empty(cause->from))
+        return arena_printf(arena, "%s is %s", cause->fact, cause->to);
+    return arena_printf(arena, "%s went from %s to %s", cause->fact, cause->from, cause->to);
 }

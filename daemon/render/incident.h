@@ -1,7 +1,11 @@
 /* incident.h - an incident as the API and the webhook spell it. */
 #pragma once
 #include "model/incident.h"
+#include <inttypes.h>
 #include <jansson.h>
+
+/* A format for the dashboard's address and an id. */
+#define INCIDENT_URL "%s#/incident/%" PRId64
 
 /* A new object, without evidence and timeline. `dashboard_url` is NULL for no link. */
 json_t *json_incident(const struct incident *incident, const char *dashboard_url);
@@ -9,5 +13,5 @@ json_t *json_incident(const struct incident *incident, const char *dashboard_url
 /* Sets the `url` of such an object. */
 void json_incident_link(json_t *incident, const char *dashboard_url);
 
-/* One of its `causes` as a phrase: "mlx5_0.firmware went from 28.39.1002 to 28.40.1000". */
-const char *cause_phrase(const json_t *cause, struct arena *arena);
+/* "mlx5_0.firmware went from 28.39.1002 to 28.40.1000". */
+const char *cause_phrase(const struct cause *cause, struct arena *arena);

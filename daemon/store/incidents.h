@@ -1,6 +1,6 @@
 /* incidents.h - incidents, and their events, which are both their timeline and the outbox. */
 #pragma once
-#include "model/incident.h"
+#include "model/incident_detail.h"
 #include "store/store.h"
 
 /* Inserts the incident, setting its id, or updates it. An incident that an admin has accepted
@@ -39,21 +39,6 @@ int store_judged_incidents(struct store *store, int64_t since_us, int64_t unsett
 
 /* Removes it, with its timeline. Its id is not used again. */
 int store_incident_delete(struct store *store, int64_t id, struct pl_error *err);
-
-/* A line of an incident's timeline. */
-struct timeline_entry {
-    int64_t id, time_us;
-    /* opened, updated or resolved; or an action: acked, accepted, drained or undrained */
-    const char *event;
-    const char *who;  /* "" for plumbline itself */
-    const char *text; /* the summary at the time, or the reason for an action */
-    bool is_told;     /* it went to the outbox, which imported samples never cause */
-};
-
-struct timeline {
-    struct timeline_entry *entries; /* oldest first */
-    size_t count;
-};
 
 int store_timeline(struct store *store, int64_t incident, struct arena *arena,
                    struct timeline *timeline, struct pl_error *err);
