@@ -162,7 +162,7 @@ CREATE TABLE wishes (
     check_name TEXT NOT NULL,
     stack      TEXT NOT NULL,
     nodes      TEXT NOT NULL, -- names, separated by spaces
-    component  TEXT NOT NULL, -- or the name of a switch or link
+    component  TEXT NOT NULL DEFAULT '', -- or the name of a switch or link
     reason     TEXT NOT NULL,
     UNIQUE (check_name, stack, nodes, component)
 );

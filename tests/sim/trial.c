@@ -11,6 +11,7 @@
 /* A job's overhead and launches fit in one step of the batch system. */
 #define STEP_US MINUTE_US
 #define USERS_LOAD 0.95
+enum { SMALL_CLUSTER = 64 };
 static const char CONFIGURATION[] = "cluster: {scheduler: slurm}";
 
 struct trial *trial_create(struct machine *machine)
@@ -209,8 +210,9 @@ static void judge_news(struct loop *loop)
 static void run_planner(struct trial *trial, int64_t until_us)
 {
     struct machine *machine = trial->machine;
-    struct queue_model model = { machine->cluster.count, USERS_LOAD, GUESTS_IN_TURN,
-                                 machine->options.seed };
+    /* On a few nodes, a job that waits its turn gets one visit in several days. */
+    enum guest_rank rank = machine->cluster.count < SMALL_CLUSTER ? GUESTS_FIRST : GUESTS_IN_TURN;
+    struct queue_model model = { machine->cluster.count, USERS_LOAD, rank, machine->options.seed };
     struct loop loop = { .trial = trial,
                          .guest = guest_create_on(&model, CONFIGURATION, &machine->cluster,
                                                   machine->fabric) };
