@@ -64,6 +64,8 @@ const VIEWS = new Map(
   }),
 );
 
+const ITEMS = ["incident", "node", "switch", "link", "pair", "job", "request"];
+
 const QUICK_REFRESH_MS = 2000;
 const REFRESH_MS = 15000;
 // Time axes move on even when the data stand still.
@@ -166,6 +168,8 @@ async function load(route) {
   const view = VIEWS.get(route.view);
   const status = await get("status");
   if (!view) throw new ApiError(`there is no view named ${route.view}`, 404);
+  if (!route.id && ITEMS.includes(route.view))
+    throw new ApiError(`the address does not say which ${route.view}`, 404);
   checkTimes(route.params);
   const [data, unknown] = await Promise.all([view.load(route, status), unknownNodes(route.params)]);
   return { view, status, data, unknown };

@@ -24,6 +24,9 @@ async function viewsOf(site) {
   const { incidents } = await site.run("incidents", "--all");
   const [widest] = incidents.filter(({ scope }) => scope === "group").concat(incidents);
   const { nodes } = await site.run("nodes");
+  const { links } = await site.run("fabric");
+  const cable = links.find(({ rate, best_rate }) => rate !== best_rate);
+  const onCable = incidents.find(({ culprit }) => culprit === cable?.name);
   const mark = await site.run("mark", "benchmark", "--time", "2d");
   return {
     overview: "",
@@ -37,6 +40,13 @@ async function viewsOf(site) {
     "compare, side by side": "compare",
     "compare, around a mark": `compare?by=mark&mark=${mark.id}`,
     jobs: "jobs",
+    changes: "changes",
+    "why, of 64 nodes": `why?nodes=${nodes.slice(0, 64).map(({ name }) => name)}&since=1d`,
+    fabric: "fabric",
+    switch: `switch/${nodes[7].switch}`,
+    pair: `pair/${nodes[7].name},${nodes.at(-1).name}`,
+    ...(cable && { link: `link/${cable.name}` }),
+    ...(onCable && { "incident, on a link": `incident/${onCable.id}` }),
   };
 }
 
@@ -150,7 +160,10 @@ async function measureLoad(browser, site, name) {
 const browser = await launchBrowser();
 for (const [name, options] of [
   ["256 nodes, a year", { nodes: 256, days: 365, "sweeps-per-day": 2, measures: 4 }],
-  ["10,000 nodes", { nodes: 10000, days: 10, "sweeps-per-day": 2, measures: 4 }],
+  [
+    "10,000 nodes",
+    { scene: "busy", feed: "import", topology: "routes", nodes: 10000, days: 14, measures: 4 },
+  ],
 ]) {
   const site = await Site.simulated(options);
   try {

@@ -132,7 +132,8 @@ describe("the dashboard's forms", () => {
     it(`survives a walk through every view: seed ${seed}`, () => {
       const views =
         `overview incidents incident/1 map map?show=pairs nodes node/cn001 trends changes
-        compare compare?by=time jobs job/1 requests request/1 why?nodes=cn001`.split(/\s+/);
+        compare compare?by=time jobs job/1 requests request/1 why?nodes=cn001
+        fabric switch/leaf01 pair/cn001,cn020 search?for=leaf`.split(/\s+/);
       return visit((page) => walk(page, site, views, seed), { expected: REFUSALS });
     });
   }

@@ -24,6 +24,7 @@ describe("the dashboard on a lone host", () => {
         "incidents",
         "map",
         "map?show=pairs",
+        "fabric",
         "nodes",
         "trends",
         "compare",

@@ -6,6 +6,7 @@ import { bytes, change, number, percent, quantity } from "../../web/lib/format.j
 import { withGaps } from "../../web/lib/gaps.js";
 import { hostlist, namesIn } from "../../web/lib/hostlist.js";
 import { FACETS, choicesOf, harm } from "../../web/lib/measures.js";
+import { addressOf } from "../../web/lib/search.js";
 import { ageSeconds, iso, seconds } from "../../web/lib/time.js";
 
 const plain = (text) => text.replaceAll("\u00a0", " ");
@@ -56,6 +57,17 @@ test("times are read as the daemon reads them", () => {
   assert.deepEqual(["1d12h", "2 days", "90min", "7"].map(ageSeconds), [129600, 172800, 5400, NaN]);
   const times = ["2026-03-03 14:00", "2026-03-03t15:00+01:00", "2026-03-03T14:00:00Z", "soon"];
   assert.deepEqual(times.map(seconds).map(iso), [...Array(3).fill("2026-03-03T14:00:00Z"), ""]);
+});
+
+test("the search box tells a slow job from a name", () => {
+  const typed = ["why 4815", "cn01 since 6h", "cn01 2d..1d", "leaf 7", "leaf1:3--spine1:1"];
+  assert.deepEqual(typed.map(addressOf), [
+    "#/why?job=4815",
+    "#/why?nodes=cn01&since=6h",
+    "#/why?nodes=cn01&since=2d&until=1d",
+    "#/search?for=leaf+7",
+    "#/search?for=leaf1:3--spine1:1",
+  ]);
 });
 
 test("a pause in measuring breaks the line, and a burst of launches does not", () => {

@@ -157,7 +157,7 @@ function drawBackground(context, layout, trunks) {
  * @param {number} size @param {number} width */
 function drawName(context, name, { x, y }, size, width) {
   const length = context.measureText(name).width + 8;
-  const left = x + size + 4 + length > width ? Math.max(0, x - 4 - length) : x + size + 4;
+  const left = x + size + 10 + length > width ? Math.max(0, x - 10 - length) : x + size + 10;
   context.fillStyle = themed("ink");
   context.fillRect(left, y + size / 2 - 9, length, 18);
   context.fillStyle = themed("card");
@@ -192,6 +192,15 @@ export function fabricPicture(switches, trunks, oddLinks, height) {
     const cells = [...switches.map((item) => ({ item, ...at(item) })), ...handles];
     const paint = cellPainter(context);
     for (const { item, x, y } of cells) paint(item.look, x, y, size);
+    // Small cells need more than their colour to be found.
+    for (const { item, x, y } of cells.filter(
+      (cell) => size < 14 && (cell.item.look.dot || cell.item.look.lines),
+    )) {
+      Object.assign(context, { strokeStyle: themed(item.look.fill ?? ""), lineWidth: 2 });
+      context.beginPath();
+      context.arc(x + size / 2, y + size / 2, size + 2, 0, 2 * Math.PI);
+      context.stroke();
+    }
     if (width > 600 && handles.length <= 2)
       for (const handle of handles) drawName(context, handle.item.name, handle, size, width);
 

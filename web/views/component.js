@@ -33,7 +33,7 @@ function concerns({ name, links }, { scope, culprit }) {
 /** @param {Route} route */
 export async function load({ id, params }) {
   const [component, all, told] = await Promise.all([
-    get("fabric", { name: id || "none", time: params.time ?? params.until }),
+    get("fabric", { name: id, time: params.time ?? params.until }),
     get("measures"),
     get("incidents", { all: true, suspects: true }),
   ]);

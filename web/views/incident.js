@@ -77,7 +77,7 @@ async function loadCulprit(incident) {
 /** @param {Route} route @param {Status} status */
 export async function load({ id, params }, status) {
   const [{ incidents }, { silences }] = await Promise.all([
-    get("incidents", { id: id || "none" }),
+    get("incidents", { id }),
     get("silences"),
   ]);
   const [incident] = incidents;

@@ -15,7 +15,7 @@ import { jobBadge, outcomeCounts } from "../parts/jobs.js";
 
 /** @param {Route} route */
 export async function load({ id }) {
-  return (await get("jobs", { id: id || "none" })).jobs[0];
+  return (await get("jobs", { id })).jobs[0];
 }
 
 /** @param {Run} run @param {boolean} withheld */

@@ -17,7 +17,7 @@ export async function load({ id, params }) {
   const { time } = params;
   const measure = chooseMeasure((await get("measures")).measures, params.measure);
   const wayOf = (/** @type {string} */ path) => get("fabric", { path, time, rail: measure?.rail });
-  const there = await wayOf(id || "none");
+  const there = await wayOf(id);
   const names = [there.from, there.to];
   const [back, nodes, told] = await Promise.all([
     wayOf(`${there.to},${there.from}`),

@@ -30,7 +30,7 @@ async function loadValues({ results, nodes, time, ended }) {
 
 /** @param {Route} route */
 export async function load({ id }) {
-  const [request] = (await get("requests", { id: id || "none" })).requests;
+  const [request] = (await get("requests", { id })).requests;
   const [{ jobs }, values, { measures }] = await Promise.all([
     get("jobs", { request: id, limit: limitOf("jobs", MOST_JOBS) }),
     loadValues(request),

@@ -2,7 +2,7 @@
 
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { promisify } from "node:util";
@@ -10,6 +10,24 @@ import { promisify } from "node:util";
 const BUILD = resolve(process.env.PLUMBLINE_BUILD ?? "build");
 const PLUMBLINE = join(BUILD, "plumbline");
 const execute = (program, args) => promisify(execFile)(program, args, { maxBuffer: Infinity });
+
+const SIMULATED_FILES = [
+  "first.ibnetdiscover",
+  "routes.dump_fts",
+  "later.ibnetdiscover",
+  "facts.csv",
+  "samples.csv",
+];
+
+/** As objects by heading. No test reads a quoted cell. */
+export function rowsOfCsv(text) {
+  const lines = text
+    .trim()
+    .replaceAll(/"[^"]*"/g, "quoted")
+    .split(/\r?\n/);
+  const [headings, ...rows] = lines.map((line) => line.split(","));
+  return rows.map((row) => Object.fromEntries(row.map((cell, i) => [headings[i], cell])));
+}
 
 export class Site {
   folder = mkdtempSync(join(tmpdir(), "plumbline-web-"));
@@ -25,7 +43,8 @@ export class Site {
     const site = new Site();
     const flags = Object.entries(options).flatMap(([name, value]) => [`--${name}`, String(value)]);
     await execute(join(BUILD, "tests/sim/sim_fabric"), ["--now", ...flags, site.folder]);
-    await site.run("import", site.path("facts.csv"), site.path("samples.csv"));
+    const files = SIMULATED_FILES.map((name) => site.path(name)).filter(existsSync);
+    await site.run("import", ...files);
     return site;
   }
 
@@ -50,9 +69,13 @@ export class Site {
     return ["--config", this.path("plumbline.yaml"), "--state", this.path("state")];
   }
 
+  async text(...args) {
+    return (await execute(PLUMBLINE, [...this.#options(), ...args])).stdout;
+  }
+
   /** Returns the command's JSON. */
   async run(...args) {
-    return JSON.parse((await execute(PLUMBLINE, [...this.#options(), "--json", ...args])).stdout);
+    return JSON.parse(await this.text("--json", ...args));
   }
 
   /** A restart keeps the port. */

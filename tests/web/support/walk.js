@@ -12,6 +12,7 @@ const ODD_VALUES = {
   page: ["-1", "1.5", "NaN", "999"],
   max_nodes: ["0", "-3", "1e99"],
   path: ["across", "__proto__"],
+  window: ["1h", "soon"],
   rail: ["mlx5_9"],
   by: ["nodes", "time", "mark", "stack", "toString"],
   overlay: ["bytes", "none", "valueOf"],
