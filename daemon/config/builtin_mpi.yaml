@@ -112,7 +112,7 @@ cray:
       --ntasks-per-node=$PLUMBLINE_RANKS_PER_NODE --kill-on-bad-exit=1
   features:
     shm-off: {MPIR_CVAR_NOLOCAL: "1", MPICH_SINGLE_HOST_ENABLED: "0", SLURM_NETWORK: single_node_vni}
-    async-progress: {MPICH_ASYNC_PROGRESS: "1", PALS_CPU_BIND: none}
+    async-progress: {MPICH_ASYNC_PROGRESS: "1", MPICH_MAX_THREAD_SAFETY: multiple, PALS_CPU_BIND: none}
     crowded: {PALS_CPU_BIND: none}
 
 # Also for a probe that cannot say, because it is missing or lacks its libraries.

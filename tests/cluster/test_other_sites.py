@@ -1,12 +1,13 @@
 """Newer MPIs and libfabric, OpenHPC's profile, and more nodes than one argument can name."""
 
 import subprocess
+from contextlib import closing
 
 import pytest
 
 from support.exports import exported
 from support.jobs import command_check, only_checks, runs, samples
-from support.lab import FAST
+from support.lab import FAST, Lab
 from support.mpis import other_mpi
 from support.pbs import Pbs
 from support.probe import has_two_cores
@@ -86,3 +87,15 @@ def test_nodes_that_are_too_many_to_name_in_an_argument_are_excluded_through_a_f
     site.run("run", "--nodes", "n1")
     assert runs(site)[0]["nodes"] == "n[1,4]", "left to itself, Slurm takes n1's neighbour"
     assert subprocess.check_output(f"cat {site.state}/spool/*/excluded", shell=True) == b"n2\nn3\n"
+
+
+def test_no_job_spans_trees_that_share_no_switch(site, monkeypatch):
+    monkeypatch.setattr("support.lab.TOPOLOGY", "SwitchName=s1 Nodes=n[1-2]\nSwitchName=s2 Nodes=n[3-4]\n")
+    check = command_check("echo value 1", scope="nodes", layout="pairs", rounds=1)
+    with closing(Lab()) as lab:
+        lab.start()
+        lab.adopt(site)
+        assert not lab.slurm("sbatch", "--nodes=2", "--nodelist=n1,n3", "--wrap=true", check=False), "Slurm refuses"
+        site.configure(lab.config(cluster=FAST, **only_checks(it=check)))
+        site.run("run", "--nodes", "n1,n3")
+        assert sorted(run["nodes"] for run in runs(site)) == ["n[1-2]", "n[3-4]"]

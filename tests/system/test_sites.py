@@ -1,5 +1,6 @@
 """What other sites have: their libfabric, their launchers, their limits and their SQLite."""
 
+import re
 import subprocess
 
 import pytest
@@ -55,3 +56,15 @@ def test_a_header_that_sqlite_calls_an_unsupported_format_gets_the_way_to_restor
         database.seek(44)  # the schema's format
         database.write(bytes([0, 0, 0, 99]))
     assert "is damaged (unsupported file format)" in site.refuses("mark", "more")
+
+
+@pytest.mark.parametrize("own_topology", [{}, {"topology": "leaves.conf"}])
+def test_under_slurm_s_block_topology_a_job_stays_within_one_block(site, own_topology):
+    site.shadow("sinfo", "seq -f 'gb%02g|idle|none|batch*' 12")
+    site.shadow("scontrol", "echo 'BlockName=b1 BlockIndex=0 Nodes=gb[01-06] BlockSize=6\n"
+                            "BlockName=b2 BlockIndex=1 Nodes=gb[07-12] BlockSize=6\n"
+                            "AggregatedBlock=b[1-2] BlockIndex=2 Nodes=gb[01-12] BlockSize=12'")
+    site.write("leaves.conf", "SwitchName=a Nodes=gb[01-04]\nSwitchName=b Nodes=gb[05-12]\n")
+    site.configure({"cluster": {"scheduler": "slurm", **own_topology}})
+    scripts = site.run("run", "--dry-run", "--nodes", "gb[01-12]", "pairs").stdout
+    assert sorted(re.findall(r"--nodelist=(gb[^' ]+)", scripts)) == ["gb[01-06]", "gb[07-12]"]
