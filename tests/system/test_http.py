@@ -78,6 +78,7 @@ def test_the_read_only_token_reads_and_changes_nothing(site):
 
 def test_only_a_proxy_that_holds_the_token_can_name_who_acts(site):
     def actor(headers):
+        site.run("resume")
         return json.loads(daemon.request("/api/v1/pause", b'{"who": "bob"}', headers)[2]).get("who")
 
     def signed_in(headers):
