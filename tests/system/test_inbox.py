@@ -160,6 +160,17 @@ def test_root_writes_as_the_owner_and_a_link_of_the_owner_s_leads_it_nowhere(tmp
     assert "Permission denied" in facts("--inbox", link).stderr and not list(private.iterdir())
 
 
+@as_root
+def test_root_reaches_an_inbox_in_a_private_home_where_it_is_squashed_as_on_nfs(tmp_path):
+    inbox = tmp_path / "home" / "inbox"
+    for folder in (inbox.parent, inbox):
+        folder.mkdir(0o700)
+        os.chown(folder, NOBODY, NOBODY)
+    subprocess.run(["setpriv", "--bounding-set=-dac_override,-dac_read_search", "--inh-caps=-all",
+                    FACTS, "--inbox", inbox, "--node", "n1"], check=True)
+    assert (inbox / "n1.facts").stat().st_uid == NOBODY
+
+
 def test_it_needs_only_libc():
     needed = [line for line in subprocess.check_output(["readelf", "-d", FACTS], text=True).splitlines()
               if "NEEDED" in line and "san.so" not in line]
