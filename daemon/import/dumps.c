@@ -294,9 +294,9 @@ int dumps_store(struct store *store, const struct config *config, struct dump_ac
 {
     if (has_new_facts && dumps_match(store, config, err) < 0)
         return -1;
-    for (struct dump_account *each = dumps.items; each < dumps.items + dumps.count; each++)
-        if (dump_store(store, config, &each->dump, import, each, err) < 0)
-            return pl_context(err, "%s", each->file);
+    for (size_t i = 0; i < dumps.count; i++)
+        if (dump_store(store, config, &dumps.items[i].dump, import, &dumps.items[i], err) < 0)
+            return pl_context(err, "%s", dumps.items[i].file);
     return 0;
 }
 

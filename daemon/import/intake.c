@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "import/defaults.h"
 #include "import/dumps.h"
+#include "ingest/dumps.h"
 #include "render/table.h"
 #include <fts.h>
 #include <inttypes.h>
@@ -15,6 +16,7 @@
 
 enum { MAX_PROBLEMS_SHOWN = 20, MAX_NOTES = 50, ROWS_BETWEEN_PROGRESS = 1 << 14 };
 
+enum { LARGE_DUMP_BYTES = 256 << 10 };
 enum { MAX_DUMP_ITEMS = 1 << 22 }; /* links and counters, which wait in memory */
 
 struct format_tally {
@@ -120,16 +122,12 @@ static int take_fact(void *context, const struct fact *found, struct pl_error *e
     return count_row(intake, stage_fact(intake->stage, &fact, err), true, err);
 }
 
-/* For a file without results. If it is no dump either, the error stays as it is. */
 static int read_dump(struct intake *intake, const struct source *source, struct pl_error *err)
 {
     const struct import_options *options = intake->options;
     struct dump dump;
-    struct pl_error as_dump;
-    if (dump_load(source->file, intake->config, intake->arena, &dump, &as_dump) < 0) {
-        *err = as_dump.kind == PL_NOT_FOUND ? *err : as_dump;
+    if (dump_load(source->file, intake->config, intake->arena, &dump, err) < 0)
         return -1;
-    }
     if ((intake->dump_items += dump.cable_count + dump.count_count) > MAX_DUMP_ITEMS)
         return pl_fail(err, "these are too many dumps of the fabric at once; import them in parts");
     if (!dump.time_us || dump.time_us > options->now_us)
@@ -143,6 +141,26 @@ static int read_dump(struct intake *intake, const struct source *source, struct 
     return 0;
 }
 
+/* A job's log may quote one of the fabric's tools, so results are looked for first. That takes too
+ * long in a large dump, which says what it is in its first lines. */
+static int read_content(struct intake *intake, const struct source *source, struct pl_error *err)
+{
+    struct stat status;
+    if (fstat(fileno(source->file), &status) == 0 && status.st_size > LARGE_DUMP_BYTES &&
+        dump_begins(source->file))
+        return read_dump(intake, source, err);
+    int64_t rows = intake->rows;
+    int result = fseeko(source->file, 0, SEEK_SET) < 0 ? pl_fail_errno(err, "cannot read it")
+                                                       : ingest_file(&intake->input, err);
+    if (result == 0 || err->kind == PL_TROUBLE || intake->rows > rows)
+        return result;
+    struct pl_error as_dump;
+    result = read_dump(intake, source, &as_dump);
+    if (result < 0 && as_dump.kind != PL_NOT_FOUND)
+        *err = as_dump;
+    return result;
+}
+
 static int read_source(struct intake *intake, const char *path, struct pl_error *err)
 {
     struct source source;
@@ -151,10 +169,7 @@ static int read_source(struct intake *intake, const char *path, struct pl_error 
     intake->file_number++;
     intake->input.file = source.file;
     defaults_begin_file(intake->defaults, intake->path, &source);
-    int64_t rows = intake->rows;
-    int result = ingest_file(&intake->input, err);
-    if (result < 0 && err->kind != PL_TROUBLE && intake->rows == rows)
-        result = read_dump(intake, &source, err);
+    int result = read_content(intake, &source, err);
     source_close(&source);
     if (result == 0 && source.is_cut && !same(intake->input.format, "CSV"))
         add_problem(intake, "a line is longer than 1 MiB, so nothing after it was read");

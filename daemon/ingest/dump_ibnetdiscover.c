@@ -25,12 +25,16 @@ struct sighting {
     int port;
 };
 
+struct plug {
+    size_t cable; /* its index, plus one */
+    bool is_listed;
+};
+
 struct listing {
     struct dump_reader *reader;
     struct map *devices; /* from a GUID to its index, plus one */
-    struct map *ends;    /* from a cable's end to its index, plus one */
-    bool *is_mutual;     /* by cable: both ends have listed it */
-    size_t mutual_count;
+    struct map *ends;    /* from a cable's end to struct plug */
+    size_t own_ends;     /* those that were listed under their own device */
 };
 
 static int32_t add_device(struct listing *listing, const struct dump_device *seen)
@@ -51,22 +55,25 @@ static int add_link(struct listing *listing, const struct sighting sightings[2],
     struct dump_reader *reader = listing->reader;
     struct dump *dump = reader->dump;
     struct cable cable = { .rate = rate };
-    size_t *ids[2];
+    struct plug *plugs[2];
     for (int i = 0; i < 2; i++) {
         const struct dump_device *seen = &sightings[i].device;
         cable.ends[i] = (struct cable_end){ add_device(listing, seen), sightings[i].port };
-        ids[i] = map_slot(listing->ends, &cable.ends[i], sizeof cable.ends[i]);
+        plugs[i] = map_slot(listing->ends, &cable.ends[i], sizeof cable.ends[i]);
         if (!seen->guid || dump->devices[cable.ends[i].device].port != seen->port)
             return dump_garbled(reader, "a GUID that no other device has");
     }
     if (dump->device_count > DUMP_MAX_DEVICES)
         return pl_refuse(reader->err, "it lists more than %d devices", DUMP_MAX_DEVICES);
-    if (*ids[0] != *ids[1] || ids[0] == ids[1])
+    if (plugs[0]->cable != plugs[1]->cable || plugs[0] == plugs[1])
         return dump_garbled(reader, "a port with one cable (is this more than one dump?)");
-    if (*ids[0]) {
-        struct cable *known = &dump->cables[*ids[0] - 1];
-        listing->is_mutual[*ids[0] - 1] |=
-            memcmp(&known->ends[1], &cable.ends[0], sizeof cable.ends[0]) == 0;
+    listing->own_ends += !plugs[0]->is_listed;
+    plugs[0]->is_listed = true;
+    if (plugs[0]->cable) {
+        /* The ends are asked one after the other, and may disagree. */
+        struct cable *known = &dump->cables[plugs[0]->cable - 1];
+        if (!same(rate, known->rate) && rate_is_below(rate, known->rate))
+            known->rate = printable(rate, false, reader->arena);
         return 0;
     }
     if (dump->cable_count && same(rate, dump->cables[dump->cable_count - 1].rate))
@@ -74,8 +81,7 @@ static int add_link(struct listing *listing, const struct sighting sightings[2],
     else
         cable.rate = printable(rate, false, reader->arena);
     *arena_push(reader->arena, dump->cables, dump->cable_count) = cable;
-    *arena_push(reader->arena, listing->is_mutual, listing->mutual_count) = false;
-    *ids[0] = *ids[1] = dump->cable_count;
+    plugs[0]->cable = plugs[1]->cable = dump->cable_count;
     return 0;
 }
 
@@ -246,7 +252,7 @@ static int read_listing(struct dump_reader *reader, line_reader *read_line, size
 {
     struct listing listing = { .reader = reader,
                                .devices = map_create(sizeof(int32_t)),
-                               .ends = map_create(sizeof(size_t)) };
+                               .ends = map_create(sizeof(struct plug)) };
     struct record record = { 0 };
     char *line;
     int more;
@@ -255,9 +261,7 @@ static int read_listing(struct dump_reader *reader, line_reader *read_line, size
         continue;
     map_destroy(listing.devices);
     map_destroy(listing.ends);
-    *one_sided = 0;
-    for (size_t i = 0; i < listing.mutual_count; i++)
-        *one_sided += !listing.is_mutual[i];
+    *one_sided = 2 * reader->dump->cable_count - listing.own_ends;
     if (more == 0 && !reader->dump->cable_count)
         return pl_refuse(reader->err,
                          "the dump has no links; is the port of the host that made it up?");

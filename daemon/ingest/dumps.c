@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* Room for a prompt, a login banner and the tools' warnings above a dump. */
-enum { LINES_TO_RECOGNISE = 500 };
+enum { LINES_TO_RECOGNISE = 500, FIRST_LINES = 20 };
 
 static const struct dump_format *const formats[] = {
     &format_ibnetdiscover,
@@ -82,6 +82,17 @@ static int recognise(struct dump_reader *reader, const struct dump_format **form
     return more < 0 ? -1
                     : pl_missing(reader->err,
                                  "it is no output of ibnetdiscover, ibqueryerrors or dump_fts");
+}
+
+bool dump_begins(FILE *file)
+{
+    struct pl_error ignored;
+    struct dump_reader reader = { .err = &ignored };
+    const struct dump_format *format;
+    bool begins = start_over(&reader, file) == 0 && recognise(&reader, &format) == 0 &&
+                  reader.lines.number <= FIRST_LINES && format->kind != DUMP_ERRORS;
+    lines_free(&reader.lines);
+    return begins;
 }
 
 int dump_read(FILE *file, struct arena *arena, struct dump *dump, struct pl_error *err)

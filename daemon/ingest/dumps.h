@@ -9,6 +9,9 @@ enum { DUMP_MAX_DEVICES = 1 << 18, DUMP_MAX_TABLE_BYTES = 1 << 28 };
  * naming the line, if it is garbled or cut off. The dump is in the arena. */
 int dump_read(FILE *file, struct arena *arena, struct dump *dump, struct pl_error *err);
 
+/* Whether a dump of cables or routes begins in the first lines of the file. */
+bool dump_begins(FILE *file);
+
 /* Gives devices the names of a node name map, whose lines are: 0xGUID "NAME". */
 int dump_apply_names(struct dump *dump, const char *map_text, struct arena *arena,
                      struct pl_error *err);

@@ -59,10 +59,22 @@ static void set_rate(const struct comparison *work, struct subnet_cable *cable, 
     cable->is_dirty = true;
 }
 
+static uint64_t devices_joined(const struct subnet_cable *cable)
+{
+    int32_t a = cable->ends[0].device, b = cable->ends[1].device;
+    return (uint64_t)MIN(a, b) << 32 | (uint64_t)MAX(a, b);
+}
+
 static void retire(struct comparison *work, size_t former, size_t successor)
 {
     struct subnet_cable *cables = work->subnet->cables;
+    struct link_state *state = &cables[successor].state;
     cables[successor].is_successor = true;
+    /* A fault is not mended by moving it. A new device may well be slower, but not on one lane. */
+    if (rate_is_below(state->best, cables[former].state.best) &&
+        (devices_joined(&cables[former]) == devices_joined(&cables[successor]) ||
+         starts_with(state->rate, "1x")))
+        state->best = cables[former].state.best;
     if (cables[former].until_us)
         return;
     cables[former].until_us = work->dump->time_us;
@@ -93,12 +105,6 @@ static void take_cable(struct comparison *work, const struct cable *seen)
     for (int i = 0; i < 2; i++)
         if (owners[i])
             retire(work, *owners[i], subnet->cable_count - 1);
-}
-
-static uint64_t devices_joined(const struct subnet_cable *cable)
-{
-    int32_t a = cable->ends[0].device, b = cable->ends[1].device;
-    return (uint64_t)MIN(a, b) << 32 | (uint64_t)MAX(a, b);
 }
 
 /* A new cable between two switches also takes over from a missing one on other ports. */

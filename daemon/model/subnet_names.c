@@ -148,6 +148,8 @@ struct wiring subnet_wiring(const struct subnet *subnet, const struct cluster *c
     struct wiring wiring = { 0 };
     for (size_t i = 0; i < subnet->device_count; i++)
         wiring_add_adapter(&wiring, 0, "", arena);
+    if (!wiring.devices)
+        return wiring;
     bool *is_up = xcalloc(subnet->device_count, sizeof *is_up);
     for (size_t i = 0; i < subnet->cable_count; i++) {
         const struct subnet_cable *cable = &subnet->cables[i];

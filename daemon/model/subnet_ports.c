@@ -144,8 +144,8 @@ struct components subnet_take_routes(const struct subnet *subnet, const struct d
     int *lids = lids_of(subnet, dump, indexes);
     int32_t *changed = NULL;
     uint8_t *routes = xcalloc(count, 1);
-    for (const struct dump_table *table = dump->tables; table < dump->tables + dump->table_count;
-         table++) {
+    for (size_t k = 0; k < dump->table_count; k++) {
+        const struct dump_table *table = &dump->tables[k];
         const int32_t *index = map_find(indexes, &table->guid, sizeof table->guid);
         if (!index)
             continue;

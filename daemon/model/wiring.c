@@ -118,7 +118,8 @@ struct topology topology_of_cluster(const struct cluster *cluster, struct arena 
 {
     struct topology topology = { 0 };
     struct map *counts = map_create(sizeof(size_t)); /* a switch's index, plus one */
-    for (const struct node *node = cluster->nodes; node < cluster->nodes + cluster->count; node++) {
+    for (size_t k = 0; k < cluster->count; k++) {
+        const struct node *node = &cluster->nodes[k];
         if (is_empty(node->switch_name))
             continue;
         size_t *count = map_slot_name(counts, node->switch_name);

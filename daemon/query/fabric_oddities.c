@@ -179,9 +179,23 @@ static const char *usual_leaf(const struct search *search, const char *question,
     return is_rule && !same(leader.answer, leaf) ? leader.answer : NULL;
 }
 
+/* Of two rails that disagree, the one that is where the nodes on both sides have it is right. */
+static bool is_in_line(const struct search *search, const struct component *rail, size_t place)
+{
+    const struct cluster *cluster = &search->view->cluster;
+    if (place == 0 || place + 1 == cluster->count)
+        return false;
+    for (size_t i = place - 1; i <= place + 1; i += 2)
+        if (fabric_leaf(search->fabric, (int32_t)(cluster->by_name[i] - cluster->nodes),
+                        rail_of(search, rail)) != rail->parent)
+            return false;
+    return true;
+}
+
 /* Each rail is checked against the two that follow it, so that one wrong cable, or two swapped, are
  * told from the right ones. */
-static void place_rails(struct search *search, struct components rails, bool is_voting)
+static void place_rails(struct search *search, struct components rails, size_t place,
+                        bool is_voting)
 {
     for (size_t i = 0; rails.count > 1 && i < rails.count; i++) {
         const struct component *rail = fabric_component(search->fabric, rails.items[i]);
@@ -198,7 +212,7 @@ static void place_rails(struct search *search, struct components rails, bool is_
             else if (!usual)
                 usual = usual_leaf(search, question, leaf);
         }
-        if (usual)
+        if (usual && !is_in_line(search, rail, place))
             note(search, ODD_MISCABLED, rail->name, leaf, usual);
     }
 }
@@ -226,11 +240,12 @@ static struct components rails_by_name(const struct search *search, int32_t node
 static void find_saturated(struct search *search, struct port_counts counts)
 {
     struct map *stuck = map_create(sizeof(const char *));
-    for (const struct port_count *count = counts.items; count < counts.items + counts.count;
-         count++)
+    for (size_t i = 0; i < counts.count; i++) {
+        const struct port_count *count = &counts.items[i];
         if (port_counter_is_saturated((enum port_counter)count->counter, count->value))
             *(const char **)map_slot(stuck, &count->cable, sizeof count->cable) =
                 port_counter_names[count->counter];
+    }
     for (int32_t i = 0; (size_t)i < fabric_size(search->fabric); i++) {
         const struct component *link = fabric_component(search->fabric, i);
         const char **counter =
@@ -249,8 +264,8 @@ static void find_strangers(struct search *search)
     const struct fabric_view *view = search->view;
     const struct wiring *wiring = &view->snapshot.wiring;
     bool *is_seen = arena_new(search->arena, bool, view->cluster.count);
-    for (const struct device *device = wiring->devices;
-         device < wiring->devices + wiring->device_count; device++) {
+    for (size_t k = 0; k < wiring->device_count; k++) {
+        const struct device *device = &wiring->devices[k];
         int32_t node = fabric_node(search->fabric, device->node);
         if (device->guid && node != NO_COMPONENT)
             is_seen[node] = true;
@@ -294,8 +309,11 @@ struct oddities fabric_find_oddities(const struct fabric_view *view, struct port
     find_slow_links(&search);
     find_short_counts(&search);
     for (int pass = 0; pass < 2; pass++)
-        for (int32_t i = 0; (size_t)i < view->cluster.count; i++)
-            place_rails(&search, rails_by_name(&search, i), pass == 0);
+        for (size_t i = 0; i < view->cluster.count; i++)
+            place_rails(
+                &search,
+                rails_by_name(&search, (int32_t)(view->cluster.by_name[i] - view->cluster.nodes)),
+                i, pass == 0);
     find_saturated(&search, counts);
     find_strangers(&search);
     array_sort(search.found.items, search.found.count, sizeof(struct oddity), compare_oddities);
