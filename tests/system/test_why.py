@@ -5,6 +5,7 @@ import random
 
 import pytest
 
+from support.fabrics import Fabric
 from support.incidents import open_incident
 from support.site import Site
 
@@ -82,6 +83,20 @@ def test_a_switch_is_at_fault_only_for_jobs_that_cross_it(site, switch, under, j
     open_incident(site, "other", severity="info", nodes=NODES[:8])
     open_incident(site, switch, scope="switch", nodes=NODES[:under])
     assert (site.json("why", "--nodes", job, "--since", "1h")["verdict"] == "at_fault") == blamed
+
+
+def test_a_link_that_trained_down_is_a_change_for_the_nodes_under_it(site):
+    fabric = Fabric(nodes=8, per_leaf=4)
+    site.run("import", site.write("facts.csv", "time,node,fact,value\n" + "".join(
+        f"{at(0)},{node},kernel,6.1\n" for node in NODES[:8])))
+    for day in (1, 2):
+        site.run("import", site.write("cables", fabric.ibnetdiscover()), "--time", at(day))
+        fabric.set_rate("s1", 5, "1xEDR")
+    (change,) = why(site, "n[4-5]", 3, 4)["changes"]
+    assert [change[key] for key in ("fact", "from", "to", "nodes")] == [
+        "s1:5--spine1:1.rate", "4xEDR", "1xEDR", "n[1-4]"]
+    assert why(site, "n[5-8]", 3, 4)["changes"] == []
+    assert site.json("changes", "--switch", "s1")["changes"] == [change]
 
 
 def slurm_line(job, user, state, since, until, nodes, name="solver"):
