@@ -37,10 +37,11 @@ class Subnet:
     def tell(self, command):
         print(command, file=self.simulator.stdin, flush=True)
 
-    def set_width(self, switch, port, mask):
-        """1 allows only 1x, and 3 allows 4x too."""
-        lid = re.search(rf'"{switch}" \w+ port 0 lid (\d+)', self.run("ibnetdiscover"))[1]
-        self.run("ibportstate", lid, port, "width", mask)
+    def set_width(self, link, mask):
+        """At both ends. 1 allows only 1x, and 3 allows 4x too."""
+        for switch, port in (end.split(":") for end in link.split("--")):
+            lid = re.search(rf'"{switch}" \w+ port 0 lid (\d+)', self.run("ibnetdiscover"))[1]
+            self.run("ibportstate", lid, port, "width", mask)
 
     def routes(self):
         """The port by which each switch reaches each host."""
