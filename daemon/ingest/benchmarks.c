@@ -148,24 +148,6 @@ void bench_offer_document(struct bench_log *log, json_t *document)
             return;
 }
 
-/* Text that was pasted from a page may have no-break spaces, and a terminal's has colours. */
-static char *clean_line(struct text *line)
-{
-    char *end = line->data;
-    for (const char *at = line->data; at < line->data + line->length; at++) {
-        if (at[0] == '\033' && at[1] == '[') {
-            at += 2 + strspn(at + 2, "0123456789;?");
-        } else if (at[0] == '\xc2' && at[1] == '\xa0') {
-            *end++ = ' ';
-            at++;
-        } else if (*at) {
-            *end++ = *at;
-        }
-    }
-    *end = '\0';
-    return trim(line->data);
-}
-
 /* What the line says of the titles after it. The line's arena is kept if that lives in it. */
 static void note_surroundings(struct bench_log *log, const char *line)
 {

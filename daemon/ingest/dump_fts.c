@@ -6,6 +6,7 @@
  */
 #include "base/memory.h"
 #include "ingest/dumps.h"
+#include <stdlib.h>
 #include <string.h>
 
 static bool is_heading(const char *line)
@@ -62,6 +63,8 @@ static int read_tables(struct dump_reader *reader)
         } else if (in_table && starts_with(line, "0x")) {
             if (read_route(reader, line) < 0)
                 return -1;
+        } else if (starts_with(line, "0x") && strtoul(line, NULL, 16) < LID_COUNT) {
+            return dump_garbled(reader, "a table's heading");
         } else if (ends_with(line, "lids dumped")) {
             in_table = false;
         }

@@ -52,7 +52,7 @@ int dump_next_line(struct dump_reader *reader, char **line)
 {
     int more;
     while ((more = lines_next(&reader->lines, reader->err)) > 0)
-        if (reader->lines.line.length && *(*line = trim(reader->lines.line.data)))
+        if (reader->lines.line.length && *(*line = clean_line(&reader->lines.line)))
             break;
     return more;
 }

@@ -56,3 +56,20 @@ void lines_free(struct lines *lines)
 {
     text_free(&lines->line);
 }
+
+char *clean_line(struct text *line)
+{
+    char *end = line->data;
+    for (const char *at = line->data; at < line->data + line->length; at++) {
+        if (at[0] == '\033' && at[1] == '[') {
+            at += 2 + strspn(at + 2, "0123456789;?");
+        } else if (at[0] == '\xc2' && at[1] == '\xa0') {
+            *end++ = ' ';
+            at++;
+        } else if (*at) {
+            *end++ = *at;
+        }
+    }
+    *end = '\0';
+    return trim(line->data);
+}

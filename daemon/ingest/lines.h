@@ -25,3 +25,6 @@ struct lines {
 /* Returns 1, 0 at the end, or -1. */
 int lines_next(struct lines *lines, struct pl_error *err);
 void lines_free(struct lines *lines);
+
+/* Text that was pasted from a page may have no-break spaces, and a terminal's has colours. */
+char *clean_line(struct text *line);
