@@ -280,6 +280,120 @@ CREATE TABLE counter_totals (
 
 -------------------------------------------------------------------------------------------- judging
 
+-- See model/finding.h. A factor is how many times as slow. Unlike judge_state, these are kept when
+-- the judge changes, and when their samples are pruned.
+CREATE TABLE findings (
+    id              INTEGER PRIMARY KEY,
+    incident        INTEGER NOT NULL,
+    measure         INTEGER NOT NULL, -- 0 for hardware
+    kind            TEXT NOT NULL,
+    severity        TEXT NOT NULL DEFAULT 'info',
+    culprit         TEXT NOT NULL,    -- its kind
+    name            TEXT NOT NULL,
+    value           TEXT NOT NULL,
+    group_name      TEXT NOT NULL DEFAULT '',
+    mark            INTEGER,
+    from_path       INTEGER NOT NULL,
+    members         TEXT NOT NULL,    -- NODE or NODE:SINCE:UNTIL, separated by spaces
+    factor          REAL NOT NULL,
+    first_factor    REAL NOT NULL,
+    former_factor   REAL NOT NULL DEFAULT 1,
+    share           REAL NOT NULL,
+    measured        REAL,
+    yardstick       REAL,
+    last_good       INTEGER,
+    began           INTEGER NOT NULL,
+    confirmed       INTEGER,          -- NULL for a suspect
+    ended           INTEGER,
+    closed          INTEGER,
+    judged          INTEGER NOT NULL,
+    live            INTEGER NOT NULL DEFAULT 0,
+    bad_jobs        INTEGER NOT NULL DEFAULT 0,
+    failed_run      INTEGER,
+    launches        INTEGER NOT NULL DEFAULT 0,
+    slow_launches   INTEGER NOT NULL DEFAULT 0,
+    failed_launches INTEGER NOT NULL DEFAULT 0,
+    worst_factor    REAL NOT NULL DEFAULT 1,
+    jobs            BLOB,             -- struct job_value, for each of the latest
+    subject         TEXT NOT NULL DEFAULT '',
+    found           TEXT NOT NULL DEFAULT '',
+    expected        TEXT NOT NULL DEFAULT ''
+);
+CREATE INDEX findings_by_incident ON findings (incident);
+CREATE INDEX findings_by_close ON findings (closed);
+
+-- Each incident that rests on samples becomes a finding in its worst measure. One that was accepted
+-- stands until its samples say otherwise, and its last week is judged again for its figures.
+INSERT INTO findings (incident, measure, kind, culprit, name, value, mark, from_path, members,
+                      factor, first_factor, share, measured, last_good, began, confirmed, ended,
+                      closed, judged)
+SELECT id, measure, CASE kind WHEN 'setup' THEN 'failing' ELSE kind END,
+       CASE scope WHEN 'node' THEN 'node' WHEN 'switch' THEN 'switch' WHEN 'group' THEN 'change'
+                  ELSE 'group' END,
+       CASE scope WHEN 'switch' THEN culprit WHEN 'group' THEN coalesce(fact, '') ELSE '' END,
+       CASE scope WHEN 'group' THEN coalesce(new_value, '') ELSE '' END,
+       CASE scope WHEN 'group' THEN mark END,
+       CASE WHEN instr(summary, ' to other switches ') THEN 3 ELSE 0 END,
+       coalesce((SELECT group_concat(node || CASE WHEN scope = 'group' THEN ':' || coalesce(
+                     (SELECT max(time_us) FROM facts
+                      WHERE facts.node = own.node AND name = fact AND value = new_value),
+                     time, began) ELSE '' END, ' ')
+                 FROM incident_nodes AS own WHERE own.incident = id), ''),
+       factor, factor,
+       CASE WHEN kind = 'erratic' OR (kind = 'failing' AND scope = 'stack') THEN 0.25 ELSE 1 END,
+       CASE WHEN instr(evidence, '"after":')
+            THEN CAST(substr(evidence, instr(evidence, '"after":') + 8, 32) AS REAL) END,
+       last_good, began, confirmed, ended, ended,
+       coalesce(ended, max(began - 1, coalesce(judged, 0) - 604800000000))
+FROM (SELECT *,
+             CASE state WHEN 'resolved' THEN resolved END AS ended,
+             CASE WHEN change IS NULL OR change <= -1 THEN 8
+                  WHEN better = 'higher' THEN 1 / (1 + change) ELSE 1 + change END AS factor
+      FROM incidents LEFT JOIN incident_causes ON incident = id AND rank = 0)
+WHERE watch IS NULL AND measure IS NOT NULL AND merged_into IS NULL AND began IS NOT NULL
+  AND confirmed IS NOT NULL AND state IN ('open', 'accepted', 'resolved')
+  AND kind IN ('slow', 'erratic', 'failing', 'setup');
+
+-- What is expected of like samples: see model/level.h.
+CREATE TABLE levels (
+    measure    INTEGER NOT NULL,
+    group_name TEXT NOT NULL,
+    peer_group TEXT NOT NULL,
+    path       INTEGER NOT NULL,
+    slowness   REAL,
+    spread     REAL,
+    first_us   INTEGER NOT NULL,
+    live       INTEGER NOT NULL,
+    jobs       BLOB, -- struct job_slowness, for each of the latest
+    PRIMARY KEY (measure, group_name, peer_group, path)
+);
+
+-- When `verify` found a node well that had an incident.
+CREATE TABLE clearances (
+    time_us INTEGER NOT NULL,
+    node    INTEGER NOT NULL,
+    PRIMARY KEY (time_us, node)
+) WITHOUT ROWID;
+
+-- One row, which tells the judge that facts are new whoever stored them.
+CREATE TABLE fact_stamps (
+    facts    INTEGER NOT NULL,
+    hardware INTEGER NOT NULL
+);
+INSERT INTO fact_stamps VALUES (0, 0);
+CREATE TRIGGER fact_added AFTER INSERT ON facts BEGIN
+    UPDATE fact_stamps
+    SET facts = facts + 1,
+        hardware = hardware
+                   + (substr(new.name, -4) IN ('rate', 'peed', 'idth', 'tate', 'link', 'path'));
+END;
+CREATE TRIGGER fact_removed AFTER DELETE ON facts BEGIN
+    UPDATE fact_stamps SET facts = facts + 1, hardware = hardware + 1;
+END;
+CREATE TRIGGER counter_added AFTER INSERT ON counters BEGIN
+    UPDATE fact_stamps SET hardware = hardware + 1;
+END;
+
 --------------------------------------------------------------------------------------------- alerts
 
 -- Time that no cycle saw pass: see cycle/clock.h.

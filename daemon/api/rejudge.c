@@ -7,31 +7,29 @@
 
 #include <inttypes.h>
 
-static int run(struct call *call, json_t *answer, struct pl_error *err)
+static int answer(struct call *call, json_t *json, struct pl_error *err)
 {
-    int64_t since_us = arg_number(call, "since", 0), open = 0;
+    int64_t since_us = arg_number(call, "since", 0), open = 0, ended = 0;
     struct incident *incidents;
     size_t count;
     if (rejudge_stored(call->store, call->config, since_us, call->now_us, err) < 0 ||
-        store_judged_incidents(call->store, since_us, 0, call->arena, &incidents, &count, err) < 0)
+        store_judged_incidents(call->store, since_us, call->arena, &incidents, &count, err) < 0)
         return -1;
-    int64_t ended = 0;
     for (size_t i = 0; i < count; i++) {
         open += incidents[i].state == INCIDENT_OPEN;
         ended += incidents[i].resolved_us >= MAX(since_us, 1) &&
                  incidents[i].state != INCIDENT_DISMISSED;
     }
-    json_put(answer, "open", json_integer(open));
-    json_put(answer, "ended", json_integer(ended));
+    if (call->terminal) {
+        terminal_print(call->terminal, TONE_PLAIN,
+                       "Judged afresh. Incidents: %" PRId64 " open, %" PRId64
+                       " ended. See `plumbline incidents --all`.\n",
+                       open, ended);
+        return 0;
+    }
+    json_put(json, "open", json_integer(open));
+    json_put(json, "ended", json_integer(ended));
     return 0;
-}
-
-static void print(const json_t *answer, struct terminal *terminal)
-{
-    terminal_print(terminal, TONE_PLAIN,
-                   "Judged afresh. Incidents: %" PRId64 " open, %" PRId64
-                   " ended. See `plumbline incidents --all`.\n",
-                   json_get_integer(answer, "open"), json_get_integer(answer, "ended"));
 }
 
 static const struct param params[] = {
@@ -42,12 +40,10 @@ static const struct param params[] = {
 const struct command command_rejudge = {
     .name = "rejudge",
     .summary = "Judge the stored samples afresh",
-    .details = "Run it after importing older samples or facts, undoing an import, or changing a "
-               "sensitivity. "
-               "Incidents that are found again keep their ids, acks and accepts. No alert is sent "
-               "for the past.",
+    .details = "Run it after importing older samples, undoing an import, or changing a "
+               "sensitivity. Incidents that are found again keep their ids, acks and accepts. "
+               "No alert is sent for a fault that is over.",
     .params = params,
     .flags = COMMAND_WRITES,
-    .run = run,
-    .print = print,
+    .answer = answer,
 };

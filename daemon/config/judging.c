@@ -65,8 +65,8 @@ static int read_against(struct reader *reader, struct value *value, void *target
     struct contrast *contrast = target;
     if (read_text(reader, value, &contrast->sibling) < 0)
         return -1;
-    contrast->yardstick =
-        (enum yardstick)MAX(word_index(names, COUNT_OF(names), contrast->sibling), AGAINST_VARIANT);
+    contrast->yardstick = (enum contrast_kind)MAX(
+        word_index(names, COUNT_OF(names), contrast->sibling), AGAINST_VARIANT);
     return 0;
 }
 

@@ -5,7 +5,6 @@
 
 struct stored_archive {
     struct store *store;
-    bool forgetful; /* it has no pages */
     bool failed;
     struct pl_error failure;
 };

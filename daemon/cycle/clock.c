@@ -2,9 +2,9 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/memory.h"
+#include "cycle/judge.h"
 #include "store/health.h"
 #include "store/jobs.h"
-#include "store/judge_state.h"
 #include "store/redate.h"
 #include <stdlib.h>
 
@@ -63,7 +63,7 @@ static int step_back(struct store *store, const struct step *step, struct pl_err
                 duration_label(back_us).text);
     if (store_redate(store, since_us, back_us, step->to_us, err) < 0)
         return -1;
-    return store_pages_clear(store, err) < 0 ? -1 : 1;
+    return judge_forget(store, err) < 0 ? -1 : 1;
 }
 
 /* Likewise. */

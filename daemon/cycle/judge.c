@@ -1,12 +1,14 @@
 #include "cycle/judge.h"
 
 #include "base/clock.h"
+#include "base/hash.h"
 #include "base/log.h"
 #include "base/memory.h"
 #include "cycle/archive.h"
-#include "cycle/feed.h"
 #include "cycle/rulings.h"
 #include "cycle/steps.h"
+#include "store/fabric.h"
+#include "store/findings.h"
 #include "store/incidents.h"
 #include "store/jobs.h"
 #include "store/judge_state.h"
@@ -21,10 +23,8 @@
 static const char LOCK[] = "judge", PROGRESS[] = "progress";
 /* Clocks differ, and a job may have started since the scheduler was last asked. */
 static const int64_t SETTLING_US = 2 * MINUTE_US;
-/* Samples dated further ahead than this wait for their time. */
-static const int64_t AHEAD_US = DAY_US;
-/* What is judged before the time that `rejudge` is asked for, to learn what is normal. */
-static const int64_t WARM_UP_US = 60 * DAY_US;
+/* Incidents that ended longer ago can change only through an import or `rejudge`. */
+static const int64_t RECALL_US = 30 * DAY_US;
 /* The cycle takes a large import in passes of about this many samples, and measures in between. */
 enum { CYCLE_SAMPLES = 500000 };
 
@@ -32,95 +32,142 @@ enum { CYCLE_SAMPLES = 500000 };
 struct progress_note {
     int32_t version, whole;
     struct judge_stamp stamp;
-    int64_t checkpoint_us;
+    uint64_t checks; /* a digest of the daemon's */
+    int64_t settled_us;
 };
 
 struct pass {
     struct store *store;
     const struct config *config;
-    int64_t now_us;
-    size_t most_samples;
-    bool rewords_only, afresh;
-    int64_t since_us; /* with `afresh` */
+    struct judge_pass judging;
+    bool rewords_only;
 
     struct arena *arena;
     struct progress_note last, next;
     struct stored_archive archive;
 };
 
+static uint64_t digest_of_checks(const struct config *config)
+{
+    uint64_t hash = HASH_START;
+    for (const struct check *check = config->checks; check < config->checks + config->check_count;
+         check++) {
+        hash = hash_add(hash, check->name, strlen(check->name));
+        hash +=
+            check->variant_count + 31 * check->judging.contrast_count + 961 * check->stacks.count;
+    }
+    for (size_t i = 0; i < config->stack_count; i++)
+        hash = hash_add(hash, config->stacks[i].name, strlen(config->stacks[i].name));
+    return hash;
+}
+
+/* The pages of another judge cannot be read, and those from before the clock went far back would
+ * leave every new sample behind their cursors. */
 static int read_progress(struct pass *pass, struct pl_error *err)
 {
+    struct judge_pass *judging = &pass->judging;
     struct page page = { .key = PROGRESS };
-    if (store_page(pass->store, pass->arena, &page, err) < 0)
+    if (store_page(pass->store, pass->arena, &page, err) < 0 ||
+        store_judge_stamp(pass->store, &pass->next.stamp, err) < 0)
         return -1;
-    pass->last = (struct progress_note){ .version = page.size ? 0 : JUDGE_VERSION, .whole = true };
     if (page.size == sizeof pass->last)
         memcpy(&pass->last, page.bytes, page.size);
+    else if (page.size == 0)
+        pass->last = (struct progress_note){ .version = JUDGE_VERSION, .whole = true };
+    if (judging->start == START_FROM_MEMORY &&
+        (pass->last.version != JUDGE_VERSION ||
+         pass->last.settled_us > judging->now_us + SETTLING_US)) {
+        judging->start = START_FROM_FINDINGS;
+        judging->since_us = judging->now_us;
+        judging->most_samples = SIZE_MAX;
+    }
     pass->next.version = JUDGE_VERSION;
-    return store_judge_stamp(pass->store, &pass->next.stamp, err);
+    pass->next.checks = judging->owns_checks ? digest_of_checks(pass->config) : pass->last.checks;
+    return 0;
 }
 
-static bool has_work(const struct pass *pass)
+/* Returns whether there is any news. */
+static bool note_news(struct pass *pass)
 {
     const struct judge_stamp *last = &pass->last.stamp, *next = &pass->next.stamp;
-    bool has_samples =
-        !pass->last.whole || last->last_run != next->last_run || last->imports != next->imports;
-    if (pass->rewords_only)
-        return !has_samples && pass->last.version == JUDGE_VERSION;
-    return has_samples || last->accepted != next->accepted || last->notes != next->notes;
+    struct judge_pass *judging = &pass->judging;
+    bool starts_again = judging->start != START_FROM_MEMORY;
+    bool has_past = starts_again || !pass->last.whole || last->imports != next->imports;
+    bool has_runs = last->last_run != next->last_run;
+    judging->news_us = has_past ? 0 : has_runs ? pass->last.settled_us : INT64_MAX;
+    judging->wished_run = starts_again ? INT64_MAX : last->last_run;
+    judging->wished_us = starts_again || !has_runs ? INT64_MAX : pass->last.settled_us;
+    judging->new_facts = last->facts != next->facts;
+    judging->new_hardware = last->hardware != next->hardware;
+    judging->new_notes = last->notes != next->notes || pass->last.checks != pass->next.checks;
+    if (pass->rewords_only && (has_past || has_runs))
+        return false;
+    return has_past || has_runs || judging->new_facts || judging->new_hardware ||
+           judging->new_notes;
 }
 
-/* After an upgrade of the judge; or after the clock went far back, which would leave every new
- * sample behind its cursor. */
-static bool must_start_afresh(const struct pass *pass)
+static int read_periods(struct pass *pass, struct pl_error *err)
 {
-    return pass->last.version != JUDGE_VERSION ||
-           pass->last.checkpoint_us > pass->now_us + SETTLING_US;
+    struct judge_pass *judging = &pass->judging;
+    struct measure_span *spans;
+    int64_t uncollected_us;
+    if (store_measure_spans(pass->store, pass->arena, &spans, &judging->period_count, err) < 0 ||
+        store_uncollected_since(pass->store, &uncollected_us, err) < 0)
+        return -1;
+    struct measure_period *periods =
+        arena_new(pass->arena, struct measure_period, judging->period_count);
+    for (size_t i = 0; i < judging->period_count; i++)
+        periods[i] =
+            (struct measure_period){ spans[i].measure, spans[i].first_us, spans[i].last_us };
+    judging->periods = periods;
+    judging->settled_us =
+        MIN(uncollected_us ? uncollected_us : INT64_MAX, judging->now_us) - SETTLING_US;
+    /* Only a pass that takes up the samples moves on the time from which they are new. */
+    pass->next.settled_us =
+        judging->news_us == INT64_MAX ? pass->last.settled_us : judging->settled_us;
+    return 0;
 }
 
 static int read_setting(struct pass *pass, struct judge_setting *setting, struct pl_error *err)
 {
-    struct cluster *cluster = arena_new(pass->arena, struct cluster, 1);
-    struct measures *measures = arena_new(pass->arena, struct measures, 1);
-    struct marks marks;
-    struct incident *precedents;
-    size_t count;
-    if (store_cluster(pass->store, pass->config, pass->arena, cluster, err) < 0 ||
-        store_measures(pass->store, pass->arena, measures, err) < 0 ||
-        store_marks(pass->store, 0, 0, pass->arena, &marks, err) < 0 ||
-        store_judged_incidents(
-            pass->store, pass->afresh ? pass->since_us : pass->now_us - JUDGE_RECALL_US,
-            pass->afresh ? 0 : JUDGE_RECALL_US, pass->arena, &precedents, &count, err) < 0)
+    struct store *store = pass->store;
+    struct arena *arena = pass->arena;
+    struct cluster *cluster = arena_new(arena, struct cluster, 1);
+    struct fabric_history *fabrics = arena_new(arena, struct fabric_history, 1);
+    struct measures *measures = arena_new(arena, struct measures, 1);
+    struct incident *incidents = NULL;
+    struct marks marks = { 0 };
+    int64_t recall_us = pass->judging.news_us ? MAX(pass->last.settled_us - RECALL_US, 0) : 0;
+    pass->archive = (struct stored_archive){ .store = store };
+    *setting = (struct judge_setting){ .config = pass->config,
+                                       .cluster = cluster,
+                                       .fabrics = fabrics,
+                                       .measures = measures,
+                                       .archive = archive_of(&pass->archive),
+                                       .recall_us = recall_us };
+    if (store_cluster(store, pass->config, arena, cluster, err) < 0 ||
+        store_fabric_history(store, pass->config, cluster, recall_us, 0, arena, fabrics, err) < 0 ||
+        store_measures(store, arena, measures, err) < 0 ||
+        store_marks(store, 0, 0, arena, &marks, err) < 0 ||
+        store_clearances(store, recall_us, arena, &setting->clearances, &setting->clearance_count,
+                         err) < 0 ||
+        store_defects(store, recall_us, 0, arena, &setting->defects, err) < 0 ||
+        store_levels(store, 0, arena, &setting->levels, err) < 0 ||
+        store_findings(store, recall_us, arena, &setting->findings, err) < 0 ||
+        store_judged_incidents(store, recall_us, arena, &incidents, &setting->incident_count, err) <
+            0)
         return -1;
-
-    int64_t since_us = pass->since_us;
-    for (size_t i = 0; i < count && pass->afresh; i++) {
-        precedents[i].dossier = 0;
-        since_us = MIN(since_us, precedents[i].began_us);
-    }
-    pass->archive = (struct stored_archive){ .store = pass->store, .forgetful = pass->afresh };
-    *setting = (struct judge_setting){
-        .config = pass->config,
-        .cluster = cluster,
-        .measures = measures,
-        .marks = marks.items,
-        .mark_count = marks.count,
-        .precedents = precedents,
-        .precedent_count = count,
-        .since_us = MAX(since_us - WARM_UP_US, 0),
-        .wished_run = pass->afresh ? INT64_MAX : pass->last.stamp.last_run,
-        .afresh = pass->afresh,
-        .reword = pass->last.stamp.notes != pass->next.stamp.notes ||
-                  pass->last.stamp.imports != pass->next.stamp.imports,
-        .archive = archive_of(&pass->archive),
-    };
+    setting->marks = marks.items;
+    setting->mark_count = marks.count;
+    setting->incidents = incidents;
     return 0;
 }
 
 static int store_judgment(const struct pass *pass, const struct judgment *judgment,
-                          int64_t since_us, struct pl_error *err)
+                          struct pl_error *err)
 {
-    if (pass->afresh && store_pages_clear(pass->store, err) < 0)
+    bool is_past = pass->judging.start != START_FROM_MEMORY;
+    if (is_past && store_pages_clear(pass->store, err) < 0)
         return -1;
     for (size_t i = 0; i < judgment->page_count; i++)
         if (store_page_put(pass->store, &judgment->pages[i], err) < 0)
@@ -128,59 +175,33 @@ static int store_judgment(const struct pass *pass, const struct judgment *judgme
     for (size_t i = 0; i < judgment->wish_count; i++)
         if (store_wish_add(pass->store, &judgment->wishes[i], err) < 0)
             return -1;
-    struct ruling_rules rules = { pass->now_us, since_us, pass->afresh };
-    if (rulings_store(pass->store, judgment, rules, pass->arena, err) < 0)
+    if (store_levels_put(pass->store, &judgment->levels, err) < 0 ||
+        rulings_store(pass->store, judgment, pass->judging.now_us, is_past, pass->arena, err) < 0)
         return -1;
     struct progress_note next = pass->next;
+    next.whole = judgment->whole;
     return store_page_put(pass->store, &(struct page){ PROGRESS, &next, sizeof next }, err);
-}
-
-static int try_samples(struct pass *pass, struct judge *judge, struct pl_error *err)
-{
-    int64_t uncollected_us;
-    if (store_uncollected_since(pass->store, &uncollected_us, err) < 0)
-        return -1;
-    pass->next.checkpoint_us =
-        MIN(uncollected_us ? uncollected_us : INT64_MAX, pass->now_us) - SETTLING_US;
-    struct feed *feed = feed_open(pass->store, judge, pass->arena, err);
-    int whole = feed ? feed_until(feed, pass->next.checkpoint_us, pass->most_samples, err) : -1;
-    judge_checkpoint(judge);
-    if (whole > 0)
-        whole = feed_until(feed, pass->now_us + AHEAD_US, SIZE_MAX, err);
-    if (whole < 0)
-        return -1;
-    pass->next.whole = whole;
-    const struct judgment *judgment = judge_conclude(judge, whole);
-    if (pass->archive.failed) {
-        *err = pass->archive.failure;
-        return -1;
-    }
-    /* Incidents outlive samples that were pruned. */
-    int64_t since_us = pass->since_us;
-    if (pass->afresh && pass->config->retention_us)
-        since_us = MAX(since_us, MIN(feed_first_us(feed), pass->now_us));
-    if (store_begin(pass->store, err) < 0)
-        return -1;
-    return store_end(pass->store, store_judgment(pass, judgment, since_us, err), err);
 }
 
 static int make_pass(struct pass *pass, struct pl_error *err)
 {
+    struct judge_setting setting;
     if (read_progress(pass, err) < 0)
         return -1;
-    if (!pass->afresh && !pass->rewords_only && must_start_afresh(pass)) {
-        log_info("the judge is learning afresh from the stored samples");
-        pass->afresh = true;
-        pass->since_us = pass->now_us;
-        pass->most_samples = SIZE_MAX;
-    }
-    if (!pass->afresh && !has_work(pass))
+    if (!note_news(pass))
         return 0;
-    struct judge_setting setting;
-    if (read_setting(pass, &setting, err) < 0)
+    if (pass->judging.start == START_FROM_FINDINGS)
+        log_info("the judge is learning afresh from the stored samples");
+    if (read_periods(pass, err) < 0 || read_setting(pass, &setting, err) < 0)
         return -1;
     struct judge *judge = judge_create(&setting);
-    int result = try_samples(pass, judge, err);
+    judge_weigh(judge, &pass->judging);
+    const struct judgment *judgment = judge_tell(judge);
+    int result = -1;
+    if (pass->archive.failed)
+        *err = pass->archive.failure;
+    else if (store_begin(pass->store, err) == 0)
+        result = store_end(pass->store, store_judgment(pass, judgment, err), err);
     judge_destroy(judge);
     return result;
 }
@@ -201,30 +222,32 @@ static int make_pass_in_turn(struct pass pass, bool waits, struct pl_error *err)
 
 int cycle_judge(const struct turn *turn, struct pl_error *err)
 {
-    struct pass pass = { .store = turn->store,
-                         .config = turn->config,
-                         .now_us = turn->now_us,
-                         .most_samples = CYCLE_SAMPLES };
+    struct pass pass = {
+        .store = turn->store,
+        .config = turn->config,
+        .judging = { .now_us = turn->now_us, .most_samples = CYCLE_SAMPLES, .owns_checks = true }
+    };
     return make_pass_in_turn(pass, false, err);
+}
+
+static struct pass whole_pass(struct store *store, const struct config *config, int64_t now_us)
+{
+    return (struct pass){ .store = store,
+                          .config = config,
+                          .judging = { .now_us = now_us, .most_samples = SIZE_MAX } };
 }
 
 int judge_stored(struct store *store, const struct config *config, int64_t now_us,
                  struct pl_error *err)
 {
-    struct pass pass = {
-        .store = store, .config = config, .now_us = now_us, .most_samples = SIZE_MAX
-    };
-    return make_pass_in_turn(pass, true, err);
+    return make_pass_in_turn(whole_pass(store, config, now_us), true, err);
 }
 
 int reword_stored(struct store *store, const struct config *config, int64_t now_us,
                   struct pl_error *err)
 {
-    struct pass pass = { .store = store,
-                         .config = config,
-                         .now_us = now_us,
-                         .most_samples = SIZE_MAX,
-                         .rewords_only = true };
+    struct pass pass = whole_pass(store, config, now_us);
+    pass.rewords_only = true;
     struct incident_counts counts;
     if (store_incident_counts(store, &counts, err) < 0)
         return -1;
@@ -237,11 +260,14 @@ int reword_stored(struct store *store, const struct config *config, int64_t now_
 int rejudge_stored(struct store *store, const struct config *config, int64_t since_us,
                    int64_t now_us, struct pl_error *err)
 {
-    struct pass pass = { .store = store,
-                         .config = config,
-                         .now_us = now_us,
-                         .most_samples = SIZE_MAX,
-                         .afresh = true,
-                         .since_us = since_us };
+    struct pass pass = whole_pass(store, config, now_us);
+    pass.judging.start = START_AFRESH;
+    pass.judging.since_us = since_us;
+    pass.judging.owns_checks = config->path != NULL;
     return make_pass_in_turn(pass, true, err);
+}
+
+int judge_forget(struct store *store, struct pl_error *err)
+{
+    return store_page_put(store, &(struct page){ PROGRESS, &(char){ 0 }, 1 }, err);
 }

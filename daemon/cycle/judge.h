@@ -17,3 +17,6 @@ int reword_stored(struct store *store, const struct config *config, int64_t now_
  * stay as they are, and no channel hears of the past. */
 int rejudge_stored(struct store *store, const struct config *config, int64_t since_us,
                    int64_t now_us, struct pl_error *err);
+
+/* Has the next pass drop its pages and take up from its findings, as after samples were moved. */
+int judge_forget(struct store *store, struct pl_error *err);

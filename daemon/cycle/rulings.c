@@ -2,6 +2,8 @@
 
 #include "base/log.h"
 #include "render/evidence.h"
+#include "render/summary.h"
+#include "store/findings.h"
 #include "store/incidents.h"
 #include "store/judge_state.h"
 
@@ -27,7 +29,9 @@ static enum incident_event event_between(const struct incident *old, const struc
         return was_open ? EVENT_RESOLVED : EVENT_NONE;
     if (!was_open)
         return EVENT_OPENED;
-    bool wider = new->scope > old->scope || has_doubled(old->nodes.count, new->nodes.count);
+    bool wider = new->scope > old->scope ||
+                 (new->scope == SCOPE_LINK && old->scope != SCOPE_LINK) ||
+                 has_doubled(old->nodes.count, new->nodes.count);
     /* The measures of one job show the same turn a moment apart. */
     bool worse = new->severity > old->severity || new->worsened_us > old->worsened_us + HOUR_US;
     return worse || wider || has_new_cause(old, new) ? EVENT_UPDATED : EVENT_NONE;
@@ -37,7 +41,9 @@ static enum incident_event event_between(const struct incident *old, const struc
 static int save(struct store *store, struct incident *incident, enum incident_event event,
                 bool tell, int64_t now_us, struct pl_error *err)
 {
-    int64_t then_us = event == EVENT_OPENED ? incident->confirmed_us : incident->judged_us;
+    int64_t then_us = event == EVENT_OPENED     ? incident->confirmed_us
+                      : event == EVENT_RESOLVED ? incident->resolved_us
+                                                : incident->judged_us;
     if (store_incident_save(store, incident, event, tell, tell ? now_us : then_us, err) < 0)
         return -1;
     if (tell && event != EVENT_NONE)
@@ -46,102 +52,94 @@ static int save(struct store *store, struct incident *incident, enum incident_ev
     return 0;
 }
 
-static int store_ruling(struct store *store, const struct ruling *ruling, struct incident *incident,
-                        struct ruling_rules rules, struct pl_error *err)
+struct writing {
+    struct store *store;
+    int64_t now_us;
+    bool is_past;
+};
+
+/* However an incident was opened, channels hear of it once live samples show it; and what they have
+ * heard of, they hear the end of. */
+static int save_ruling(const struct writing *writing, const struct ruling *ruling,
+                       struct incident *incident, struct pl_error *err)
 {
-    const struct incident *precedent = ruling->precedent;
-    bool tell = ruling->live && !rules.quiet;
-    if (precedent) {
-        incident->id = precedent->id;
-        incident->acked = precedent->acked;
-    } else if (incident->state != INCIDENT_OPEN) {
+    struct store *store = writing->store;
+    const struct incident *earlier = ruling->earlier;
+    enum incident_event told = EVENT_NONE, event = event_between(earlier, incident);
+    if (earlier && store_last_told(store, earlier->id, &told, err) < 0)
+        return -1;
+    incident->acked = earlier && earlier->acked;
+    bool is_known = told == EVENT_OPENED || told == EVENT_UPDATED;
+    if (incident->state == INCIDENT_OPEN && !is_known && ruling->is_shown_live)
+        return save(store, incident, EVENT_OPENED, true, writing->now_us, err);
+    if (incident->state == INCIDENT_RESOLVED && (!earlier || earlier->state == INCIDENT_SUSPECT)) {
         /* It came and went within this pass. */
         struct incident open = *incident;
         open.state = INCIDENT_OPEN;
         open.resolved_us = 0;
-        if (save(store, &open, EVENT_OPENED, tell, rules.now_us, err) < 0)
+        is_known = ruling->live && !writing->is_past;
+        if (save(store, &open, EVENT_OPENED, is_known, writing->now_us, err) < 0)
             return -1;
         incident->id = open.id;
-        return save(store, incident, EVENT_RESOLVED, tell, rules.now_us, err);
+        event = EVENT_RESOLVED;
     }
-    return save(store, incident, event_between(precedent, incident), tell, rules.now_us, err);
+    bool is_news = event == EVENT_RESOLVED || (ruling->live && !writing->is_past);
+    return save(store, incident, event, is_known && is_news, writing->now_us, err);
 }
 
-/* An incident that is no more leaves no trace, unless somebody has heard of it. */
-static int withdraw(struct store *store, struct incident *incident, bool was_open, int64_t now_us,
-                    struct pl_error *err)
+/* What was accepted stays as it was said then. */
+static int store_ruling(const struct writing *writing, const struct ruling *ruling, int64_t *id,
+                        struct arena *arena, struct pl_error *err)
 {
-    bool told;
-    if (store_incident_was_told(store, incident->id, &told, err) < 0)
-        return -1;
-    if (!told)
-        return store_incident_delete(store, incident->id, err);
-    return save(store, incident, was_open ? EVENT_RESOLVED : EVENT_NONE, true, now_us, err);
-}
-
-/* There is one for each check, which keeps its id for as long as it has nodes. */
-static int store_suspects(struct store *store, const struct judgment *judgment, struct arena *arena,
-                          struct pl_error *err)
-{
-    struct incident *stored;
-    size_t count;
-    if (store_incidents(store, 1U << INCIDENT_SUSPECT, arena, &stored, &count, err) < 0)
-        return -1;
-    for (size_t i = 0; i < judgment->suspect_count; i++) {
-        struct incident suspect = judgment->suspects[i];
-        for (size_t j = 0; j < count && !suspect.id; j++) {
-            if (same(stored[j].measure.check, suspect.measure.check)) {
-                suspect.id = stored[j].id;
-                stored[j] = stored[--count];
-            }
-        }
-        if (store_incident_save(store, &suspect, EVENT_NONE, false, 0, err) < 0)
+    struct incident incident = ruling->incident;
+    if (!ruling->earlier || ruling->earlier->state != INCIDENT_ACCEPTED) {
+        incident_word(&incident, &ruling->evidence, arena);
+        incident.evidence = evidence_json(&ruling->evidence, &incident, arena);
+        if (save_ruling(writing, ruling, &incident, err) < 0)
             return -1;
     }
-    for (size_t i = 0; i < count; i++)
-        if (store_incident_delete(store, stored[i].id, err) < 0)
+    *id = incident.id;
+    for (size_t i = 0; i < ruling->findings.count; i++) {
+        ruling->findings.items[i]->incident = incident.id;
+        if (store_finding_save(writing->store, ruling->findings.items[i], err) < 0)
             return -1;
+    }
     return 0;
 }
 
-static bool is_left_alone(const struct incident *incident, struct ruling_rules rules)
+/* An incident that is no more leaves no trace, unless somebody has heard of it. */
+static int withdraw(const struct writing *writing, struct incident incident, int64_t merged_into,
+                    struct pl_error *err)
 {
-    return incident->resolved_us && incident->resolved_us < rules.since_us;
+    enum incident_event told;
+    if (store_last_told(writing->store, incident.id, &told, err) < 0)
+        return -1;
+    if (told == EVENT_NONE && !incident.acked)
+        return store_incident_delete(writing->store, incident.id, err);
+    bool was_open = incident.state == INCIDENT_OPEN;
+    incident.state = merged_into ? INCIDENT_RESOLVED : INCIDENT_DISMISSED;
+    incident.merged_into = merged_into;
+    incident.resolved_us = was_open ? writing->now_us : incident.resolved_us;
+    return save(writing->store, &incident, was_open ? EVENT_RESOLVED : EVENT_NONE,
+                told != EVENT_NONE && told != EVENT_RESOLVED, writing->now_us, err);
 }
 
-int rulings_store(struct store *store, const struct judgment *judgment, struct ruling_rules rules,
-                  struct arena *arena, struct pl_error *err)
+int rulings_store(struct store *store, const struct judgment *judgment, int64_t now_us,
+                  bool is_past, struct arena *arena, struct pl_error *err)
 {
-    struct incident *incidents = arena_new(arena, struct incident, judgment->ruling_count);
-    for (size_t i = 0; i < judgment->ruling_count; i++) {
-        const struct ruling *ruling = &judgment->rulings[i];
-        incidents[i] = ruling->incident;
-        incidents[i].evidence = evidence_json(&ruling->evidence, &ruling->incident, arena);
-        if (!ruling->merged && !is_left_alone(&incidents[i], rules) &&
-            store_ruling(store, ruling, &incidents[i], rules, err) < 0)
+    const struct writing writing = { store, now_us, is_past };
+    int64_t *ids = arena_new(arena, int64_t, judgment->ruling_count);
+    for (size_t i = 0; i < judgment->dropped.count; i++)
+        if (store_finding_delete(store, judgment->dropped.items[i]->id, err) < 0)
+            return -1;
+    for (size_t i = 0; i < judgment->ruling_count; i++)
+        if (store_ruling(&writing, &judgment->rulings[i], &ids[i], arena, err) < 0)
+            return -1;
+    for (size_t i = 0; i < judgment->withdrawal_count; i++) {
+        const struct withdrawal *each = &judgment->withdrawals[i];
+        if (withdraw(&writing, *each->incident,
+                     each->merged_into ? ids[each->merged_into - judgment->rulings] : 0, err) < 0)
             return -1;
     }
-    for (size_t i = 0; i < judgment->ruling_count; i++) {
-        const struct ruling *ruling = &judgment->rulings[i];
-        if (!ruling->merged || !ruling->precedent)
-            continue;
-        incidents[i].id = ruling->precedent->id;
-        incidents[i].merged_into = ruling->merged_into
-                                       ? incidents[ruling->merged_into - judgment->rulings].id
-                                       : ruling->precedent->merged_into;
-        if (withdraw(store, &incidents[i], ruling->precedent->state == INCIDENT_OPEN, rules.now_us,
-                     err) < 0)
-            return -1;
-    }
-    for (size_t i = 0; i < judgment->overturned_count; i++) {
-        struct incident incident = *judgment->overturned[i];
-        bool was_open = incident.state == INCIDENT_OPEN;
-        if (is_left_alone(&incident, rules))
-            continue;
-        incident.state = INCIDENT_DISMISSED;
-        incident.resolved_us = was_open ? rules.now_us : incident.resolved_us;
-        if (withdraw(store, &incident, was_open, rules.now_us, err) < 0)
-            return -1;
-    }
-    return store_suspects(store, judgment, arena, err);
+    return 0;
 }

@@ -3,12 +3,7 @@
 #include "judge/judge.h"
 #include "store/store.h"
 
-struct ruling_rules {
-    int64_t now_us;
-    int64_t since_us; /* an incident that ended before this stays as it is */
-    bool quiet;       /* the past is being judged again, so no channel hears of it */
-};
-
-/* Within a transaction. */
-int rulings_store(struct store *store, const struct judgment *judgment, struct ruling_rules rules,
-                  struct arena *arena, struct pl_error *err);
+/* Within a transaction. With `is_past`, the past was judged again, so channels hear only of faults
+ * that last and of the end of those that they know. */
+int rulings_store(struct store *store, const struct judgment *judgment, int64_t now_us,
+                  bool is_past, struct arena *arena, struct pl_error *err);

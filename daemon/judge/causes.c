@@ -1,20 +1,16 @@
 /* What changed as an incident began, ranked by how well it sets the affected nodes apart. Of a
  * fault that was there from the first day, what is different instead. */
 #include "base/hostlist.h"
-#include "judge/account.h"
+#include "base/memory.h"
+#include "judge/tell.h"
 
 #include <string.h>
 
 enum { MOST_CAUSES = 5, MOST_COMPARED = 8 };
-/* Below this, naming a change would be a guess. */
-static const double LEAST_SCORE = 0.3;
-static const double SURE_SCORE = 0.9;
-/* A mark that names no nodes sets none apart, but an admin thought it worth noting. */
-static const double UNPLACED_MARK = 0.35, WIDE_MARK = 0.9;
-/* A change to the nodes would have hit the other stacks too. */
-static const double DESPITE_OTHER_STACKS = 0.55;
-/* A change is seen only when its node is next measured, which on a busy cluster takes days. */
-static const int64_t SIGHTING_DELAY_US = 7 * DAY_US;
+/* Just above the score of a change that one bad node and one healthy node both got. */
+static const double LEAST_SCORE = 0.67;
+/* A change reaches, and is seen on, the other nodes within a week or so. */
+static const int64_t ROLL_OUT_US = 7 * DAY_US;
 
 /* Among changes that came together, the one nearest to the fabric goes first. */
 static const struct {
@@ -31,252 +27,283 @@ static double prior_of(const char *fact)
     for (size_t i = 0; fact && i < COUNT_OF(priors); i++)
         if (strstr(fact, priors[i].part))
             return priors[i].weight;
-    return 1;
+    return fact ? 1 : 0.95;
 }
 
-struct candidate {
-    const struct lead *lead;
+/* One change, wherever it was made. */
+struct lead {
+    struct cause cause;
+    uint64_t id;
+    bool is_stacks, is_unplaced;
+    enum { NOT_GOT, GOT, GOT_THEN } * nodes; /* by index in the cluster; NULL if it names none */
     double score;
 };
 
-/* NULL for a node of another group than the worst charge's. */
-static const struct track *track_of(const struct account *account, int32_t node)
+struct inquiry {
+    struct telling *telling;
+    const struct finding *turn; /* the finding that made it worse, if that is asked about */
+    struct window window;       /* the widest onset */
+    struct map *leads;
+};
+
+static bool holds(struct window window, int64_t time_us)
 {
-    bool alike = account->lane && seat_of(account->judge, node).group == account->lane->key.group;
-    return alike ? lane_track(account->lane, TRACK_NODE, node) : NULL;
+    return time_us > window.from_us && time_us <= window.until_us;
 }
 
-/* Of a whole lane's nodes, only those that have been measured since can have shown a change. */
-static double affected_count(const struct account *account)
+/* A node's facts are read in the same job as its samples, a little before or after. */
+static struct window onset_at(const struct inquiry *inquiry, const struct node *node)
 {
-    double known = 0, measured = 0, affected = 0;
-    for (int32_t node = 1; (size_t)node < account->judge->seat_count; node++) {
-        const struct track *track =
-            account->wide && is_affected(&account->inquiry, node) ? track_of(account, node) : NULL;
-        affected += is_affected(&account->inquiry, node);
-        known += track != NULL;
-        measured += track && track->showings[0].time_us >= account->incident->began_us;
+    const struct telling *telling = inquiry->telling;
+    const struct finding *finding = telling->blamed[node - telling->judge->setting->cluster->nodes];
+    if (!finding || (inquiry->turn && !culprit_member(&inquiry->turn->culprit, node->id)))
+        return (struct window){ 0, 0 };
+    finding = inquiry->turn ? inquiry->turn : finding;
+    const struct member *member = culprit_member(&finding->culprit, node->id);
+    struct window window =
+        finding->culprit.kind == CULPRIT_CHANGE && !inquiry->turn
+            ? (struct window){ member->since_us - 10 * MINUTE_US, member->since_us }
+        : finding->last_good_us ? onset_of(finding)
+                                : (struct window){ 0, 0 };
+    window.until_us += window.until_us ? 10 * MINUTE_US : 0;
+    return window;
+}
+
+static bool concerns(const struct telling *telling, const struct fact *fact)
+{
+    for (size_t i = 0; i < telling->all.count; i++) {
+        const struct measure *measure = measure_of(telling->judge, telling->all.items[i]);
+        if (measure && fact_concerns(fact, measure->stack, measure->check, measure->variant))
+            return true;
     }
-    return known > 0 ? affected * measured / known : affected;
+    return false;
 }
 
-static double f_score(double with, double affected, double spared)
+static void note_change(struct inquiry *inquiry, struct cause cause, const char *node_name,
+                        bool is_stacks)
 {
-    return 2 * with / (MAX(affected, with) + with + spared);
-}
-
-/* A change may harm one kind of hardware only, so like nodes count for most. */
-static double score_of(const struct account *account, const struct lead *lead, double affected)
-{
-    if (lead->recipient_count == 0 && lead->cause.mark)
-        return lead->fit * (account->wide ? WIDE_MARK : UNPLACED_MARK);
-    if (lead->recipient_count == 0)
-        return account->wide ? lead->fit * prior_of(lead->cause.fact) : 0;
-    double with = 0, spared = 0, spared_alike = 0;
-    for (const struct recipient *recipient = lead->recipients;
-         recipient < lead->recipients + lead->recipient_count; recipient++) {
-        if (is_affected(&account->inquiry, recipient->node)) {
-            with += account->wide ? lead->fit : recipient->fit;
-            continue;
-        }
-        const struct track *track = track_of(account, recipient->node);
-        bool looks_well = !track || !(track->accused || track->convicted || track->showings[0].bad);
-        spared += looks_well;
-        spared_alike += looks_well && (track || !account->lane);
-    }
-    double score =
-        0.7 * f_score(with, affected, spared_alike) + 0.3 * f_score(with, affected, spared);
-    return score * prior_of(lead->cause.fact) *
-           (account->stack_is_alone && !lead->of_stack ? DESPITE_OTHER_STACKS : 1);
-}
-
-static int compare_candidates(const void *left, const void *right)
-{
-    const struct candidate *a = left, *b = right;
-    return a->score != b->score ? COMPARE(b->score, a->score) : COMPARE(a->lead->key, b->lead->key);
-}
-
-static struct evidence_change *add_cause(const struct account *account, struct cause cause)
-{
-    struct incident *incident = account->incident;
-    cause.fact = arena_strdup(account->arena, cause.fact);
-    cause.from = arena_strdup(account->arena, cause.from);
-    cause.to = arena_strdup(account->arena, cause.to);
-    incident->causes[incident->cause_count] = cause;
-    return &account->evidence->changes[incident->cause_count++];
-}
-
-static void count_recipients(const struct account *account)
-{
-    size_t last = account->incident->cause_count - 1;
-    struct cause *cause = &account->incident->causes[last];
-    const struct evidence_change *who = &account->evidence->changes[last];
-    cause->affected_with = (int)who->affected_with.count;
-    cause->others_with = (int)who->others_with.count;
-    cause->others = (int)(who->others_with.count + who->others_without.count);
-}
-
-static void add_lead(const struct account *account, const struct lead *lead)
-{
-    bool *got = arena_new(account->inquiry.arena, bool, account->judge->seat_count);
-    for (size_t i = 0; i < lead->recipient_count; i++)
-        got[lead->recipients[i].node] = true;
-    struct evidence_change *who = add_cause(account, lead->cause);
-    const struct cluster *cluster = account->judge->setting.cluster;
-    for (const struct node *node = cluster->nodes;
-         node < cluster->nodes + cluster->count && lead->recipient_count; node++) {
-        if (is_affected(&account->inquiry, node->id))
-            strings_add(got[node->id] ? &who->affected_with : &who->affected_without,
-                        account->arena, node->name);
-        else if (!node->retired)
-            strings_add(got[node->id] ? &who->others_with : &who->others_without, account->arena,
-                        node->name);
-    }
-    if (lead->recipient_count == 0)
-        who->affected_with = account->incident->nodes;
-    count_recipients(account);
-}
-
-/* Nodes that have changed are measured first. If only they have been measured since the level rose,
- * nothing speaks against the rest. */
-static void narrow_to(struct account *account, const struct lead *lead)
-{
-    struct strings *nodes = &account->incident->nodes;
-    if (lead->recipient_count == 0 || 3 * lead->recipient_count > 2 * nodes->count)
+    struct telling *telling = inquiry->telling;
+    const struct cluster *cluster = telling->judge->setting->cluster;
+    const struct node *node = is_empty(node_name) ? NULL : cluster_node_named(cluster, node_name);
+    bool is_then = holds(node ? onset_at(inquiry, node) : inquiry->window, cause.time_us);
+    uint64_t id = change_id(cause.fact ? cause.fact : "", cause.to ? cause.to : "", cause.mark);
+    if (!node && (!is_empty(node_name) || !is_then))
         return;
-    struct onset *onsets =
-        arena_new(account->inquiry.arena, struct onset, account->judge->seat_count);
-    *nodes = (struct strings){ 0 };
-    for (size_t i = 0; i < lead->recipient_count; i++) {
-        int32_t node = lead->recipients[i].node;
-        onsets[node] = account->inquiry.onsets[node];
-        if (is_affected(&account->inquiry, node))
-            strings_add(nodes, account->arena, name_of(account->judge, node));
-    }
-    hostnames_sort(nodes);
-    account->inquiry.onsets = onsets;
-    account->wide = false;
+    struct lead *lead = map_slot(inquiry->leads, &id, sizeof id);
+    lead->id = id;
+    if (is_then && !lead->cause.time_us)
+        lead->cause = cause;
+    lead->is_stacks = is_stacks;
+    lead->is_unplaced |= !node;
+    if (node && !lead->nodes)
+        lead->nodes = arena_alloc(telling->arena, cluster->count, sizeof *lead->nodes);
+    if (node && lead->nodes[node - cluster->nodes] != GOT_THEN)
+        lead->nodes[node - cluster->nodes] = is_then ? GOT_THEN : GOT;
 }
 
-static void add_changes(struct account *account)
+static void find_leads(struct inquiry *inquiry)
 {
-    struct inquiry *inquiry = &account->inquiry;
-    if (account->wide)
-        inquiry->seen_until_us =
-            MIN(account->incident->judged_us, inquiry->overall.until_us + SIGHTING_DELAY_US);
-    struct leads leads = inquiry_leads(inquiry);
-    double affected = leads.count ? affected_count(account) : 0;
-    struct candidate *candidates = arena_new(inquiry->arena, struct candidate, leads.count);
-    for (size_t i = 0; i < leads.count; i++)
-        candidates[i] =
-            (struct candidate){ &leads.items[i], score_of(account, &leads.items[i], affected) };
-    array_sort(candidates, leads.count, sizeof *candidates, compare_candidates);
-    if (account->wide && !account->turn.until_us && leads.count > 0 &&
-        candidates[0].score >= SURE_SCORE)
-        narrow_to(account, candidates[0].lead);
-    for (size_t i = 0; i < leads.count && candidates[i].score >= LEAST_SCORE &&
-                       account->incident->cause_count < MOST_CAUSES;
-         i++) {
-        if (account->incident->cause_count == 0)
-            account->cause_is_stacks = candidates[i].lead->of_stack;
-        add_lead(account, candidates[i].lead);
+    const struct telling *telling = inquiry->telling;
+    const struct judge_setting *setting = telling->judge->setting;
+    struct window window = { inquiry->window.from_us - ROLL_OUT_US,
+                             inquiry->window.until_us + ROLL_OUT_US };
+    struct facts facts = { 0 };
+    setting->archive.changes(setting->archive.context, MAX(window.from_us, 1), window.until_us,
+                             telling->arena, &facts);
+    /* Only what some affected node got in time is followed to the others. */
+    for (int round = 0; round < 2; round++)
+        for (const struct fact *fact = facts.items; fact < facts.items + facts.count; fact++) {
+            const struct node *node =
+                is_empty(fact->node) ? NULL : cluster_node_named(setting->cluster, fact->node);
+            uint64_t id = round ? change_id(fact->name, fact->value, 0) : 0;
+            bool is_wanted = round ? map_find(inquiry->leads, &id, sizeof id) != NULL
+                                   : !node || holds(onset_at(inquiry, node), fact->time_us);
+            if (is_wanted && concerns(telling, fact))
+                note_change(inquiry,
+                            (struct cause){ .fact = fact->name,
+                                            .from = fact->previous,
+                                            .to = fact->value,
+                                            .time_us = fact->time_us },
+                            fact->node, !is_empty(fact->stack));
+        }
+    for (const struct mark *mark = setting->marks; mark < setting->marks + setting->mark_count;
+         mark++) {
+        struct cause cause = { .mark = mark->id, .text = mark->text, .time_us = mark->time_us };
+        for (size_t i = 0; i < MAX(mark->nodes.count, 1) && holds(window, mark->time_us); i++)
+            note_change(inquiry, cause, mark->nodes.count ? mark->nodes.items[i] : "", false);
     }
 }
 
-/* The same nodes, asked about another time. */
-static void add_changes_at_turn(struct account *account)
+/* The harmonic mean of the share of the affected that got it, and of its nodes that are affected.
+ * A change may harm one kind of hardware only, so beside several nodes only their like count. */
+static double score_of(const struct inquiry *inquiry, const struct lead *lead)
 {
-    struct account then = *account;
-    struct inquiry *inquiry = &then.inquiry;
-    inquiry->overall = account->turn;
-    inquiry->onsets = arena_new(inquiry->arena, struct onset, account->judge->seat_count);
-    for (int32_t node = 1; (size_t)node < account->judge->seat_count; node++)
-        if (is_affected(&account->inquiry, node))
-            inquiry->onsets[node] = account->turn;
-    add_changes(&then);
-    account->turn_causes = account->incident->cause_count;
-    account->cause_is_stacks = then.cause_is_stacks;
+    const struct telling *telling = inquiry->telling;
+    const struct cluster *cluster = telling->judge->setting->cluster;
+    if (!lead->cause.time_us)
+        return 0;
+    if (lead->is_unplaced)
+        return telling->is_wide ||
+                       (lead->is_stacks && telling->widest->culprit.kind == CULPRIT_PAIR)
+                   ? prior_of(lead->cause.fact)
+                   : 0;
+    const char *group = NULL;
+    double with = 0, spared = 0, affected = 0;
+    for (size_t i = 0; i < cluster->count && telling->blamed_count > 1 && !group; i++)
+        group = lead->nodes[i] == GOT_THEN ? cluster->nodes[i].group : NULL;
+    for (size_t i = 0; i < cluster->count; i++) {
+        affected += onset_at(inquiry, &cluster->nodes[i]).until_us != 0;
+        with += lead->nodes[i] == GOT_THEN;
+        spared += lead->nodes[i] && !telling->blamed[i] &&
+                  (!group || same(cluster->nodes[i].group, group));
+    }
+    double score = 2 * with / (affected + with + spared);
+    return score < LEAST_SCORE ? 0 : score * prior_of(lead->cause.fact);
+}
+
+static int compare_leads(const void *left, const void *right)
+{
+    const struct lead *a = left, *b = right;
+    return a->score != b->score ? COMPARE(b->score, a->score) : COMPARE(a->id, b->id);
+}
+
+static void add_cause(const struct telling *telling, struct cause cause, struct evidence_change who)
+{
+    struct incident *incident = telling->incident;
+    if (incident->cause_count == MOST_CAUSES)
+        return;
+    cause.affected_with = (int)who.affected_with.count;
+    cause.others_with = (int)who.others_with.count;
+    cause.others = (int)(who.others_with.count + who.others_without.count);
+    incident->causes[incident->cause_count] = cause;
+    telling->evidence->changes[incident->cause_count++] = who;
+}
+
+static struct evidence_change recipients_of(const struct telling *telling, const struct lead *lead)
+{
+    const struct cluster *cluster = telling->judge->setting->cluster;
+    struct evidence_change who = { 0 };
+    if (lead->is_unplaced)
+        return (struct evidence_change){ .affected_with = telling->incident->nodes };
+    for (size_t i = 0; i < cluster->count; i++)
+        if (!cluster->nodes[i].retired)
+            strings_add(telling->blamed[i]
+                            ? (lead->nodes[i] ? &who.affected_with : &who.affected_without)
+                            : (lead->nodes[i] ? &who.others_with : &who.others_without),
+                        telling->arena, cluster->nodes[i].name);
+    return who;
+}
+
+static void add_changes(struct telling *telling, const struct finding *turn)
+{
+    struct inquiry inquiry = { telling, turn, { INT64_MAX, 0 }, map_create(sizeof(struct lead)) };
+    for (size_t i = 0; i < telling->all.count; i++) {
+        const struct finding *finding = telling->all.items[i];
+        struct window onset = onset_of(finding);
+        if (turn ? finding != turn
+                 : finding->former_size ||
+                       (!finding->last_good_us && finding->culprit.kind != CULPRIT_CHANGE))
+            continue;
+        inquiry.window.from_us = MIN(inquiry.window.from_us, onset.from_us);
+        inquiry.window.until_us = MAX(inquiry.window.until_us, onset.until_us + 10 * MINUTE_US);
+    }
+    if (inquiry.window.until_us)
+        find_leads(&inquiry);
+    size_t count = map_count(inquiry.leads);
+    struct lead *leads = arena_new(telling->arena, struct lead, count);
+    for (size_t i = 0; i < count; i++) {
+        leads[i] = *(struct lead *)map_value_at(inquiry.leads, i);
+        leads[i].score = score_of(&inquiry, &leads[i]);
+    }
+    array_sort(leads, count, sizeof *leads, compare_leads);
+    for (size_t i = 0; i < count && leads[i].score > 0 && i < MOST_CAUSES; i++) {
+        if (telling->incident->cause_count == 0)
+            telling->cause_is_stacks = leads[i].is_stacks;
+        add_cause(telling, leads[i].cause, recipients_of(telling, &leads[i]));
+    }
+    map_destroy(inquiry.leads);
 }
 
 /* ---- What is different */
 
-static struct facts facts_of(const struct account *account, const char *node)
+static struct facts facts_of(const struct telling *telling, const char *node)
 {
-    const struct archive *archive = &account->judge->setting.archive;
+    const struct archive *archive = &telling->judge->setting->archive;
     struct facts facts = { 0 };
-    archive->facts(archive->context, node, account->incident->confirmed_us, account->inquiry.arena,
-                   &facts);
+    archive->facts(archive->context, node, telling->incident->confirmed_us, telling->arena, &facts);
     return facts;
 }
 
-static const char *value_in(const struct facts *facts, const struct fact *like, const char *variant)
+static const char *value_in(const struct facts *facts, const struct fact *like)
 {
     for (const struct fact *fact = facts->items; fact < facts->items + facts->count; fact++)
         if (same(fact->name, like->name) && same(fact->stack, like->stack) &&
-            same(fact->check, like->check) && same(fact->variant, variant))
+            same(fact->check, like->check) && same(fact->variant, like->variant))
             return fact->value;
     return NULL;
 }
 
 /* The way that messages took, where that is one of the slow ones that libraries fall back to. */
-static void add_fallbacks(const struct account *account, const char *node)
+static void add_fallbacks(const struct telling *telling, const char *node)
 {
-    const struct measure *measure = &account->incident->measure;
-    struct facts facts = facts_of(account, node);
+    const struct measure *measure = &telling->incident->measure;
+    struct facts facts = facts_of(telling, node);
     for (const struct fact *fact = facts.items; fact < facts.items + facts.count; fact++) {
         bool is_way = starts_with(fact->name, "path.") || same(fact->name, "provider");
         bool is_fallback = starts_with(fact->value, "tcp") || same(fact->value, "sockets");
         if (is_way && is_fallback && same(fact->check, measure->check) &&
-            same(fact->stack, measure->stack) && same(fact->variant, measure->variant) &&
-            account->incident->cause_count < MOST_CAUSES)
-            add_cause(account, (struct cause){ .fact = fact->name, .to = fact->value });
+            same(fact->stack, measure->stack) && same(fact->variant, measure->variant))
+            add_cause(telling, (struct cause){ .fact = fact->name, .to = fact->value },
+                      (struct evidence_change){ 0 });
     }
 }
 
 /* Facts that a few healthy peers agree on, and the node does not. */
-static void add_oddities(const struct account *account, const char *node)
+static void add_oddities(const struct telling *telling, const struct node *node)
 {
-    const struct judge *judge = account->judge;
-    struct facts own = facts_of(account, node), peers[MOST_COMPARED] = { 0 };
+    const struct cluster *cluster = telling->judge->setting->cluster;
+    struct facts own = facts_of(telling, node->name), peers[MOST_COMPARED] = { 0 };
     struct strings names = { 0 };
-    for (int32_t peer = 1;
-         (size_t)peer < judge->seat_count && names.count < MOST_COMPARED && own.count; peer++) {
-        if (is_affected(&account->inquiry, peer) ||
-            judge->seats[peer].group != account->lane->key.group)
+    for (size_t i = 0; i < cluster->count && names.count < MOST_COMPARED && own.count; i++) {
+        if (telling->blamed[i] || !same(cluster->nodes[i].group, node->group))
             continue;
-        peers[names.count] = facts_of(account, name_of(judge, peer));
-        strings_add(&names, account->arena, name_of(judge, peer));
+        peers[names.count] = facts_of(telling, cluster->nodes[i].name);
+        strings_add(&names, telling->arena, cluster->nodes[i].name);
     }
     for (const struct fact *fact = own.items; fact < own.items + own.count && names.count >= 2;
          fact++) {
-        const char *usual = value_in(&peers[0], fact, fact->variant);
-        bool odd = usual && !same(usual, fact->value) && inquiry_covers(&account->inquiry, fact);
-        for (size_t i = 1; i < names.count && odd; i++)
-            odd = same(usual, value_in(&peers[i], fact, fact->variant));
-        if (!odd || account->incident->cause_count == MOST_CAUSES)
-            continue;
-        *add_cause(account, (struct cause){ .fact = fact->name, .to = fact->value }) =
-            (struct evidence_change){ .affected_with = account->incident->nodes,
-                                      .others_without = names };
-        count_recipients(account);
+        const char *usual = value_in(&peers[0], fact);
+        bool is_odd = usual && !same(usual, fact->value) && concerns(telling, fact);
+        for (size_t i = 1; i < names.count && is_odd; i++)
+            is_odd = same(usual, value_in(&peers[i], fact));
+        if (is_odd)
+            add_cause(telling, (struct cause){ .fact = fact->name, .to = fact->value },
+                      (struct evidence_change){ .affected_with = telling->incident->nodes,
+                                                .others_without = names });
     }
 }
 
-void account_causes(struct account *account)
+void find_causes(struct telling *telling)
 {
-    struct incident *incident = account->incident;
-    incident->causes = arena_new(account->arena, struct cause, MOST_CAUSES);
-    account->evidence->changes = arena_new(account->arena, struct evidence_change, MOST_CAUSES);
-    if (account->turn.until_us)
-        add_changes_at_turn(account);
-    add_changes(account);
-    if (incident->cause_count > 0 || !account->lane)
+    const struct cluster *cluster = telling->judge->setting->cluster;
+    const struct finding *worst = telling->worst;
+    struct incident *incident = telling->incident;
+    incident->causes = arena_new(telling->arena, struct cause, MOST_CAUSES);
+    telling->evidence->changes = arena_new(telling->arena, struct evidence_change, MOST_CAUSES);
+    if (incident->worsened_us || worst->former_size)
+        add_changes(telling, worst);
+    telling->evidence->recent_causes = incident->cause_count;
+    add_changes(telling, NULL);
+    if (!incident->worsened_us)
+        telling->evidence->recent_causes = incident->cause_count;
+    if (incident->cause_count > 0 || worst->kind == KIND_HARDWARE)
         return;
-    if (incident->kind == KIND_CONTRAST) {
-        add_fallbacks(account, "");
-        if (incident->cause_count == 0 && incident->nodes.count > 0)
-            add_fallbacks(account, incident->nodes.items[0]);
-    } else if (!incident->last_good_us && !account->wide && incident->nodes.count == 1) {
-        add_oddities(account, incident->nodes.items[0]);
+    if (worst->kind == KIND_CONTRAST) {
+        add_fallbacks(telling, "");
+        for (size_t i = 0; i < cluster->count && i < MOST_COMPARED && !incident->cause_count; i++)
+            add_fallbacks(telling, cluster->nodes[i].name);
+    } else if (!incident->last_good_us && !telling->is_wide && incident->nodes.count == 1) {
+        add_oddities(telling, cluster_node_named(cluster, incident->nodes.items[0]));
     }
+    telling->evidence->recent_causes = incident->cause_count;
 }

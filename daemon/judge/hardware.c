@@ -1,89 +1,54 @@
-#include "judge/hardware.h"
-
-#include "judge/blame.h"
-#include "judge/confirm.h"
-#include "judge/links.h"
-#include "judge/memory.h"
-#include "judge/turns.h"
+/* Is a node's port or PCIe link below what its ends support, below its peers' or below its own
+ * best? Are its errors rising? Such facts are few, so all are gone through whenever one is new. */
+#include "base/memory.h"
+#include "judge/state.h"
+#include "stats/robust.h"
 
 #include <inttypes.h>
-#include <stdio.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* A counter is rising once it has done so in this many jobs, with no longer lull between them. */
-enum { RISING_JOBS = 3 };
-static const int64_t LULL_US = 3 * DAY_US;
-/* A healthy link has a stray bit error now and then. It never goes down. */
-enum { LEAST_ERRORS = 30 };
+/* A counter is rising once it has done so this many times, with no longer lull between them. A
+ * healthy link has a stray bit error now and then, but it never goes down. */
+enum { RISES = 3, LEAST_ERRORS = 30 };
+static const int64_t LULL_US = 3 * DAY_US, SAME_RISE_US = 2 * MINUTE_US;
+/* The port's rate is that of the middle one of so many nodes. */
+enum { ASKED_NODES = 5 };
 
-/* A fact or a counter, waiting for its time. */
-struct news {
-    int64_t time_us;
-    int32_t node;
-    const char *name;
-    const char *value, *previous; /* NULL for a counter */
-    int64_t delta;
-    bool saturated;
+/* One fact or counter of one node. */
+struct part {
+    const struct node *node;
+    const struct fact *fact, *best;
+    struct finding *finding; /* while it is at fault */
+    int64_t first_us, last_us, rises, errors;
 };
 
-/* One counter's rises since its last lull. */
-struct streak {
-    int32_t node, jobs;
-    int64_t first_us, last_us, errors;
-    char name[64];
+/* The same fact on like nodes. */
+struct class
+{
+    struct part **parts;
+    size_t count;
+    struct speed_count {
+        const struct fact *fact;
+        size_t count;
+    } * speeds;
+    size_t speed_count;
+    const struct fact *usual;
 };
 
-struct hardware {
+struct inspection {
     struct judge *judge;
-    int64_t cursor_us;
-    struct news *news;
-    size_t news_count, heard;
-    bool sorted;
-    struct links *links;
-    struct streak *streaks;
-    size_t streak_count;
+    struct arena *arena;
+    struct map *parts, *classes;
+    struct findings found;
 };
 
-struct hardware *hardware_create(struct judge *judge)
+static bool is_speed(const char *name)
 {
-    struct hardware *hardware = arena_new(judge->arena, struct hardware, 1);
-    *hardware = (struct hardware){ .judge = judge, .links = links_create(judge) };
-    struct page cursor = memory_read(judge, "fact cursor"), streaks = memory_read(judge, "streaks");
-    if (cursor.size == sizeof hardware->cursor_us)
-        memcpy(&hardware->cursor_us, cursor.bytes, cursor.size);
-    for (size_t i = 0; i < streaks.size / sizeof(struct streak); i++)
-        *arena_push(judge->arena, hardware->streaks, hardware->streak_count) =
-            ((struct streak *)streaks.bytes)[i];
-    return hardware;
+    return ends_with(name, ".rate") || ends_with(name, ".speed") ||
+           ends_with(name, ".pcie_width") || ends_with(name, ".pcie_speed");
 }
-
-void hardware_destroy(struct hardware *hardware)
-{
-    links_destroy(hardware->links);
-    free(hardware->news);
-}
-
-void hardware_checkpoint(struct hardware *hardware)
-{
-    struct judge *judge = hardware->judge;
-    memory_write(judge, "fact cursor", &hardware->cursor_us, sizeof hardware->cursor_us);
-    memory_write(judge, "streaks", hardware->streaks,
-                 hardware->streak_count * sizeof(struct streak));
-    links_checkpoint(hardware->links);
-}
-
-int64_t hardware_cursor(const struct hardware *hardware)
-{
-    return hardware->cursor_us;
-}
-
-double hardware_port_rate(struct hardware *hardware, uint32_t group, const char *rail)
-{
-    return links_port_rate(hardware->links, group, rail);
-}
-
-/* ---- Taking news */
 
 /* Of a fabric's port, as mlx5_0.p1.state or cxi0.link. An Ethernet port may not be the fabric. */
 static bool is_port_state(const char *name)
@@ -91,84 +56,163 @@ static bool is_port_state(const char *name)
     return (ends_with(name, ".state") && strstr(name, ".p")) || ends_with(name, ".link");
 }
 
-static void add_news(struct hardware *hardware, const char *node_name, struct news news)
+bool is_hardware_fact(const char *name)
 {
-    struct judge *judge = hardware->judge;
-    const struct node *node = cluster_node_named(judge->setting.cluster, node_name);
-    if (!node || news.time_us <= hardware->cursor_us)
-        return;
-    news.node = (int32_t)node->id;
-    news.name = arena_strdup(judge->arena, news.name);
-    news.value = arena_strdup(judge->arena, news.value);
-    news.previous = arena_strdup(judge->arena, news.previous);
-    *array_push(hardware->news, hardware->news_count) = news;
-    hardware->sorted = false;
+    return is_speed(name) || is_port_state(name) || ends_with(name, ".pcie_path");
 }
 
-void hardware_add_fact(struct hardware *hardware, const struct fact *fact)
+static double amount(const struct fact *fact)
 {
-    if (is_link_fact(fact->name) || is_port_state(fact->name) ||
-        ends_with(fact->name, ".pcie_path"))
-        add_news(hardware, fact->node,
-                 (struct news){ .time_us = fact->time_us,
-                                .name = fact->name,
-                                .value = fact->value,
-                                .previous = fact->previous });
+    return fact ? strtod(fact->value, NULL) : 0;
 }
 
-void hardware_add_counter(struct hardware *hardware, const struct counter *counter)
+/* A rate is in Gb/s, and a speed in Mb/s. */
+double port_rate(const struct judge *judge, const char *group, const char *rail, int64_t time_us)
 {
-    add_news(hardware, counter->node,
-             (struct news){ .time_us = counter->time_us,
-                            .name = counter->name,
-                            .delta = counter->delta,
-                            .saturated = counter->saturated });
-}
-
-/* ---- Judging it */
-
-/* What is judged at one moment. */
-struct inspection {
-    struct judge *judge;
-    struct arena *arena;
-    struct findings findings;
-};
-
-static struct charge_key key_of(int32_t node, const char *name)
-{
-    return (struct charge_key){ { .group = name_key(name) }, GROUND_HARDWARE, node };
-}
-
-static void acquit(struct judge *judge, int32_t node, const char *name)
-{
-    struct charge *charge = docket_standing(judge->docket, key_of(node, name));
-    if (charge)
-        docket_clear(judge, charge);
-}
-
-/* Returns the charge, new or standing, which lasts until the next. */
-static struct charge *accuse(struct inspection *inspection, const struct news *news,
-                             const char *expected)
-{
-    struct charge *charge =
-        docket_standing(inspection->judge->docket, key_of(news->node, news->name));
-    if (charge) {
-        docket_touch(inspection->judge, charge);
-    } else {
-        struct finding *finding =
-            arena_push(inspection->arena, inspection->findings.items, inspection->findings.count);
-        finding->confirmed = true;
-        charge = &finding->charge;
-        *charge = (struct charge){ .key = key_of(news->node, news->name),
-                                   .kind = KIND_HARDWARE,
-                                   .last_good_us = news->previous ? news->time_us - 1 : 0,
-                                   .began_us = news->time_us };
+    const struct judge_setting *setting = judge->setting;
+    double rates[ASKED_NODES];
+    size_t count = 0;
+    for (size_t i = 0, asked = 0;
+         i < setting->cluster->count && count < ASKED_NODES && asked < 8 * ASKED_NODES; i++) {
+        const struct node *node = &setting->cluster->nodes[i];
+        struct facts facts = { 0 };
+        if (!same(node->group, group))
+            continue;
+        asked++;
+        setting->archive.facts(setting->archive.context, node->name, time_us, judge->pass_arena,
+                               &facts);
+        double best = 0;
+        for (const struct fact *fact = facts.items; fact < facts.items + facts.count; fact++)
+            if ((ends_with(fact->name, ".rate") || ends_with(fact->name, ".speed")) &&
+                (is_empty(rail) ||
+                 (starts_with(fact->name, rail) && fact->name[strlen(rail)] == '.')))
+                best = fmax(best, amount(fact) * (ends_with(fact->name, ".rate") ? 1000 : 1) / 8);
+        if (best > 0)
+            rates[count++] = best;
     }
-    snprintf(charge->fact, sizeof charge->fact, "%s", news->name);
-    snprintf(charge->value, sizeof charge->value, "%s", news->value);
-    snprintf(charge->expected, sizeof charge->expected, "%s", expected);
-    return charge;
+    return robust_median(rates, count);
 }
+
+static void *slot(struct map *map, const char *owner, const char *name)
+{
+    struct text key = { 0 };
+    text_printf(&key, "%s\n%s", owner, name);
+    void *value = map_slot_name(map, key.data);
+    text_free(&key);
+    return value;
+}
+
+static void acquit(struct part *part, int64_t time_us)
+{
+    if (part->finding)
+        part->finding->ended_us = part->finding->closed_us = part->finding->judged_us = time_us;
+    part->finding = NULL;
+}
+
+static struct finding *accuse(struct inspection *inspection, struct part *part, const char *name,
+                              int64_t since_us, int64_t time_us)
+{
+    struct arena *arena = inspection->judge->arena;
+    if (!part->finding) {
+        struct finding *finding = part->finding = finding_create(arena);
+        finding->kind = KIND_HARDWARE;
+        finding->severity = SEVERITY_WARNING;
+        finding->culprit.kind = CULPRIT_NODE;
+        culprit_add_member(&finding->culprit, arena, (struct member){ .node = part->node->id });
+        finding->subject = arena_strdup(arena, name);
+        finding->began_us = since_us;
+        finding->confirmed_us = time_us;
+        findings_add(&inspection->found, inspection->arena, finding);
+    }
+    part->finding->judged_us = time_us;
+    return part->finding;
+}
+
+static struct finding *accuse_of_fact(struct inspection *inspection, struct part *part,
+                                      const char *expected, int64_t time_us)
+{
+    const struct fact *fact = part->fact;
+    bool is_new = !part->finding;
+    struct finding *finding = accuse(inspection, part, fact->name, fact->time_us, time_us);
+    if (is_new && fact->previous)
+        finding->last_good_us = fact->time_us - 1;
+    finding->found = arena_strdup(inspection->judge->arena, fact->value);
+    finding->expected = arena_strdup(inspection->judge->arena, expected);
+    finding->live = !fact->imported;
+    return finding;
+}
+
+/* ---- Speeds */
+
+static size_t *count_of(struct inspection *inspection, struct class *class, const struct fact *fact)
+{
+    for (size_t i = 0; i < class->speed_count; i++)
+        if (amount(class->speeds[i].fact) == amount(fact))
+            return &class->speeds[i].count;
+    struct speed_count *speed = arena_push(inspection->arena, class->speeds, class->speed_count);
+    speed->fact = fact;
+    return &speed->count;
+}
+
+/* The best that most have or exceed. One node does not say what is usual. */
+static const struct fact *usual_speed(const struct class *class)
+{
+    const struct fact *usual = NULL;
+    for (size_t i = 0; i < class->speed_count; i++) {
+        double speed = amount(class->speeds[i].fact);
+        size_t as_good = 0;
+        for (size_t j = 0; j < class->speed_count; j++)
+            as_good += amount(class->speeds[j].fact) >= speed ? class->speeds[j].count : 0;
+        if (class->speeds[i].count > 0 && as_good >= 2 && 2 * as_good > class->count &&
+            speed > amount(usual))
+            usual = class->speeds[i].fact;
+    }
+    return usual;
+}
+
+/* A link that falls further is news, even if its first fall was accepted. */
+static void compare_speed(struct inspection *inspection, struct part *part,
+                          const struct fact *usual, int64_t time_us)
+{
+    const struct fact *expected = amount(usual) > amount(part->best) ? usual : part->best;
+    double size = log(amount(expected) / amount(part->fact));
+    double former_size = 0;
+    if (part->finding && amount(part->fact) < strtod(part->finding->found, NULL))
+        former_size = part->finding->size;
+    if (size <= 0 || former_size > 0)
+        acquit(part, time_us);
+    if (size <= 0 || (part->finding && part->finding->size == size))
+        return;
+    struct finding *finding = accuse_of_fact(inspection, part, expected->value, time_us);
+    finding->size = finding->first_size = size;
+    finding->former_size = fmax(finding->former_size, former_size);
+}
+
+static void set_speed(struct inspection *inspection, struct part *part, const struct fact *fact)
+{
+    struct class *class = slot(inspection->classes, part->node->group, fact->name);
+    if (part->fact)
+        --*count_of(inspection, class, part->fact);
+    else
+        *arena_push(inspection->arena, class->parts, class->count) = part;
+    ++*count_of(inspection, class, fact);
+    part->fact = fact;
+    if (amount(fact) > amount(part->best))
+        part->best = fact;
+}
+
+/* Where what is usual has changed, all are compared. */
+static void compare_speeds(struct inspection *inspection, struct part *part, int64_t time_us)
+{
+    struct class *class = slot(inspection->classes, part->node->group, part->fact->name);
+    const struct fact *usual = usual_speed(class);
+    for (size_t i = 0; i < class->count && amount(usual) != amount(class->usual); i++)
+        compare_speed(inspection, class->parts[i], usual, time_us);
+    class->usual = usual;
+    compare_speed(inspection, part, usual, time_us);
+}
+
+/* ---- States and counters */
 
 static bool is_up(const char *state)
 {
@@ -176,134 +220,181 @@ static bool is_up(const char *state)
 }
 
 /* A spare port has always been down. */
-static void inspect_fact(struct hardware *hardware, struct inspection *inspection,
-                         const struct news *news)
+static void inspect_state(struct inspection *inspection, struct part *part, const struct fact *fact)
 {
-    if (is_link_fact(news->name))
-        links_set(hardware->links, news->node, news->name, news->value, news->time_us);
-    else if (is_port_state(news->name) ? is_up(news->value) : same(news->value, "ok"))
-        acquit(hardware->judge, news->node, news->name);
-    else if (!is_port_state(news->name))
-        accuse(inspection, news, "ok");
-    else if (is_up(news->previous))
-        accuse(inspection, news, news->previous);
+    part->fact = fact;
+    if (is_port_state(fact->name) ? is_up(fact->value) : same(fact->value, "ok"))
+        acquit(part, fact->time_us);
+    else if (!is_port_state(fact->name) || is_up(fact->previous))
+        accuse_of_fact(inspection, part, is_port_state(fact->name) ? fact->previous : "ok",
+                       fact->time_us);
 }
 
-/* A link that falls further is news, even if its first fall was accepted. */
-static void note_further_fall(struct judge *judge, const struct link *link)
+static struct part *part_of(struct inspection *inspection, const char *node_name, const char *name)
 {
-    struct charge *charge = docket_standing(judge->docket, key_of(link->node, link->name));
-    if (!charge || link->now.amount >= strtod(charge->value, NULL))
-        return;
-    if (docket_dossier(judge->docket, charge->dossier)->state == INCIDENT_ACCEPTED)
-        docket_clear(judge, charge);
-    else
-        turn_take(judge, charge, link->since_us - 1, link->since_us, charge->shift);
+    const struct node *node = cluster_node_named(inspection->judge->setting->cluster, node_name);
+    struct part *part = node ? slot(inspection->parts, node_name, name) : NULL;
+    if (part)
+        part->node = node;
+    return part;
 }
 
-static void inspect_link(void *context, const struct link *link, const char *expected)
+/* The facts of one time are all taken before any is compared. */
+static void inspect_facts(struct inspection *inspection, const struct facts *facts)
 {
-    struct inspection *inspection = context;
-    struct news news = { .time_us = link->since_us,
-                         .node = link->node,
-                         .name = link->name,
-                         .value = link->now.value,
-                         .previous = link->changed ? expected : NULL };
-    if (!expected) {
-        acquit(inspection->judge, link->node, link->name);
-        return;
-    }
-    note_further_fall(inspection->judge, link);
-    accuse(inspection, &news, expected);
-}
-
-static struct streak *streak_of(struct hardware *hardware, const struct news *news)
-{
-    struct streak fresh = { .node = news->node, .first_us = news->time_us };
-    snprintf(fresh.name, sizeof fresh.name, "%s", news->name);
-    for (struct streak *streak = hardware->streaks;
-         streak < hardware->streaks + hardware->streak_count; streak++)
-        if (streak->node == news->node && same(streak->name, fresh.name))
-            return streak;
-    struct streak *streak =
-        arena_push(hardware->judge->arena, hardware->streaks, hardware->streak_count);
-    *streak = fresh;
-    return streak;
-}
-
-static void inspect_counter(struct hardware *hardware, struct inspection *inspection,
-                            struct news news)
-{
-    struct streak *streak = streak_of(hardware, &news);
-    streak->jobs += news.time_us - streak->last_us >= LATER_JOB_US;
-    streak->errors += news.delta;
-    streak->last_us = news.time_us;
-    bool drops = strstr(news.name, "link_downed") || strstr(news.name, "link_error_recovery") ||
-                 strstr(news.name, "carrier_changes") || strstr(news.name, "uncorr");
-    bool rising = streak->errors >= (drops ? RISING_JOBS : LEAST_ERRORS);
-    if (streak->jobs < RISING_JOBS || !(rising || news.saturated))
-        return;
-    news.time_us = streak->first_us;
-    news.value = rising ? arena_printf(inspection->arena, "up by %" PRId64 " in %d jobs",
-                                       streak->errors, streak->jobs)
-                        : "stuck at its maximum";
-    struct charge *charge = accuse(inspection, &news, "no errors");
-    charge->minor = !rising;
-    charge->reruns = streak->jobs - 1;
-}
-
-static void end_lulls(struct hardware *hardware, int64_t now_us)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < hardware->streak_count; i++) {
-        const struct streak *streak = &hardware->streaks[i];
-        if (now_us - streak->last_us <= LULL_US) {
-            hardware->streaks[kept++] = *streak;
+    struct part **set = arena_new(inspection->arena, struct part *, facts->count);
+    size_t count = 0;
+    for (const struct fact *fact = facts->items; fact < facts->items + facts->count; fact++) {
+        struct part *part = part_of(inspection, fact->node, fact->name);
+        if (part && !is_speed(fact->name))
+            inspect_state(inspection, part, fact);
+        else if (part && amount(fact) > 0)
+            set_speed(inspection, set[count++] = part, fact);
+        if (fact + 1 < facts->items + facts->count && fact[1].time_us == fact->time_us)
             continue;
-        }
-        hardware->judge->now_us = now_us;
-        acquit(hardware->judge, streak->node, streak->name);
+        for (size_t i = 0; i < count; i++)
+            compare_speeds(inspection, set[i], fact->time_us);
+        count = 0;
     }
-    hardware->streak_count = kept;
 }
 
-static int compare_news(const void *left, const void *right)
+static void end_lull(struct part *part, int64_t now_us)
 {
-    const struct news *a = left, *b = right;
-    if (a->time_us != b->time_us)
-        return COMPARE(a->time_us, b->time_us);
-    return a->node != b->node ? COMPARE(a->node, b->node) : strcmp(a->name, b->name);
+    if (part->rises == 0 || now_us - part->last_us <= LULL_US)
+        return;
+    acquit(part, part->last_us + LULL_US);
+    part->rises = part->errors = 0;
 }
 
-/* All the news of one time. */
-static void inspect(struct hardware *hardware)
+static void inspect_counter(struct inspection *inspection, const struct counter *counter)
 {
-    struct judge *judge = hardware->judge;
-    struct inspection inspection = { .judge = judge, .arena = arena_create() };
-    judge->now_us = hardware->cursor_us = hardware->news[hardware->heard].time_us;
-    for (; hardware->heard < hardware->news_count &&
-           hardware->news[hardware->heard].time_us == judge->now_us;
-         hardware->heard++) {
-        const struct news *news = &hardware->news[hardware->heard];
-        if (news->value)
-            inspect_fact(hardware, &inspection, news);
-        else
-            inspect_counter(hardware, &inspection, *news);
+    struct part *part = part_of(inspection, counter->node, counter->name);
+    if (!part)
+        return;
+    end_lull(part, counter->time_us);
+    if (part->rises == 0)
+        part->first_us = counter->time_us;
+    part->rises += part->rises == 0 || counter->time_us - part->last_us >= SAME_RISE_US;
+    part->errors += counter->delta;
+    part->last_us = counter->time_us;
+    const char *name = counter->name;
+    bool is_rising = part->errors >= (counter_counts_drops(name) ? RISES : LEAST_ERRORS);
+    if (part->rises < RISES || !(is_rising || counter->saturated))
+        return;
+    struct finding *finding = accuse(inspection, part, name, part->first_us, counter->time_us);
+    finding->found = is_rising ? arena_printf(inspection->judge->arena,
+                                              "up by %" PRId64 " in %" PRId64 " readings",
+                                              part->errors, part->rises)
+                               : "stuck at its maximum";
+    finding->expected = "no errors";
+    finding->severity = is_rising ? SEVERITY_WARNING : SEVERITY_INFO;
+    finding->bad_jobs = part->rises;
+    finding->live = true;
+}
+
+/* ---- What the fabric's own tools show */
+
+static void add_defect(struct inspection *inspection, const struct defect *defect)
+{
+    const struct judge_setting *setting = inspection->judge->setting;
+    struct arena *arena = inspection->judge->arena;
+    struct finding *finding = finding_create(arena);
+    struct culprit *culprit = &finding->culprit;
+    finding->kind = KIND_HARDWARE;
+    finding->severity = defect->severity;
+    finding->subject = defect->name;
+    finding->found = defect->value;
+    finding->expected = defect->former;
+    finding->last_good_us = defect->last_good_us;
+    finding->began_us = finding->confirmed_us = defect->since_us;
+    finding->ended_us = finding->closed_us = defect->until_us;
+    finding->judged_us = MAX(defect->since_us, defect->until_us);
+    finding->live = !defect->imported;
+    if (defect->node) {
+        culprit->kind = CULPRIT_NODE;
+        culprit_add_member(culprit, arena, (struct member){ .node = defect->node });
+    } else {
+        culprit->kind = defect->component == COMPONENT_LINK ? CULPRIT_LINK : CULPRIT_SWITCH;
+        culprit->name = defect->name;
+        const struct fabric *fabric = fabric_at(
+            setting->fabrics, defect->last_good_us ? defect->last_good_us : defect->since_us);
+        int32_t index = fabric_find(fabric, defect->component, defect->name);
+        struct components under = index == NO_COMPONENT ? (struct components){ 0 }
+                                                        : fabric_component(fabric, index)->nodes;
+        for (size_t i = 0; i < under.count; i++)
+            culprit_add_member(
+                culprit, arena,
+                (struct member){ .node = setting->cluster->nodes[under.items[i]].id });
     }
-    links_compare(hardware->links, inspect_link, &inspection);
-    blame_nodes(judge, &inspection.findings);
+    findings_add(&inspection->found, inspection->arena, finding);
+}
+
+static bool is_in_question(const struct finding *finding, const void *context)
+{
+    const struct judge *judge = context;
+    int64_t since_us = MAX(judge->setting->recall_us,
+                           judge->pass.start == START_FROM_MEMORY ? 0 : judge->pass.since_us);
+    return finding->kind == KIND_HARDWARE &&
+           (!finding->closed_us || finding->closed_us >= since_us);
+}
+
+static bool has_news(const struct judge *judge)
+{
+    for (size_t i = 0; i < judge->findings.count; i++) {
+        const struct finding *finding = judge->findings.items[i];
+        if (finding->kind == KIND_HARDWARE && !finding->closed_us &&
+            (judge->pass.new_notes ||
+             (finding->bad_jobs && judge->pass.now_us - finding->judged_us > LULL_US)))
+            return true;
+    }
+    return judge->pass.new_hardware || judge->pass.start != START_FROM_MEMORY;
+}
+
+void find_hardware(struct judge *judge)
+{
+    const struct judge_setting *setting = judge->setting;
+    if (!has_news(judge))
+        return;
+    struct inspection inspection = { judge,
+                                     arena_create(),
+                                     map_create(sizeof(struct part)),
+                                     map_create(sizeof(struct class)),
+                                     { 0 } };
+    struct facts facts = { 0 };
+    struct counters counters = { 0 };
+    int64_t counted_us = setting->recall_us;
+    for (size_t i = 0; i < judge->findings.count; i++)
+        if (judge->findings.items[i]->bad_jobs && is_in_question(judge->findings.items[i], judge))
+            counted_us = MIN(counted_us, judge->findings.items[i]->began_us);
+    setting->archive.hardware(setting->archive.context, MAX(counted_us - WINDOW_US, 0),
+                              inspection.arena, &facts, &counters);
+    inspect_facts(&inspection, &facts);
+    for (size_t i = 0; i < counters.count; i++)
+        inspect_counter(&inspection, &counters.items[i]);
+    for (size_t i = 0; i < map_count(inspection.parts); i++) {
+        struct part *part = map_value_at(inspection.parts, i);
+        end_lull(part, judge->pass.now_us);
+        if (part->finding && part->node->retired)
+            acquit(part, part->finding->judged_us + 1);
+    }
+    for (size_t i = 0; i < setting->defects.count; i++)
+        add_defect(&inspection, &setting->defects.items[i]);
+
+    /* One that was open and has ended is handed back, however long ago that was. */
+    struct findings taken = judge_take_findings(judge, is_in_question, judge), found = { 0 };
+    for (size_t i = 0; i < inspection.found.count; i++) {
+        struct finding *finding = inspection.found.items[i];
+        bool was_taken = false;
+        for (size_t j = 0; j < taken.count && !was_taken && finding->closed_us; j++)
+            was_taken = taken.items[j]->began_us == finding->began_us &&
+                        culprits_match(&taken.items[j]->culprit, &finding->culprit);
+        if (was_taken || is_in_question(finding, judge))
+            findings_add(&found, inspection.arena, finding);
+    }
+    size_t touched = map_count(judge->touched);
+    judge_replace_findings(judge, taken, found);
+    judge->judgment.has_turned |= map_count(judge->touched) > touched;
+    map_destroy(inspection.parts);
+    map_destroy(inspection.classes);
     arena_destroy(inspection.arena);
-}
-
-void ask_hardware(struct hardware *hardware, int64_t until_us)
-{
-    if (hardware->heard < hardware->news_count && !hardware->sorted)
-        array_sort(hardware->news + hardware->heard, hardware->news_count - hardware->heard,
-                   sizeof(struct news), compare_news);
-    hardware->sorted = true;
-    while (hardware->heard < hardware->news_count &&
-           hardware->news[hardware->heard].time_us <= until_us)
-        inspect(hardware);
-    if (until_us != INT64_MAX)
-        end_lulls(hardware, until_us);
 }

@@ -1,113 +1,101 @@
-#include "judge/suspects.h"
-
+/* Suspects are shown as one incident for the nodes of each check, and one for each switch or link.
+ * Nobody is told of them. */
 #include "base/hostlist.h"
-#include "judge/memory.h"
+#include "base/memory.h"
+#include "judge/tell.h"
 
 #include <math.h>
 
-enum { LONGEST_HOSTLIST = 60 };
-/* A node that is never measured again does not stay a suspect for ever. */
-static const int64_t LONGEST_US = 7 * DAY_US;
-
-struct suspect {
-    int64_t measure, node; /* its key */
-    int64_t since_us;      /* 0 once it is cleared */
-    double excess;
-};
-enum { KEY_SIZE = 2 * sizeof(int64_t) };
-
-struct suspects {
-    struct map *all;
-};
-
-struct suspects *suspects_create(struct judge *judge)
+static bool is_of_part(const struct finding *finding)
 {
-    struct suspects *suspects = arena_new(judge->arena, struct suspects, 1);
-    suspects->all = map_create(sizeof(struct suspect));
-    struct page page = memory_read(judge, "suspects");
-    const struct suspect *kept = page.bytes;
-    for (size_t i = 0; i < page.size / sizeof *kept; i++)
-        *(struct suspect *)map_slot(suspects->all, &kept[i], KEY_SIZE) = kept[i];
-    return suspects;
+    return finding->culprit.kind == CULPRIT_LINK || finding->culprit.kind == CULPRIT_SWITCH;
 }
 
-void suspects_destroy(struct suspects *suspects)
+static bool is_for(const struct incident *incident, const struct finding *finding,
+                   const struct measure *measure)
 {
-    map_destroy(suspects->all);
+    bool is_part = incident->scope == SCOPE_LINK || incident->scope == SCOPE_SWITCH;
+    return incident->state == INCIDENT_SUSPECT && is_part == is_of_part(finding) &&
+           (is_part ? same(incident->culprit, finding->culprit.name)
+                    : same(incident->measure.check, measure->check));
 }
 
-static const struct suspect *suspect_at(const struct judge *judge, size_t index)
-{
-    const struct suspect *suspect = map_value_at(judge->suspects->all, index);
-    return suspect->since_us && suspect->since_us > judge->now_us - LONGEST_US ? suspect : NULL;
-}
-
-void suspects_checkpoint(struct judge *judge)
-{
-    struct text kept = { 0 };
-    for (size_t i = 0; i < map_count(judge->suspects->all); i++)
-        if (suspect_at(judge, i))
-            text_append(&kept, suspect_at(judge, i), sizeof(struct suspect));
-    memory_write(judge, "suspects", kept.data, kept.length);
-    text_free(&kept);
-}
-
-void suspects_note(const struct sweep *sweep, int32_t node, double excess)
-{
-    const struct judge *judge = sweep->lane->judge;
-    struct suspect new = { sweep->lane->key.measure, node, sweep->start_us, excess };
-    struct suspect *known = map_find(judge->suspects->all, &new, KEY_SIZE);
-    if (isnan(excess) || !judge->live) {
-        if (known)
-            known->since_us = 0;
-        return;
-    }
-    if (known && known->since_us)
-        new.since_us = known->since_us;
-    *(struct suspect *)map_slot(judge->suspects->all, &new, KEY_SIZE) = new;
-}
-
-static struct incident *incident_for(struct judge *judge, const struct measure *measure)
+static struct ruling *ruling_for(struct judge *judge, const struct finding *finding,
+                                 const struct measure *measure)
 {
     struct judgment *judgment = &judge->judgment;
-    for (size_t i = 0; i < judgment->suspect_count; i++)
-        if (same(judgment->suspects[i].measure.check, measure->check))
-            return &judgment->suspects[i];
-    return arena_push(judge->arena, judgment->suspects, judgment->suspect_count);
+    for (size_t i = 0; i < judgment->ruling_count; i++)
+        if (is_for(&judgment->rulings[i].incident, finding, measure))
+            return &judgment->rulings[i];
+    struct ruling *ruling = add_ruling(judge, (struct findings){ 0 });
+    ruling->incident = (struct incident){ .state = INCIDENT_SUSPECT,
+                                          .measure = *measure,
+                                          .began_us = INT64_MAX,
+                                          .culprit = finding->culprit.name };
+    if (is_of_part(finding))
+        ruling->incident.scope = finding->culprit.kind == CULPRIT_LINK ? SCOPE_LINK : SCOPE_SWITCH;
+    for (size_t i = 0; i < judge->setting->incident_count; i++)
+        if (is_for(&judge->setting->incidents[i], finding, measure))
+            ruling->earlier = &judge->setting->incidents[i];
+    return ruling;
 }
 
-static void add_suspect(struct judge *judge, const struct suspect *suspect)
+/* The worst suspect gives the figures. */
+static void add_suspect(struct judge *judge, struct finding *finding, const struct measure *measure,
+                        struct strings names)
 {
-    const struct measure *measure = measures_find(judge->setting.measures, suspect->measure);
-    struct incident *incident = incident_for(judge, measure);
-    if (incident->nodes.count == 0) {
-        double change =
-            exp(measure->better == BETTER_HIGHER ? -suspect->excess : suspect->excess) - 1;
-        *incident =
-            (struct incident){ .state = INCIDENT_SUSPECT,
-                               .kind = is_failure(suspect->excess) ? KIND_FAILING : KIND_SLOW,
-                               .measure = *measure,
-                               .change = is_failure(suspect->excess) ? NAN : change,
-                               .began_us = suspect->since_us };
+    struct ruling *ruling = ruling_for(judge, finding, measure);
+    struct incident *incident = &ruling->incident;
+    bool is_worst = true;
+    for (size_t i = 0; i < ruling->findings.count; i++)
+        is_worst &= finding->size > ruling->findings.items[i]->size;
+    findings_add(&ruling->findings, judge->pass_arena, finding);
+    for (size_t i = 0; i < names.count; i++)
+        if (!strings_contain(&incident->nodes, names.items[i]))
+            strings_add(&incident->nodes, judge->pass_arena, names.items[i]);
+    incident->began_us = MIN(incident->began_us, finding->began_us);
+    incident->judged_us = MAX(incident->judged_us, finding->judged_us);
+    if (!is_worst)
+        return;
+    incident->kind = finding->kind;
+    incident->measure = *measure;
+    incident->change = finding_is_failing(finding) ? NAN : change_of_size(measure, finding->size);
+    double before = value_of(measure, slowness_of(measure, finding->value) - finding->size);
+    ruling->evidence =
+        (struct evidence){ .before = NAN,
+                           .after = finding->value,
+                           .peers = before,
+                           .worst_launch = NAN,
+                           .share = finding->share,
+                           .series = finding->jobs,
+                           .series_count = finding->job_count,
+                           .lacks_topology = finding->culprit.kind == CULPRIT_NEIGHBOURS };
+}
+
+void tell_suspects(struct judge *judge, const bool *is_at_fault)
+{
+    const struct cluster *cluster = judge->setting->cluster;
+    struct judgment *judgment = &judge->judgment;
+    size_t first = judgment->ruling_count;
+    for (size_t i = 0; i < judge->findings.count; i++) {
+        struct finding *finding = judge->findings.items[i];
+        const struct measure *measure = measure_of(judge, finding);
+        struct strings names = { 0 };
+        for (size_t j = 0; j < finding->culprit.member_count && !finding->confirmed_us; j++) {
+            const struct node *node = cluster_node(cluster, finding->culprit.members[j].node);
+            if (node && !node->retired &&
+                (is_of_part(finding) || !is_at_fault[node - cluster->nodes]))
+                strings_add(&names, judge->pass_arena, node->name);
+        }
+        if (names.count > 0 && measure && !(finding->live && is_given_up(judge, measure)))
+            add_suspect(judge, finding, measure, names);
+        else if (!finding->confirmed_us && finding->id)
+            findings_add(&judge->dropped, judge->arena, finding);
     }
-    incident->began_us = MIN(incident->began_us, suspect->since_us);
-    if (!strings_contain(&incident->nodes, name_of(judge, suspect->node)))
-        strings_add(&incident->nodes, judge->arena, name_of(judge, suspect->node));
-}
-
-void suspects_conclude(struct judge *judge)
-{
-    for (size_t i = 0; i < map_count(judge->suspects->all); i++)
-        if (suspect_at(judge, i))
-            add_suspect(judge, suspect_at(judge, i));
-    for (size_t i = 0; i < judge->judgment.suspect_count; i++) {
-        struct incident *incident = &judge->judgment.suspects[i];
-        hostnames_sort(&incident->nodes);
-        incident->scope = incident->nodes.count == 1 ? SCOPE_NODE : SCOPE_GROUP;
-        incident->culprit = hostlist_fold(&incident->nodes, LONGEST_HOSTLIST, judge->arena);
-        incident->summary =
-            arena_printf(judge->arena, "%s %s in %s. A re-run will tell.", incident->culprit,
-                         incident->kind == KIND_FAILING ? "failed" : "looked slow",
-                         measure_title(&incident->measure, judge->arena));
+    for (struct ruling *ruling = judgment->rulings + first;
+         ruling < judgment->rulings + judgment->ruling_count; ruling++) {
+        hostnames_sort(&ruling->incident.nodes);
+        if (!is_of_part(ruling->findings.items[0]))
+            name_nodes(&ruling->incident, judge->pass_arena);
     }
 }

@@ -2,17 +2,14 @@
  * Values are in the unit of the incident's worst measure, and NAN where there is none. */
 #pragma once
 #include "base/text.h"
-#include "model/measure.h"
-
-struct evidence_sample {
-    int64_t time_us;
-    double value, expected;
-    bool bad;
-};
+#include "model/defect.h"
+#include "model/finding.h"
+#include "model/judging.h"
 
 struct evidence_measure {
     const struct measure *measure;
     double change;
+    double size; /* by which they are ordered */
 };
 
 struct evidence_launches {
@@ -24,6 +21,7 @@ struct evidence_contrast {
     const char *name; /* NULL for none */
     const char *against;
     double yardstick, ratio, at_least;
+    const struct contrast *rule; /* NULL once it has left the configuration */
 };
 
 struct evidence_hardware {
@@ -38,7 +36,7 @@ struct evidence_change {
 struct evidence {
     double before, after, peers;
     int reruns;
-    struct evidence_sample *series; /* oldest first */
+    const struct job_value *series; /* oldest first */
     size_t series_count;
     struct evidence_measure *measures; /* worst first */
     size_t measure_count;
@@ -50,4 +48,16 @@ struct evidence {
     struct evidence_hardware *hardware;
     size_t hardware_count;
     struct evidence_change *changes; /* one for each cause */
+    size_t recent_causes; /* how many of them are of the time when it got worse, or all */
+
+    double share;        /* of the culprit's samples that are bad */
+    const char *group;   /* whose figures these are, where it has nodes of several; or NULL */
+    enum path from_path; /* only paths of this class or beyond are bad; or unknown */
+    const char *twins;   /* the links or switches that the samples cannot tell from the culprit */
+    const struct defect *defect; /* what the fabric's own tools show, or NULL */
+    bool lacks_topology;         /* the nodes stand in for a switch that is not known */
+    bool is_pair;                /* two nodes that are bad together */
+    bool is_wide;                /* most of a group, or a stack */
+    bool stack_is_alone;         /* another stack is well */
+    bool is_lone_host;
 };

@@ -11,6 +11,7 @@ struct fact {
     const char *node, *stack, *check, *variant;
     const char *name, *value;
     const char *previous; /* from the store: the value before, or NULL for a first sighting */
+    bool imported;        /* from the store */
 };
 
 struct facts {

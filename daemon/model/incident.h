@@ -27,8 +27,8 @@ enum incident_kind {
 };
 extern const char *const incident_kind_names[7];
 
-enum scope { SCOPE_NODE, SCOPE_SWITCH, SCOPE_GROUP, SCOPE_STACK, SCOPE_CLUSTER };
-extern const char *const scope_names[5];
+enum scope { SCOPE_NODE, SCOPE_LINK, SCOPE_SWITCH, SCOPE_GROUP, SCOPE_STACK, SCOPE_CLUSTER };
+extern const char *const scope_names[6];
 
 /* A fact that changed, or a mark. */
 struct cause {
@@ -58,9 +58,7 @@ struct incident {
     size_t cause_count;
     const char *evidence; /* a JSON object, or NULL */
     const char *watch;    /* what one of plumbline's own is about; NULL in the judge's */
-    /* The judge's: its own number for the incident, or 0 while that may yet change; and the time of
-     * the latest sample that bore on it, from which an `accept` takes effect. */
-    int64_t dossier, judged_us;
+    int64_t judged_us;    /* the latest sample that bore on it, up to which an `accept` holds */
     bool acked;
     bool silenced; /* set by store_silences_apply alone */
 };

@@ -11,7 +11,7 @@ struct sensitivity {
     double min_change;  /* 0.05 for 5%; INFINITY where the metric is not judged */
 };
 
-enum yardstick {
+enum contrast_kind {
     AGAINST_VARIANT,      /* a sibling variant */
     AGAINST_OTHER_STACKS, /* the best of the other stacks */
     AGAINST_ONE_NODE,     /* the same measure on a single node */
@@ -23,7 +23,7 @@ struct contrast {
     const char *name;
     const char *variant, *metric; /* "" for any */
     int64_t min_bytes, max_bytes; /* both included; NO_BYTES for no limit */
-    enum yardstick yardstick;
+    enum contrast_kind yardstick;
     const char *sibling; /* under AGAINST_VARIANT */
     double at_least;     /* times as good as the yardstick: 2 is twice as fast, 0.5 half */
     double toy_below_us; /* a one-node time below this is too small a problem to scale; or 0 */

@@ -22,5 +22,5 @@ const char *const incident_state_names[] = { "suspect", "dismissed", "open", "re
 const char *const severity_names[] = { "info", "warning", "critical" };
 const char *const incident_kind_names[] = { "slow",     "erratic", "failing", "contrast",
                                             "hardware", "stale",   "setup" };
-const char *const scope_names[] = { "node", "switch", "group", "stack", "cluster" };
+const char *const scope_names[] = { "node", "link", "switch", "group", "stack", "cluster" };
 const char *const incident_event_names[] = { "none", "opened", "updated", "resolved" };

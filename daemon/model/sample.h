@@ -54,6 +54,7 @@ struct sample {
     int64_t subject; /* a node's id, minus a node set's id, or 0 where no place is known */
     int64_t peer;    /* a node's id, or 0 */
     int64_t run;
+    int64_t job; /* for the judge: that of a live run, or 0 */
     enum path path;
     enum outcome outcome;
     struct values values;

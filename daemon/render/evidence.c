@@ -35,11 +35,11 @@ static void put_launches(json_t *object, const struct evidence *evidence)
 static void put_lists(json_t *object, const struct evidence *evidence)
 {
     json_t *series = json_put_array(object, "series");
-    for (const struct evidence_sample *sample = evidence->series;
+    for (const struct job_value *sample = evidence->series;
          sample < evidence->series + evidence->series_count; sample++)
         json_push(series, json_pack("{so so so sb}", "time", json_time(sample->time_us), "value",
                                     json_measured(sample->value), "expected",
-                                    json_measured(sample->expected), "bad", sample->bad));
+                                    json_measured(sample->expected), "bad", sample->bad != 0));
     json_t *measures = json_put_array(object, "measures");
     for (size_t i = 0; i < evidence->measure_count; i++) {
         json_t *measure =
@@ -82,6 +82,9 @@ char *evidence_json(const struct evidence *evidence, const struct incident *inci
     put_value(object, "after", evidence->after);
     put_value(object, "peers", evidence->peers);
     json_put(object, "reruns", json_integer(evidence->reruns));
+    put_value(object, "share", evidence->share);
+    json_put(object, "group", json_text(evidence->group));
+    json_put(object, "twins", json_text(evidence->twins));
     put_lists(object, evidence);
     put_launches(object, evidence);
     put_changes(object, evidence, incident, arena);

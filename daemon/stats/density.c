@@ -18,7 +18,10 @@ static const double PRIOR_COUNT = 2, LEAST_PRIOR = 0.01, FLOOR = 5e-4;
 
 static double position_of(double residual)
 {
-    return fmin(fmax(asinh(residual / FINE_UNTIL) / BIN_STEP + ZERO_BIN, 0), DENSITY_BINS - 1e-9);
+    /* asinh, which libm takes four times as long over. */
+    float size = (float)fabs(residual / FINE_UNTIL);
+    double position = copysign(logf(size + sqrtf(size * size + 1)), residual) / BIN_STEP + ZERO_BIN;
+    return position > 0 ? MIN(position, DENSITY_BINS - 1e-9) : 0;
 }
 
 int density_bin(double residual)

@@ -58,6 +58,8 @@ static double shifted_height(const struct density *noise, double residual, doubl
 static float *make_row(const struct shifts *shifts, int bin, bool twice)
 {
     float *row = xcalloc(SHIFT_CELLS, sizeof *row);
+    /* The largest size stands for all beyond it. */
+    bin = MIN(bin, density_bin(shift_size(SHIFT_CELLS - 1)));
     double residual = density_residual(bin + 0.5), size = FIRST_SIZE;
     double usual = density_between(shifts->noise, density_residual(bin), density_residual(bin + 1));
     for (int cell = 0; cell < SHIFT_CELLS; cell += SHIFT_SHARES, size *= SIZE_STEP) {

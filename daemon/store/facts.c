@@ -12,7 +12,7 @@
 
 #define SELECT_FACTS                                                                          \
     "SELECT time_us, coalesce(nodes.name, ''), stack, check_name, variant, fact.name, value," \
-    "       previous"                                                                         \
+    "       previous, import"                                                                 \
     " FROM facts AS fact LEFT JOIN nodes ON nodes.id = fact.node"
 
 #define RELINK                                                              \
@@ -41,6 +41,12 @@ static const char sql_between[] =
 
 static const char sql_changes_between[] =
     SELECT_FACTS " WHERE time_us BETWEEN :since AND :until AND previous <> value"
+                 " ORDER BY time_us";
+
+/* As the trigger that counts them in schema/002.sql. */
+static const char sql_port_facts[] =
+    SELECT_FACTS " WHERE previous IS NOT value AND node <> 0"
+                 "   AND substr(fact.name, -4) IN ('rate', 'peed', 'idth', 'tate', 'link', 'path')"
                  " ORDER BY time_us";
 
 static const char sql_relink_later[] = RELINK " WHERE " THIS_FACT " AND time_us >= :time";
@@ -385,6 +391,7 @@ static int visit_facts(struct query *query, fact_visitor *visit, void *context,
             .name = query_text(query, 5),
             .value = query_text(query, 6),
             .previous = query_text(query, 7),
+            .imported = query_int(query, 8) != 0,
         };
         result = visit(context, &fact, err);
     }
@@ -414,6 +421,11 @@ int store_facts_between(struct store *store, int64_t since_us, int64_t until_us,
                         fact_visitor *visit, void *context, struct pl_error *err)
 {
     return visit_facts(query_between(store, sql_between, since_us, until_us), visit, context, err);
+}
+
+int store_port_facts(struct store *store, fact_visitor *visit, void *context, struct pl_error *err)
+{
+    return visit_facts(store_query(store, sql_port_facts), visit, context, err);
 }
 
 int store_fact_changes_between(struct store *store, int64_t since_us, int64_t until_us,

@@ -30,6 +30,8 @@ int store_facts_at(struct store *store, const char *node, int64_t time_us, fact_
 /* Changes and first sightings between two times (both included; 0 for no limit), oldest first. */
 int store_facts_between(struct store *store, int64_t since_us, int64_t until_us,
                         fact_visitor *visit, void *context, struct pl_error *err);
+/* Every value of each fact that may tell a port's or PCIe link's speed or state, oldest first. */
+int store_port_facts(struct store *store, fact_visitor *visit, void *context, struct pl_error *err);
 /* The changes alone, at no cost for the first sightings. */
 int store_fact_changes_between(struct store *store, int64_t since_us, int64_t until_us,
                                fact_visitor *visit, void *context, struct pl_error *err);

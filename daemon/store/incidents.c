@@ -15,7 +15,7 @@
     "       resolved, merged_into, summary, next, evidence, watch,"                                \
     "       EXISTS (SELECT 1 FROM events WHERE incident = incidents.id AND event = 'acked'),"      \
     "       measure, check_name, stack, variant, metric, rail, bytes, node_count, ranks, threads," \
-    "       unit, better, dossier, judged, worsened"                                               \
+    "       unit, better, judged, worsened"                                                        \
     " FROM incidents"
 
 static const char sql_incident[] = SELECT_INCIDENTS " WHERE id = :id";
@@ -23,9 +23,9 @@ static const char sql_incidents_in_state[] = SELECT_INCIDENTS " WHERE state = :s
 static const char sql_own_incidents[] =
     SELECT_INCIDENTS " WHERE state = 'open' AND watch IS NOT NULL";
 static const char sql_judged_incidents[] = SELECT_INCIDENTS
-    " WHERE watch IS NULL AND state != 'suspect'"
-    "   AND (resolved IS NULL OR resolved >= :since OR (:unsettled AND (dossier IS NULL"
-    "        OR judged >= (SELECT max(judged) FROM incidents) - :unsettled)))"
+    " WHERE watch IS NULL"
+    "   AND (resolved IS NULL OR resolved >= :since"
+    "        OR id IN (SELECT incident FROM findings WHERE closed IS NULL OR closed >= :since))"
     " ORDER BY id";
 
 static const char sql_incident_nodes[] = "SELECT name"
@@ -86,9 +86,8 @@ static void read_incident(struct query *query, struct arena *arena, struct incid
         .evidence = query_copy(query, 14, arena),
         .watch = query_copy(query, 15, arena),
         .acked = query_int(query, 16),
-        .dossier = query_int(query, 29),
-        .judged_us = query_int(query, 30),
-        .worsened_us = query_int(query, 31),
+        .judged_us = query_int(query, 29),
+        .worsened_us = query_int(query, 30),
     };
     read_measure(query, 17, arena, &incident->measure);
 }
@@ -182,15 +181,13 @@ int store_own_incidents(struct store *store, struct arena *arena, struct inciden
                           err);
 }
 
-int store_judged_incidents(struct store *store, int64_t since_us, int64_t unsettled_us,
-                           struct arena *arena, struct incident **incidents, size_t *count,
-                           struct pl_error *err)
+int store_judged_incidents(struct store *store, int64_t since_us, struct arena *arena,
+                           struct incident **incidents, size_t *count, struct pl_error *err)
 {
     *incidents = NULL;
     *count = 0;
     struct query *query = store_query(store, sql_judged_incidents);
     query_bind_int(query, ":since", since_us);
-    query_bind_int(query, ":unsettled", unsettled_us);
     return read_incidents(store, query, arena, incidents, count, err);
 }
 
@@ -212,16 +209,16 @@ int store_incident_counts(struct store *store, struct incident_counts *counts, s
 
 /* ---- Writing */
 
-#define INCIDENT_COLUMNS                                                                        \
-    "(id, state, severity, kind, scope, culprit, change, last_good, began, confirmed,"          \
-    " resolved, merged_into, summary, next, evidence, watch, measure, check_name, stack,"       \
-    " variant, metric, rail, bytes, node_count, ranks, threads, unit, better, dossier, judged," \
+#define INCIDENT_COLUMNS                                                                  \
+    "(id, state, severity, kind, scope, culprit, change, last_good, began, confirmed,"    \
+    " resolved, merged_into, summary, next, evidence, watch, measure, check_name, stack," \
+    " variant, metric, rail, bytes, node_count, ranks, threads, unit, better, judged,"    \
     " worsened)"
 #define INCIDENT_VALUES                                                                          \
     "(:id, :state, :severity, :kind, :scope, :culprit, :change, :last_good, :began, :confirmed," \
     " :resolved, :merged_into, :summary, :next, :evidence, :watch, :measure, :check, :stack,"    \
     " :variant, :metric, :rail, :bytes, :node_count, :ranks, :threads, :unit, :better,"          \
-    " :dossier, :judged, :worsened)"
+    " :judged, :worsened)"
 
 static const char sql_incident_put[] =
     "INSERT INTO incidents " INCIDENT_COLUMNS " VALUES " INCIDENT_VALUES
@@ -286,7 +283,6 @@ static int put_row(struct store *store, const struct incident *incident, struct 
     bind_json(query, ":next", json_strings(&incident->next));
     query_bind_text(query, ":evidence", incident->evidence);
     query_bind_text(query, ":watch", incident->watch);
-    query_bind_id(query, ":dossier", incident->dossier);
     query_bind_id(query, ":judged", incident->judged_us);
     query_bind_id(query, ":measure", incident->measure.id);
     query_bind_measure(query, &incident->measure);

@@ -30,12 +30,9 @@ int store_incident_counts(struct store *store, struct incident_counts *counts,
 int store_own_incidents(struct store *store, struct arena *arena, struct incident **incidents,
                         size_t *count, struct pl_error *err);
 
-/* The judge's confirmed ones that lasted until a time or later, oldest first. With `unsettled_us`,
- * also those that it may yet change: without a dossier, or judged within that long of the latest.
- */
-int store_judged_incidents(struct store *store, int64_t since_us, int64_t unsettled_us,
-                           struct arena *arena, struct incident **incidents, size_t *count,
-                           struct pl_error *err);
+/* The judge's that lasted until a time or later, or have a finding that did; oldest first. */
+int store_judged_incidents(struct store *store, int64_t since_us, struct arena *arena,
+                           struct incident **incidents, size_t *count, struct pl_error *err);
 
 /* Removes it, with its timeline. Its id is not used again. */
 int store_incident_delete(struct store *store, int64_t id, struct pl_error *err);

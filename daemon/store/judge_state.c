@@ -1,5 +1,6 @@
 #include "store/judge_state.h"
 
+#include "base/memory.h"
 #include "store/query.h"
 
 static const char sql_page[] = "SELECT value FROM judge_state WHERE key = :key";
@@ -7,19 +8,23 @@ static const char sql_page_put[] = "INSERT INTO judge_state (key, value) VALUES 
                                    " ON CONFLICT (key) DO UPDATE SET value = excluded.value"
                                    " WHERE value != excluded.value";
 static const char sql_pages_clear[] = "DELETE FROM judge_state";
-/* No dossier has the number -1. One that was accepted may have to be known again. */
-static const char sql_dossiers_clear[] =
-    "UPDATE incidents SET dossier = CASE state WHEN 'accepted' THEN NULL ELSE -1 END";
 
 static const char sql_stamp[] =
     "SELECT (SELECT seq FROM sqlite_sequence WHERE name = 'runs'),"
-    "       (SELECT count(*) FROM incidents WHERE state = 'accepted'),"
     "       (SELECT total(id + samples + facts) FROM imports WHERE state = 'done'),"
     "       (SELECT total(id) FROM marks) + 1000003 * (SELECT total(id) FROM nodes WHERE retired)"
-    "       + 1009 * (SELECT total(value) FROM notes WHERE key = 'nodes.renames')";
+    "       + 1009 * (SELECT total(value) FROM notes WHERE key = 'nodes.renames')"
+    "       + 7919 * (SELECT count(*) FROM clearances) + 104729 * graph,"
+    "       facts, hardware + defects"
+    " FROM fact_stamps, fabric_stamps";
 
-static const char sql_was_told[] =
-    "SELECT 1 FROM events WHERE incident = :incident AND told IS NOT NULL";
+static const char sql_job_of_run[] = "SELECT job FROM runs WHERE id = :run";
+
+static const char sql_last_told[] = "SELECT event"
+                                    " FROM events"
+                                    " WHERE incident = :incident AND told IS NOT NULL"
+                                    "   AND event IN ('opened', 'updated', 'resolved')"
+                                    " ORDER BY id DESC LIMIT 1";
 
 int store_page(struct store *store, struct arena *arena, struct page *page, struct pl_error *err)
 {
@@ -42,24 +47,34 @@ int store_page_put(struct store *store, const struct page *page, struct pl_error
 
 int store_pages_clear(struct store *store, struct pl_error *err)
 {
-    if (query_run(store_query(store, sql_pages_clear), err) < 0)
-        return -1;
-    return query_run(store_query(store, sql_dossiers_clear), err);
+    return query_run(store_query(store, sql_pages_clear), err);
 }
 
 int store_judge_stamp(struct store *store, struct judge_stamp *stamp, struct pl_error *err)
 {
     struct query *query = store_query(store, sql_stamp);
     if (query_row(query))
-        *stamp = (struct judge_stamp){ query_int(query, 0), query_int(query, 1),
-                                       query_int(query, 2), query_int(query, 3) };
+        *stamp =
+            (struct judge_stamp){ query_int(query, 0), query_int(query, 1), query_int(query, 2),
+                                  query_int(query, 3), query_int(query, 4) };
     return query_end(query, err);
 }
 
-int store_incident_was_told(struct store *store, int64_t id, bool *told, struct pl_error *err)
+int store_job_of_run(struct store *store, int64_t run, int64_t *job, struct pl_error *err)
 {
-    struct query *query = store_query(store, sql_was_told);
-    query_bind_int(query, ":incident", id);
-    *told = query_row(query);
+    struct query *query = store_query(store, sql_job_of_run);
+    query_bind_int(query, ":run", run);
+    *job = query_row(query) ? query_int(query, 0) : 0;
+    return query_end(query, err);
+}
+
+int store_last_told(struct store *store, int64_t incident, enum incident_event *event,
+                    struct pl_error *err)
+{
+    struct query *query = store_query(store, sql_last_told);
+    query_bind_int(query, ":incident", incident);
+    *event = query_row(query)
+                 ? query_enum(query, 0, incident_event_names, COUNT_OF(incident_event_names))
+                 : EVENT_NONE;
     return query_end(query, err);
 }

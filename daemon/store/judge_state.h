@@ -7,18 +7,23 @@
 int store_page(struct store *store, struct arena *arena, struct page *page, struct pl_error *err);
 int store_page_put(struct store *store, const struct page *page, struct pl_error *err);
 
-/* Drops every page, and with them the incidents' ties to their dossiers. */
+/* Drops every page. The judge then takes up from its findings. */
 int store_pages_clear(struct store *store, struct pl_error *err);
 
 /* Numbers that differ once there is news for the judge. */
 struct judge_stamp {
     int64_t last_run;
-    int64_t accepted; /* incidents */
     int64_t imports;
-    int64_t notes; /* marks, and retired and renamed nodes */
+    int64_t notes; /* marks, clearances, the fabric's graph, and retired and renamed nodes */
+    int64_t facts;
+    int64_t hardware; /* facts of ports, counters and defects */
 };
 
 int store_judge_stamp(struct store *store, struct judge_stamp *stamp, struct pl_error *err);
 
-/* Whether any channel was to hear of the incident. */
-int store_incident_was_told(struct store *store, int64_t id, bool *told, struct pl_error *err);
+/* 0 if the run has been pruned. */
+int store_job_of_run(struct store *store, int64_t run, int64_t *job, struct pl_error *err);
+
+/* The last that channels were to hear of the incident, or EVENT_NONE. */
+int store_last_told(struct store *store, int64_t incident, enum incident_event *event,
+                    struct pl_error *err);

@@ -86,13 +86,11 @@ static int64_t cpu_us(void)
     return (int64_t)clock() * SECOND_US / CLOCKS_PER_SEC;
 }
 
-static void make_pass(struct trial *trial, int64_t now_us)
+static void make_pass(struct trial *trial, int64_t now_us, bool is_last)
 {
     machine_learn(trial->machine, now_us);
     trial->judge_cpu_us -= cpu_us();
-    trial_open_pass(trial, now_us);
-    trial_give_span(trial);
-    trial_close_pass(trial);
+    trial_judge(trial, now_us, is_last);
     trial->judge_cpu_us += cpu_us();
     trial->pass_count++;
 }
@@ -111,21 +109,10 @@ static int64_t sweep(struct trial *trial, int64_t time_us)
 
 static void run_import(struct trial *trial, int64_t from_us, int64_t until_us)
 {
-    trial_open_pass(trial, until_us);
-    for (int64_t time_us = from_us; time_us < until_us;
-         time_us += trial->machine->options.sweep_us) {
-        size_t first = trial->samples.count;
+    for (int64_t time_us = from_us; time_us < until_us; time_us += trial->machine->options.sweep_us)
         machine_learn(trial->machine, sweep(trial, time_us));
-        for (size_t i = first; i < trial->samples.count; i++)
-            trial->samples.items[i].imported = true;
-        trial->judge_cpu_us -= cpu_us();
-        trial_give_span(trial);
-        trial->judge_cpu_us += cpu_us();
-    }
-    trial->judge_cpu_us -= cpu_us();
-    trial_close_pass(trial);
-    trial->judge_cpu_us += cpu_us();
-    trial->pass_count++;
+    for (size_t i = 0; i < trial->samples.count; i++)
+        trial->samples.items[i].imported = true;
 }
 
 static void rerun(struct trial *trial, const struct wish *wish, int64_t time_us)
@@ -150,12 +137,12 @@ static void run_sweeps(struct trial *trial, int most_reruns, int64_t from_us, in
 {
     const struct machine_options *options = &trial->machine->options;
     for (int64_t time_us = from_us; time_us < until_us; time_us += options->sweep_us) {
-        make_pass(trial, sweep(trial, time_us));
+        make_pass(trial, sweep(trial, time_us), false);
         for (int turn = 1; turn <= most_reruns && trial->wish_count; turn++) {
             int64_t rerun_us = time_us + options->spread_us + turn * RERUN_DELAY_US;
             for (size_t i = 0; i < trial->wish_count; i++)
                 rerun(trial, &trial->wishes[i], rerun_us);
-            make_pass(trial, rerun_us);
+            make_pass(trial, rerun_us, false);
         }
     }
 }
@@ -179,6 +166,8 @@ static void measure_job(void *context, const struct job *job, const size_t *node
                 job->nodes.count, &trial->samples);
     *(job->order.purpose == PURPOSE_CONFIRM ? &trial->rerun_count : &trial->sample_total) +=
         trial->samples.count - before;
+    for (size_t i = before; i < trial->samples.count; i++)
+        trial->samples.items[i].job = job->id;
     loop->has_news |= trial->samples.count > before;
     loop->facts_seen = trial->machine->facts.count; /* a visit answers what it finds itself */
 }
@@ -200,7 +189,7 @@ static void judge_news(struct loop *loop)
     size_t told = trial->incident_count;
     loop->pass_us = loop->guest->now_us;
     loop->has_news = false;
-    make_pass(trial, loop->pass_us);
+    make_pass(trial, loop->pass_us, false);
     for (; told < trial->incident_count; told++)
         trial->alerts_us[told] = loop->pass_us;
     for (size_t i = 0; i < trial->wish_count; i++)
@@ -237,6 +226,7 @@ void trial_run(struct trial *trial, enum trial_feed feed, int64_t from_us, int64
         run_planner(trial, until_us);
     else
         run_sweeps(trial, feed == FEED_LIVE ? MOST_RERUNS : 0, from_us, until_us);
+    make_pass(trial, until_us, true);
 }
 
 struct trial *trial_of(struct machine *machine, enum trial_feed feed)

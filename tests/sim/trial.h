@@ -20,7 +20,7 @@ struct trial {
     struct incident *incidents; /* all that were ever given, so also those merged or dismissed */
     int64_t *alerts_us;         /* when each was first told */
     size_t incident_count;
-    struct samples samples;  /* those that the judge may still need */
+    struct samples samples;  /* those that the judge has yet to take */
     struct strings reopened; /* summaries */
     struct wish *wishes;     /* of the latest pass */
     size_t wish_count;
@@ -43,14 +43,8 @@ struct trial *trial_of(struct machine *machine, enum trial_feed feed);
 
 /* ---- All contact with the judge is in trial_judge.c */
 
-/* A pass is opened, given the samples one span after another, and closed. Each span is what was
- * added to `samples`, with the facts learned since the last. Closing leaves the pass's wishes, and
- * those samples that the next pass must be given again. */
-void trial_open_pass(struct trial *trial, int64_t now_us);
-void trial_give_span(struct trial *trial);
-void trial_close_pass(struct trial *trial);
-
-size_t trial_memory_bytes(const struct trial *trial);
+/* Takes the samples out of `samples`, judges them, and leaves the pass's wishes. */
+void trial_judge(struct trial *trial, int64_t now_us, bool is_last);
 void trial_forget(struct trial *trial);
 /* Whether the incident says that it cannot name a switch for want of a topology. */
 bool incident_lacks_topology(const struct incident *incident);

@@ -1,46 +1,30 @@
 /* The judge as the store and the cycle would drive it. No other file here knows judge.h. */
-#include "base/map.h"
 #include "base/memory.h"
 #include "judge/judge.h"
+#include "render/summary.h"
 #include "sim/trial.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 struct judge_memory {
-    struct map *pages;
-    int64_t last_run;
-
-    /* Of the open pass. */
-    struct arena *scratch;
+    struct judge_setting setting;
+    struct fabric_history fabrics;
     struct judge *judge;
-    size_t facts_given, samples_given;
+    struct samples *samples; /* by measure, in order of time */
+    struct measure_period *periods;
+    struct judge_pass pass;
+    size_t facts_seen;
+    int64_t told_us;
 };
-
-static struct judge_memory *memory_of(struct trial *trial)
-{
-    if (!trial->memory) {
-        trial->memory = arena_new(trial->arena, struct judge_memory, 1);
-        trial->memory->pages = map_create(sizeof(struct page));
-    }
-    return trial->memory;
-}
 
 void trial_forget(struct trial *trial)
 {
-    struct map *pages = memory_of(trial)->pages;
-    for (size_t i = 0; i < map_count(pages); i++)
-        free(((struct page *)map_value_at(pages, i))->bytes);
-    map_destroy(pages);
+    for (size_t i = 0; trial->memory && i < trial->machine->measures.count; i++)
+        free(trial->memory->samples[i].items);
+    if (trial->memory)
+        judge_destroy(trial->memory->judge);
     trial->memory = NULL;
-}
-
-size_t trial_memory_bytes(const struct trial *trial)
-{
-    size_t bytes = 0;
-    for (size_t i = 0; trial->memory && i < map_count(trial->memory->pages); i++)
-        bytes += ((struct page *)map_value_at(trial->memory->pages, i))->size;
-    return bytes;
 }
 
 bool incident_lacks_topology(const struct incident *incident)
@@ -50,12 +34,47 @@ bool incident_lacks_topology(const struct incident *incident)
 
 /* ---- The archive */
 
-static void read_page(void *context, struct arena *arena, struct page *page)
+static void read_no_page(void *context, struct arena *arena, struct page *page)
 {
-    const struct page *kept = map_find_name(memory_of(context)->pages, page->key);
-    if (kept)
-        *page =
-            (struct page){ page->key, arena_copy(arena, kept->bytes, 1, kept->size), kept->size };
+    (void)context, (void)arena, (void)page;
+}
+
+static size_t first_after(const struct samples *samples, int64_t time_us)
+{
+    size_t low = 0, high = samples->count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (samples->items[middle].time_us > time_us)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}
+
+static bool takes_part(const struct machine *machine, const struct sample *sample, int64_t node)
+{
+    return sample->subject == node || sample->peer == node ||
+           (sample->subject < 0 && strings_contain(&machine->sets[-sample->subject - 1],
+                                                   machine->cluster.nodes[node - 1].name));
+}
+
+static void read_samples(void *context, int64_t measure, int64_t node, int64_t since_us,
+                         int64_t until_us, struct sample_list *found)
+{
+    const struct trial *trial = context;
+    const struct samples *samples = &trial->memory->samples[measure - 1];
+    for (size_t i = first_after(samples, since_us - 1);
+         i < samples->count && samples->items[i].time_us <= until_us; i++)
+        if (!node || takes_part(trial->machine, &samples->items[i], node))
+            *array_push(found->items, found->count) = samples->items[i];
+}
+
+static int64_t read_next_time(void *context, int64_t measure, int64_t after_us)
+{
+    const struct samples *samples = &((struct trial *)context)->memory->samples[measure - 1];
+    size_t next = first_after(samples, after_us);
+    return next < samples->count ? samples->items[next].time_us : 0;
 }
 
 static void read_changes(void *context, int64_t since_us, int64_t until_us, struct arena *arena,
@@ -74,6 +93,12 @@ static void read_no_facts(void *context, const char *node, int64_t time_us, stru
     (void)context, (void)node, (void)time_us, (void)arena, (void)facts;
 }
 
+static void read_no_hardware(void *context, int64_t since_us, struct arena *arena,
+                             struct facts *facts, struct counters *counters)
+{
+    (void)context, (void)since_us, (void)arena, (void)facts, (void)counters;
+}
+
 static void read_no_run(void *context, int64_t id, struct arena *arena, struct run *run)
 {
     (void)context, (void)id, (void)arena, (void)run;
@@ -88,90 +113,115 @@ static void read_set(void *context, int64_t subject, struct arena *arena, struct
 
 /* ---- A pass */
 
-void trial_open_pass(struct trial *trial, int64_t now_us)
+static struct judge_memory *memory_of(struct trial *trial)
 {
-    struct judge_memory *memory = memory_of(trial);
-    struct machine *machine = trial->machine;
-    struct arena *scratch = memory->scratch = arena_create();
-    struct judge_setting *setting = arena_new(scratch, struct judge_setting, 1);
-    struct mark *marks = arena_new(scratch, struct mark, machine->mark_count);
-    *setting = (struct judge_setting){
+    const struct machine *machine = trial->machine;
+    if (trial->memory)
+        return trial->memory;
+    struct judge_memory *memory = trial->memory = arena_new(trial->arena, struct judge_memory, 1);
+    memory->fabrics = fabric_history_of(machine->fabric, trial->arena);
+    memory->samples = arena_new(trial->arena, struct samples, machine->measures.count);
+    memory->periods = arena_new(trial->arena, struct measure_period, machine->measures.count);
+    for (size_t i = 0; i < machine->measures.count; i++)
+        memory->periods[i].measure = machine->measures.items[i].id;
+    memory->setting = (struct judge_setting){
         .config = trial->config,
         .cluster = &machine->cluster,
+        .fabrics = &memory->fabrics,
         .measures = &machine->measures,
-        .marks = marks,
-        .precedents =
-            arena_copy(scratch, trial->incidents, trial->incident_count, sizeof(struct incident)),
-        .precedent_count = trial->incident_count,
-        .wished_run = memory->last_run,
-        .archive = { trial, read_page, read_changes, read_no_facts, read_no_run, read_set },
+        .marks = arena_new(trial->arena, struct mark, machine->mark_count),
+        .archive = { trial, read_no_page, read_samples, read_next_time, read_changes, read_no_facts,
+                     read_no_hardware, read_no_run, read_set },
     };
-    for (size_t i = 0; i < machine->mark_count; i++)
-        if (machine->marks[i].time_us <= now_us)
-            marks[setting->mark_count++] = machine->marks[i];
-    memory->judge = judge_create(setting);
-    memory->last_run = machine->runs;
-    memory->samples_given = 0;
-    size_t *given = &memory->facts_given;
-    while (*given > 0 &&
-           machine->facts.items[*given - 1].time_us > judge_fact_cursor(memory->judge))
-        --*given;
+    memory->judge = judge_create(&memory->setting);
+    memory->pass = (struct judge_pass){ .periods = memory->periods,
+                                        .period_count = machine->measures.count,
+                                        .settled_us = INT64_MAX - 1,
+                                        .most_samples = SIZE_MAX,
+                                        .stays = true };
+    return memory;
 }
 
-/* Keeps the samples that are later than their measure's cursor. */
-static void drop_judged_samples(struct trial *trial)
+static int compare_times(const void *left, const void *right)
 {
-    struct samples *samples = &trial->samples;
-    size_t kept = 0;
-    for (size_t i = 0; i < samples->count; i++)
-        if (samples->items[i].time_us >
-            judge_cursor(trial->memory->judge, samples->items[i].measure))
-            samples->items[kept++] = samples->items[i];
-    samples->count = kept;
+    return COMPARE(((const struct sample *)left)->time_us, ((const struct sample *)right)->time_us);
 }
 
-void trial_give_span(struct trial *trial)
+static void store_samples(struct trial *trial)
 {
-    struct judge_memory *memory = trial->memory;
-    while (memory->facts_given < trial->machine->facts.count)
-        judge_add_fact(memory->judge, &trial->machine->facts.items[memory->facts_given++]);
-    for (size_t i = memory->samples_given; i < trial->samples.count; i++)
-        judge_add_sample(memory->judge, &trial->samples.items[i]);
-    judge_advance(memory->judge);
-    drop_judged_samples(trial);
-    memory->samples_given = trial->samples.count;
-}
-
-static void keep_judgment(struct trial *trial, const struct judgment *judgment)
-{
-    for (size_t i = 0; i < judgment->page_count; i++) {
-        const struct page *page = &judgment->pages[i];
-        struct page *kept = map_slot_name(trial->memory->pages, page->key);
-        kept->bytes = memcpy(xrealloc(kept->bytes, 1, page->size + 1), page->bytes, page->size);
-        kept->size = page->size;
+    struct judge_memory *memory = memory_of(trial);
+    array_sort(trial->samples.items, trial->samples.count, sizeof(struct sample), compare_times);
+    memory->pass.news_us = trial->samples.count ? trial->samples.items[0].time_us : INT64_MAX;
+    for (size_t i = 0; i < trial->samples.count; i++) {
+        const struct sample *sample = &trial->samples.items[i];
+        struct samples *stored = &memory->samples[sample->measure - 1];
+        struct measure_period *period = &memory->periods[sample->measure - 1];
+        *array_push(stored->items, stored->count) = *sample;
+        period->first_us = period->first_us ? period->first_us : sample->time_us;
+        period->last_us = sample->time_us;
     }
-    trial->suspected += judgment->suspect_count > 0;
-    for (size_t i = 0; i < judgment->overturned_count; i++)
-        trial->incidents[judgment->overturned[i]->id - 1].state = INCIDENT_DISMISSED;
+    trial->samples.count = 0;
+}
+
+static void keep_rulings(struct trial *trial, const struct judgment *judgment)
+{
+    struct arena *scratch = arena_create();
+    bool has_suspects = false;
+    for (size_t i = 0; i < judgment->withdrawal_count; i++) {
+        struct incident *incident = &trial->incidents[judgment->withdrawals[i].incident->id - 1];
+        incident->state = INCIDENT_DISMISSED;
+        incident->merged_into = judgment->withdrawals[i].merged_into != NULL;
+    }
     for (size_t i = 0; i < judgment->ruling_count; i++) {
         const struct ruling *ruling = &judgment->rulings[i];
         struct incident incident = ruling->incident;
-        incident.merged_into = ruling->merged;
-        incident.id = ruling->precedent ? ruling->precedent->id : 0;
-        if (ruling->precedent || !ruling->merged)
-            trial_keep_incident(trial, incident);
+        has_suspects |= incident.state == INCIDENT_SUSPECT;
+        if (incident.state == INCIDENT_SUSPECT)
+            continue;
+        incident_word(&incident, &ruling->evidence, scratch);
+        trial_keep_incident(trial, incident);
+        for (size_t j = 0; j < ruling->findings.count; j++) {
+            ruling->findings.items[j]->id = 1;
+            ruling->findings.items[j]->incident =
+                incident.id ? incident.id : (int64_t)trial->incident_count;
+        }
     }
+    trial->suspected += has_suspects;
+    arena_destroy(scratch);
+}
+
+/* Wording every incident after every job would take longer than judging, so it is done only when
+ * a finding has come or gone, and once a day. */
+void trial_judge(struct trial *trial, int64_t now_us, bool is_last)
+{
+    const struct machine *machine = trial->machine;
+    store_samples(trial);
+    struct judge_memory *memory = trial->memory;
+    struct judge_setting *setting = &memory->setting;
+    size_t marks = setting->mark_count;
+    setting->mark_count = 0;
+    for (size_t i = 0; i < machine->mark_count; i++)
+        if (machine->marks[i].time_us <= now_us)
+            ((struct mark *)setting->marks)[setting->mark_count++] = machine->marks[i];
+    memory->pass.now_us = now_us;
+    memory->pass.new_notes = setting->mark_count > marks;
+    memory->pass.new_facts = machine->facts.count > memory->facts_seen || is_last;
+    memory->facts_seen = machine->facts.count;
+
+    const struct judgment *judgment = judge_weigh(memory->judge, &memory->pass);
+    memory->pass.wished_run = machine->runs;
+    memory->pass.wished_us = now_us;
     trial->wish_count = 0;
     for (size_t i = 0; i < judgment->wish_count; i++)
         trial_keep_wish(trial, judgment->wishes[i]);
-}
-
-void trial_close_pass(struct trial *trial)
-{
-    struct judge_memory *memory = trial->memory;
-    judge_checkpoint(memory->judge);
-    drop_judged_samples(trial);
-    keep_judgment(trial, judge_conclude(memory->judge, true));
-    judge_destroy(memory->judge);
-    arena_destroy(memory->scratch);
+    if (!judgment->has_turned && !is_last && now_us - memory->told_us < DAY_US)
+        return;
+    memory->told_us = now_us;
+    struct incident *incidents = xcalloc(trial->incident_count + 1, sizeof *incidents);
+    for (size_t i = 0; i < trial->incident_count; i++)
+        incidents[i] = trial->incidents[i];
+    setting->incidents = incidents;
+    setting->incident_count = trial->incident_count;
+    keep_rulings(trial, judge_tell(memory->judge));
+    free(incidents);
 }

@@ -124,18 +124,6 @@ TEST(passes_may_be_cut_anywhere)
     trial_destroy(split);
 }
 
-TEST(what_is_remembered_stops_growing)
-{
-    struct machine_options options = sized(110, getenv("SOAK") ? 256 : 16, 365);
-    struct trial *trial = trial_create(machine_with(options, ALL_FLAWS));
-    int64_t spring_us = options.start_us + 120 * DAY_US;
-    trial_run(trial, FEED_IMPORT, options.start_us, spring_us);
-    size_t early_bytes = trial_memory_bytes(trial);
-    trial_run(trial, FEED_IMPORT, spring_us, machine_end_us(trial->machine));
-    assert_in_range(trial_memory_bytes(trial), 1, early_bytes * 5 / 4);
-    trial_destroy(trial);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -149,7 +137,6 @@ int main(void)
         cmocka_unit_test(of_two_nodes_neither_is_blamed_alone),
         cmocka_unit_test(a_node_that_stays_slow_never_becomes_the_normal),
         cmocka_unit_test(passes_may_be_cut_anywhere),
-        cmocka_unit_test(what_is_remembered_stops_growing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

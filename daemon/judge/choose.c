@@ -1,0 +1,441 @@
+/* Step 4: take the best candidate, set aside what it explains, and repeat. A candidate so chosen is
+ * confirmed if it has proof beside the others, and leads its rivals for the same bad samples. */
+#include "base/memory.h"
+#include "judge/detector.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Rivals are found in a fair pick of so many bad samples. */
+enum { MOST_LOOKED_AT = 64 };
+/* A suspect gets so many jobs to show itself, and a job so many of its nodes. */
+enum { MOST_WISHED_JOBS = 8, MOST_WISHED_NODES = 4 };
+
+struct choice {
+    struct detector *detector;
+    struct arena *arena;
+    struct candidate **queue; /* a heap, best first */
+    size_t queue_count;
+    struct candidate **chosen;
+    size_t chosen_count;
+};
+
+/* How a chosen candidate stands beside all the others. */
+struct trial {
+    struct candidate *candidate;
+    struct view view;
+    struct fit fit;
+    double size;
+    bool is_large, has_lasted;
+    bool may_be_nodes;
+    struct candidate **rivals; /* those that it does not lead */
+    size_t rival_count;
+    int32_t only_partner; /* of a node in all its bad samples, or 0 */
+};
+
+static const struct observation *seen_at(const struct detector *detector,
+                                         const struct candidate *candidate, size_t entry)
+{
+    return &detector->kept[candidate->entries.items[entry].index].seen;
+}
+
+/* A change that fits is far likelier than a fault that came by chance just then. Between the other
+ * kinds the odds only break ties. */
+static double standing(const struct candidate *candidate, const struct fit *fit)
+{
+    if (candidate->key.kind == CULPRIT_CHANGE)
+        return fit->weight + LEAD + 1;
+    return fit->weight - 0.1 * candidate->key.kind - 0.01 * candidate->key.from_path;
+}
+
+static bool goes_before(const struct candidate *a, const struct candidate *b)
+{
+    double first = standing(a, &a->fit), second = standing(b, &b->fit);
+    return first != second ? first > second : a->key.id < b->key.id;
+}
+
+static void queue_push(struct choice *choice, struct candidate *candidate)
+{
+    size_t at = choice->queue_count++;
+    for (; at > 0 && goes_before(candidate, choice->queue[(at - 1) / 2]); at = (at - 1) / 2)
+        choice->queue[at] = choice->queue[(at - 1) / 2];
+    choice->queue[at] = candidate;
+}
+
+static struct candidate *queue_pop(struct choice *choice)
+{
+    struct candidate **queue = choice->queue, *best = queue[0],
+                     *last = queue[--choice->queue_count];
+    size_t at = 0;
+    for (size_t child; (child = 2 * at + 1) < choice->queue_count; at = child) {
+        child += child + 1 < choice->queue_count && goes_before(queue[child + 1], queue[child]);
+        if (!goes_before(queue[child], last))
+            break;
+        queue[at] = queue[child];
+    }
+    queue[at] = last;
+    return best;
+}
+
+/* ---- A few bad nodes as a rival */
+
+struct node_tally {
+    struct candidate *node;
+    double weight;
+};
+
+static int compare_tallies(const void *left, const void *right)
+{
+    const struct node_tally *a = left, *b = right;
+    return a->weight != b->weight ? COMPARE(b->weight, a->weight)
+                                  : COMPARE(a->node->key.id, b->node->key.id);
+}
+
+/* How well a node that is always bad explains the samples that are still `open`, which it then
+ * takes if `takes`. Its other samples can only speak against that. */
+static double node_gain(struct detector *detector, const struct candidate *node,
+                        const struct view *view, int cell, int64_t since_us, uint8_t *open,
+                        bool takes)
+{
+    enum { OTHER, OPEN, TAKEN };
+    double gain = 0;
+    for (size_t i = 0; i < node->entries.count; i++) {
+        struct entry entry = node->entries.items[i];
+        if (open[entry.index] == TAKEN || seen_at(detector, node, i)->time_us < since_us)
+            continue;
+        double ratio = sample_ratio(detector, entry, view, cell);
+        entry.twice = true;
+        ratio = fmax(ratio, sample_ratio(detector, entry, view, cell));
+        gain += open[entry.index] == OPEN ? ratio : fmin(ratio, 0);
+        if (takes)
+            open[entry.index] = TAKEN;
+    }
+    return gain;
+}
+
+/* The weight of "just these nodes are bad", less what it takes to say which they are. */
+static double weight_of_nodes(struct detector *detector, const struct candidate *broad,
+                              const struct fit *fit, const struct view *view)
+{
+    if (broad->key.kind == CULPRIT_NODE || fit->cell >= SHIFT_CELLS + FAILURE_SHARES ||
+        fit->first == broad->entries.count)
+        return -INFINITY;
+    int cell = cell_is_failing(fit->cell) ? SHIFT_CELLS : fit->cell - fit->cell % SHIFT_SHARES;
+    int64_t since_us = seen_at(detector, broad, fit->first)->time_us;
+    uint8_t *open = xcalloc(detector->kept_count, 1);
+    for (size_t i = fit->first; i < broad->entries.count; i++)
+        open[broad->entries.items[i].index] =
+            !detector->kept[broad->entries.items[i].index].seen.launch_lost;
+
+    struct node_tally *tallies = NULL;
+    size_t count = 0, taken = 0;
+    for (size_t i = 0; i < detector->listed_count; i++) {
+        struct candidate *node = detector->listed[i];
+        double weight = node->key.kind == CULPRIT_NODE
+                            ? node_gain(detector, node, view, cell, since_us, open, false)
+                            : 0;
+        if (weight > 0)
+            *array_push(tallies, count) = (struct node_tally){ node, weight };
+    }
+    array_sort(tallies, count, sizeof *tallies, compare_tallies);
+    double nodes = (double)detector->nodes_seen, weight = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (node_gain(detector, tallies[i].node, view, cell, since_us, open, false) <=
+            1 + log(nodes / (double)count))
+            continue;
+        weight += node_gain(detector, tallies[i].node, view, cell, since_us, open, true);
+        taken++;
+    }
+    free(tallies);
+    free(open);
+    /* One node alone is an ordinary rival. */
+    return taken < 2 ? -INFINITY : weight - (double)taken * (1 + log(nodes / (double)taken));
+}
+
+/* ---- Choosing */
+
+static void try_effect(struct detector *detector, struct candidate *candidate)
+{
+    const struct fit *fit = &candidate->fit;
+    const struct entries *entries = &candidate->entries;
+    struct view view = view_of(candidate);
+    candidate->is_tried = true;
+    candidate->effect = (struct effect){
+        .candidate = candidate->key.id,
+        .kind = (enum culprit_kind)candidate->key.kind,
+        .size = fitted_size(detector, entries, fit->first, entries->count, &view, fit->cell),
+        .steady = cell_share(fit->cell) > 0.9,
+        .failing = cell_is_failing(fit->cell),
+    };
+    for (size_t i = fit->first; i < entries->count; i++)
+        add_effect(&detector->kept[entries->items[i].index], &candidate->effect,
+                   1 + entries->items[i].twice);
+}
+
+/* The latest effect is on top. */
+static void lift_effect(struct detector *detector, struct candidate *candidate)
+{
+    candidate->is_tried = false;
+    for (size_t i = 0; i < candidate->entries.count; i++) {
+        struct kept *kept = &detector->kept[candidate->entries.items[i].index];
+        if (kept->effect_count && kept->effects[kept->effect_count - 1] == &candidate->effect)
+            kept->effect_count--;
+    }
+}
+
+static struct choice choose(struct detector *detector)
+{
+    struct choice choice = { .detector = detector, .arena = arena_create() };
+    choice.queue = arena_new(choice.arena, struct candidate *, detector->listed_count);
+    for (size_t i = 0; i < detector->listed_count; i++)
+        if (detector->listed[i]->entries.count && detector->listed[i]->fit.evidence >= SUSPICION)
+            queue_push(&choice, detector->listed[i]);
+    while (choice.queue_count > 0) {
+        struct candidate *best = queue_pop(&choice);
+        struct view view = view_of(best);
+        best->fit = weigh(detector, best, &view);
+        if (best->fit.evidence < SUSPICION)
+            continue;
+        if (choice.queue_count > 0 && goes_before(choice.queue[0], best)) {
+            queue_push(&choice, best);
+        } else if (weight_of_nodes(detector, best, &best->fit, &view) < best->fit.weight) {
+            try_effect(detector, best);
+            *arena_push(choice.arena, choice.chosen, choice.chosen_count) = best;
+        }
+    }
+    return choice;
+}
+
+/* Leaves every candidate with the fit that it has by itself. */
+static void end_choice(struct choice *choice, const struct fit *fits)
+{
+    struct detector *detector = choice->detector;
+    while (choice->chosen_count > 0)
+        lift_effect(detector, choice->chosen[--choice->chosen_count]);
+    for (size_t i = 0; i < detector->listed_count; i++)
+        detector->listed[i]->fit = fits[i];
+    arena_destroy(choice->arena);
+}
+
+static struct fit *copy_fits(const struct detector *detector)
+{
+    struct fit *fits = xcalloc(detector->listed_count + 1, sizeof *fits);
+    for (size_t i = 0; i < detector->listed_count; i++)
+        fits[i] = detector->listed[i]->fit;
+    return fits;
+}
+
+/* ---- Rivals */
+
+static void count_candidate(void *counts, struct candidate_key key, bool twice)
+{
+    (void)twice;
+    ++*(size_t *)map_slot(counts, &key, sizeof key);
+}
+
+/* Another extent of the same switch or group, run of names, or change is the same story. */
+static bool is_same_story(struct candidate_key a, struct candidate_key b)
+{
+    return a.kind == b.kind && (a.id == b.id || a.kind == CULPRIT_NEIGHBOURS ||
+                                a.kind == CULPRIT_CHANGE || a.kind == CULPRIT_GROUP);
+}
+
+static void find_rivals(const struct choice *choice, struct trial *trial)
+{
+    struct detector *detector = choice->detector;
+    const struct candidate *candidate = trial->candidate;
+    const struct observation **bad = NULL;
+    size_t bad_count = 0, looked_at = 0;
+    for (size_t i = trial->fit.first; i < candidate->entries.count; i++)
+        if (sample_ratio(detector, candidate->entries.items[i], &trial->view, trial->fit.cell) > 0)
+            *arena_push(choice->arena, bad, bad_count) = seen_at(detector, candidate, i);
+
+    struct map *counts = map_create(sizeof(size_t));
+    for (size_t i = 0; i < bad_count; i += 1 + bad_count / MOST_LOOKED_AT, looked_at++) {
+        struct sample_place place;
+        detector_place(detector, bad[i], &place);
+        list_candidates(detector, &place, bad[i]->time_us, count_candidate, counts);
+    }
+    for (size_t i = 0; i < map_count(counts); i++) {
+        size_t count = *(size_t *)map_value_at(counts, i);
+        struct candidate_key key;
+        memcpy(&key, map_key_at(counts, i), sizeof key);
+        if (2 * count < looked_at || is_same_story(key, candidate->key))
+            continue;
+        if (key.kind == CULPRIT_NODE && candidate->key.kind == CULPRIT_NODE && count == looked_at &&
+            bad[0]->peer)
+            trial->only_partner = (int32_t)key.id;
+        struct candidate *rival = candidate_find(detector, key);
+        if (!rival || rival->is_tried || rival->entries.count == 0)
+            continue;
+        struct view view = { .own = &candidate->effect, .key = key };
+        struct fit fit = weigh(detector, rival, &view);
+        if (standing(rival, &fit) > standing(candidate, &trial->fit) - LEAD &&
+            weight_of_nodes(detector, rival, &fit, &view) < fit.weight)
+            *arena_push(choice->arena, trial->rivals, trial->rival_count) = rival;
+    }
+    map_destroy(counts);
+}
+
+static struct trial try_candidate(const struct choice *choice, struct candidate *candidate)
+{
+    struct detector *detector = choice->detector;
+    const struct entries *entries = &candidate->entries;
+    enum culprit_kind kind = (enum culprit_kind)candidate->key.kind;
+    struct trial trial = { .candidate = candidate, .view = view_of(candidate) };
+    trial.fit = weigh(detector, candidate, &trial.view);
+    if (trial.fit.evidence < SUSPICION)
+        return trial;
+    trial.size = fitted_size(detector, entries, trial.fit.first, entries->count, &trial.view,
+                             trial.fit.cell);
+    bool is_failing = cell_is_failing(trial.fit.cell);
+    double mean_size = trial.size * (candidate->effect.steady ? 1 : cell_share(trial.fit.cell));
+    trial.is_large = is_failing || (kind == CULPRIT_NODE ? trial.size : mean_size) >=
+                                       detector->yardstick->least_size;
+
+    const struct observation *latest = seen_at(detector, candidate, entries->count - 1);
+    int64_t since_us = trial.fit.first == 0 && candidate->since_us
+                           ? candidate->since_us
+                           : seen_at(detector, candidate, trial.fit.first)->time_us;
+    trial.has_lasted =
+        is_failing || evidence_limit(detector, kind, latest->series, mean_size,
+                                     latest->time_us - since_us) >= detector->threshold;
+    return trial;
+}
+
+static void look_for_rivals(const struct choice *choice, struct trial *trial)
+{
+    find_rivals(choice, trial);
+    trial->may_be_nodes = trial->candidate->key.kind != CULPRIT_CHANGE &&
+                          weight_of_nodes(choice->detector, trial->candidate, &trial->fit,
+                                          &trial->view) > trial->fit.weight - LEAD;
+}
+
+/* Rivals that the samples cannot part are named together. */
+static struct culprit culprit_with_twins(const struct detector *detector, const struct trial *trial,
+                                         struct arena *arena)
+{
+    struct culprit culprit = candidate_culprit(detector, trial->candidate, arena);
+    struct strings twins = { 0 };
+    for (size_t i = 0; i < trial->rival_count; i++) {
+        const struct candidate *rival = trial->rivals[i];
+        if (rival->key.kind != trial->candidate->key.kind)
+            continue;
+        if (rival->key.kind == CULPRIT_NODE) {
+            culprit.kind = CULPRIT_PAIR;
+            culprit_add_member(&culprit, arena, (struct member){ .node = (int64_t)rival->key.id });
+        } else if (!strings_contain(&twins, candidate_name(detector, rival))) {
+            strings_add(&twins, arena, candidate_name(detector, rival));
+        }
+    }
+    if (twins.count > 0)
+        culprit.value = strings_join(&twins, ", ", arena);
+    return culprit;
+}
+
+/* A node that is well with others, and bad with one partner, is at fault only with that one. */
+static bool is_pair_at_fault(const struct trial *trial)
+{
+    return trial->only_partner && cell_share(trial->fit.cell) < 0.9;
+}
+
+void choose_culprits(struct detector *detector)
+{
+    struct arena *arena = detector->judge->arena;
+    struct fit *fits = copy_fits(detector);
+    struct choice choice = choose(detector);
+    struct trial *proven = NULL;
+    struct findings found = { 0 };
+    size_t count = 0;
+    for (size_t i = 0; i < choice.chosen_count; i++) {
+        struct trial trial = try_candidate(&choice, choice.chosen[i]);
+        if (trial.fit.evidence < detector->threshold || !trial.is_large || !trial.has_lasted)
+            continue;
+        look_for_rivals(&choice, &trial);
+        /* With twice the proof, the planner has had its chance to part them. */
+        bool leads = (trial.rival_count == 0 && !trial.may_be_nodes) || is_pair_at_fault(&trial);
+        if (!leads && trial.fit.evidence < 2 * detector->threshold)
+            continue;
+        struct culprit culprit = culprit_with_twins(detector, &trial, arena);
+        if (is_pair_at_fault(&trial)) {
+            culprit.kind = CULPRIT_PAIR;
+            culprit_add_member(&culprit, arena, (struct member){ .node = trial.only_partner });
+        }
+        if (culprit.member_count == 0 && culprit.kind != CULPRIT_GROUP)
+            continue;
+        findings_add(
+            &found, choice.arena,
+            describe_finding(detector, trial.candidate, &trial.fit, &trial.view, culprit, arena));
+        *array_push(proven, count) = trial;
+    }
+    for (size_t i = 0; i < count; i++)
+        confirm_finding(detector, proven[i].candidate, &proven[i].fit, found.items[i]);
+    end_choice(&choice, fits);
+    if (count > 0)
+        explain_all(detector);
+    free(proven);
+    free(fits);
+}
+
+/* ---- Suspects */
+
+void wish_for_culprit(struct detector *detector, const struct culprit *culprit, const char *reason)
+{
+    if (culprit->kind == CULPRIT_LINK || culprit->kind == CULPRIT_SWITCH ||
+        culprit->kind == CULPRIT_GROUP) {
+        judge_wish(detector->judge, detector->measure, 0, culprit->name, reason);
+        return;
+    }
+    for (size_t i = 0; i < culprit->member_count;
+         i += 1 + (culprit->member_count - 1) / MOST_WISHED_NODES)
+        judge_wish(detector->judge, detector->measure, culprit->members[i].node, "", reason);
+}
+
+static void wish_for(struct detector *detector, const struct candidate *candidate,
+                     const char *reason)
+{
+    struct culprit culprit = candidate_culprit(detector, candidate, detector->judge->pass_arena);
+    wish_for_culprit(detector, &culprit, reason);
+}
+
+static void wish_to_tell(struct detector *detector, const struct trial *trial,
+                         const struct finding *suspect)
+{
+    const struct candidate *candidate = trial->candidate;
+    const struct observation *latest = seen_at(detector, candidate, candidate->entries.count - 1);
+    if (!latest->live || latest->run <= detector->judge->pass.wished_run ||
+        suspect->job_count > MOST_WISHED_JOBS)
+        return;
+    const char *reason = finding_is_failing(suspect) ? "it failed" : "it looked slow";
+    if (trial->fit.evidence < detector->threshold || trial->rival_count > 0 || trial->may_be_nodes)
+        wish_for(detector, candidate, reason);
+    for (size_t i = 0; i < trial->rival_count; i++)
+        if (trial->rivals[i]->key.kind == CULPRIT_NODE ||
+            trial->fit.evidence >= detector->threshold)
+            wish_for(detector, trial->rivals[i], "it may as well be the culprit");
+}
+
+void choose_suspects(struct detector *detector, struct findings *suspects)
+{
+    struct judge *judge = detector->judge;
+    struct fit *fits = copy_fits(detector);
+    struct choice choice = choose(detector);
+    for (size_t i = 0; i < choice.chosen_count; i++) {
+        struct trial trial = try_candidate(&choice, choice.chosen[i]);
+        if (!trial.is_large)
+            continue;
+        look_for_rivals(&choice, &trial);
+        /* Load comes and goes all day, and is not worth showing. */
+        bool is_shown = trial.candidate->key.kind != CULPRIT_GROUP;
+        struct arena *arena = is_shown ? judge->arena : judge->pass_arena;
+        struct culprit culprit = culprit_with_twins(detector, &trial, arena);
+        struct finding *suspect =
+            describe_finding(detector, trial.candidate, &trial.fit, &trial.view, culprit, arena);
+        if (is_shown && culprit.member_count > 0)
+            findings_add(suspects, judge->pass_arena, suspect);
+        wish_to_tell(detector, &trial, suspect);
+    }
+    end_choice(&choice, fits);
+    free(fits);
+}

@@ -1,0 +1,226 @@
+/* detector.h - steps 1 to 4 for one measure. For the files of judge/ alone. */
+#pragma once
+#include "judge/state.h"
+
+/* A culprit must lead each rival for the same samples by this many nats: odds of 400 to 1. */
+#define LEAD 6.0
+/* From this many nats on it is a suspect, and worth a second job. */
+#define SUSPICION 5.0
+
+/* What a finding, or a candidate that is being tried, does to a sample that meets it. */
+struct effect {
+    uint64_t candidate; /* the id of the one that has the same samples */
+    enum culprit_kind kind;
+    double size;
+    bool steady, failing;
+};
+
+enum { MOST_EFFECTS = 4 };
+
+/* An observation that some candidate or finding still needs. */
+struct kept {
+    struct observation seen;
+    uint8_t effect_count, meetings[MOST_EFFECTS];
+    const struct effect *effects[MOST_EFFECTS];
+};
+
+struct entry {
+    uint32_t index : 31; /* among the kept */
+    uint32_t twice : 1;  /* both ends of its pair met the culprit */
+};
+
+/* Oldest first, on the heap. */
+struct entries {
+    struct entry *items;
+    size_t count;
+};
+
+/* After the cells of stats/shifts.h come those of failure: of single samples, of whole launches. */
+enum { FAILURE_SHARES = 4, CELLS = SHIFT_CELLS + 2 * FAILURE_SHARES };
+
+/* The best account of a candidate's samples: from some job on, a share of them is worse. */
+struct fit {
+    int cell;
+    size_t first;    /* entry */
+    double weight;   /* the log-likelihood ratio, by which rivals are compared */
+    double evidence; /* the same, with no job counted for more than one job can prove */
+    size_t needed;   /* the first entry that may yet matter under any cell */
+};
+
+struct candidate_key {
+    uint64_t id;
+    uint32_t kind, from_path;
+};
+
+struct candidate {
+    struct candidate_key key;
+    struct entries entries;
+    int64_t since_us;   /* its onset, where its oldest entries were let go; else 0 */
+    int64_t refuted_us; /* when a change was seen to do no harm, or 0 */
+    struct fit fit;
+    uint32_t touched_job;
+    bool is_listed, is_tried;
+    struct effect effect; /* while it is tried */
+};
+
+/* A finding, with the samples by which it is reviewed. */
+struct watch {
+    struct finding *finding;
+    struct effect effect;
+    struct entries entries;
+    int cell;
+    bool is_recovering;
+    bool is_history; /* it was closed before this pass could have touched it */
+};
+
+struct detector {
+    struct judge *judge;
+    const struct measure *measure;
+    struct yardstick *yardstick;
+    struct shifts **shifts; /* for each series, made when first needed */
+    size_t shifts_count;
+    float caps[CELLS]; /* the most that one job can prove */
+    double threshold;
+    size_t nodes_seen;
+    bool has_learned; /* since it was last saved */
+
+    int64_t cursor_us; /* samples up to this time have been judged */
+    uint32_t job;
+    struct kept *kept;
+    size_t kept_count, kept_needed;
+    struct map *candidates;
+    struct candidate **listed; /* those that have entries */
+    size_t listed_count;
+    struct watch **watches; /* ended ones too, as long as their samples matter */
+    size_t watch_count;
+};
+
+/* ---- detector.c */
+
+struct detector *detector_create(struct judge *judge, const struct measure *measure);
+void detector_destroy(struct detector *detector); /* accepts NULL */
+
+/* In order of time, and otherwise the same however they were stored. Free the items. */
+struct sample_list detector_read(const struct detector *detector, int64_t node, int64_t since_us,
+                                 int64_t until_us);
+/* How many of the samples belong to the job of the first. */
+size_t job_length(const struct sample *samples, size_t count);
+void detector_judge_job(struct detector *detector, const struct sample *samples, size_t count);
+
+void detector_place(const struct detector *detector, const struct observation *observation,
+                    struct sample_place *place);
+bool detector_observe(struct detector *detector, const struct sample *sample,
+                      struct sample_place *place, struct kept *kept);
+/* Drops the samples that nothing needs, or with `lazily` only if they have become many. */
+void detector_compact(struct detector *detector, bool lazily);
+void detector_weigh_all(struct detector *detector);
+/* After the yardstick has learned or was loaded. */
+void detector_refresh(struct detector *detector);
+
+/* ---- lessons.c: which samples the yardstick learns from, and when */
+
+/* Learns from what has become old enough by a time. */
+void learn_due(struct detector *detector, int64_t now_us);
+/* Gives a level to the series of a job that have none. */
+void learn_new_series(struct detector *detector, const struct sample *samples, size_t count);
+
+/* ---- candidates.c */
+
+void load_changes(struct judge *judge, int64_t since_us);
+bool change_concerns(const struct node_change *change, const struct measure *measure);
+
+typedef void candidate_visitor(void *context, struct candidate_key key, bool twice);
+void list_candidates(const struct detector *detector, const struct sample_place *place,
+                     int64_t time_us, candidate_visitor *visit, void *context);
+struct candidate *candidate_find(const struct detector *detector, struct candidate_key key);
+struct candidate *candidate_list(struct detector *detector, struct candidate_key key);
+struct candidate_key node_key(int64_t node);
+
+/* Who the candidate is, by name. Its latest sample tells. */
+struct culprit candidate_culprit(const struct detector *detector, const struct candidate *candidate,
+                                 struct arena *arena);
+const char *candidate_name(const struct detector *detector, const struct candidate *candidate);
+uint64_t culprit_candidate(const struct culprit *culprit);
+/* Adds the nodes that have got a culprit's change by a time. */
+void add_recipients(const struct detector *detector, struct culprit *culprit, int64_t until_us,
+                    struct arena *arena);
+
+/* ---- weigh.c */
+
+/* Whose effects are set aside in looking at a sample. */
+struct view {
+    const struct effect *own; /* not this one */
+    struct candidate_key key; /* who is looking, or zeros */
+    double hidden_from;       /* pass over samples where others could hide this size; or 0 */
+};
+
+struct view view_of(const struct candidate *candidate);
+/* The residual less what others explain. False if they leave nothing to go by. */
+bool residual_left(const struct kept *kept, const struct view *view, double *residual);
+void add_effect(struct kept *kept, const struct effect *effect, int meetings);
+
+/* Sums each cell's ratios over the job of one entry, and returns the entry after that job. */
+size_t weigh_job(struct detector *detector, const struct entries *entries, size_t first,
+                 const struct view *view, float sums[CELLS]);
+struct fit weigh(struct detector *detector, const struct candidate *candidate,
+                 const struct view *view);
+/* What one sample says for a cell, or 0 if nothing. */
+double sample_ratio(struct detector *detector, struct entry entry, const struct view *view,
+                    int cell);
+
+bool cell_is_failing(int cell);
+double cell_share(int cell);
+int first_cell(const struct detector *detector); /* of a size that is worth telling */
+/* The size that the entries from `first` to `end` show, finer than the cell's. */
+double fitted_size(struct detector *detector, const struct entries *entries, size_t first,
+                   size_t end, const struct view *view, int cell);
+/* The most that samples over so long a time can prove, since load does the same for a while. */
+double evidence_limit(const struct detector *detector, enum culprit_kind kind, size_t series,
+                      double mean_size, int64_t duration_us);
+
+/* ---- choose.c */
+
+/* Confirms the culprits that have proof and a lead. */
+void choose_culprits(struct detector *detector);
+/* Adds those that have neither yet, and wishes for the jobs that would tell. */
+void choose_suspects(struct detector *detector, struct findings *suspects);
+
+void wish_for_culprit(struct detector *detector, const struct culprit *culprit, const char *reason);
+
+/* ---- describe.c: a finding's figures */
+
+/* Of a candidate's samples under a fit. The caller confirms it, or leaves it a suspect. */
+struct finding *describe_finding(struct detector *detector, const struct candidate *candidate,
+                                 const struct fit *fit, const struct view *view,
+                                 struct culprit culprit, struct arena *arena);
+/* Counts the job of one entry, and returns the entry after it. */
+size_t describe_job(struct detector *detector, struct finding *finding,
+                    const struct entries *entries, size_t first, const struct view *view, int cell);
+/* Sets its kind, size, share and value from the entries between `first` and `end`. */
+void describe_size(struct detector *detector, struct finding *finding,
+                   const struct entries *entries, size_t first, size_t end, const struct view *view,
+                   int cell);
+/* Adds the jobs before it began, and from them its last good time. */
+void describe_past(struct detector *detector, struct finding *finding);
+
+/* ---- review.c: the life of a finding */
+
+struct watch *watch_finding(struct detector *detector, struct finding *finding);
+void confirm_finding(struct detector *detector, const struct candidate *candidate,
+                     const struct fit *fit, struct finding *finding);
+/* Marks the sample with the findings that it met. With `index`, they take it for their review. */
+void explain(const struct detector *detector, struct kept *kept, const struct sample_place *place,
+             const size_t *index);
+void explain_all(struct detector *detector);
+/* After a job: ends the findings whose culprits are well again, and brings the rest up to date. */
+void review_findings(struct detector *detector);
+/* Ends those whose nodes `verify` has found well by a time. */
+void end_cleared_findings(struct detector *detector, int64_t until_us);
+/* Ends those that nothing will measure again. */
+void end_moot_findings(struct detector *detector);
+void wish_for_recoveries(struct detector *detector);
+
+/* ---- memory.c */
+
+void detector_load(struct detector *detector);
+void detector_save(struct detector *detector);

@@ -1,0 +1,237 @@
+/* Why the judge believes an incident: the figures of its findings, and how other stacks fare. */
+#include "base/memory.h"
+#include "judge/tell.h"
+#include "stats/robust.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* As describe.c counts a launch slow. */
+static const double SLOW_FACTOR = 1.73;
+
+static int compare_measures(const void *left, const void *right)
+{
+    const struct evidence_measure *a = left, *b = right;
+    return a->size != b->size ? COMPARE(b->size, a->size) : COMPARE(a->measure->id, b->measure->id);
+}
+
+/* The middle one speaks for a measure's findings, since the worst of many would overstate them. */
+static void list_measures(const struct telling *telling)
+{
+    struct evidence *evidence = telling->evidence;
+    const struct findings *standing = &telling->standing;
+    double *sizes = arena_new(telling->arena, double, standing->count);
+    for (size_t i = 0; i < standing->count; i++) {
+        const struct measure *measure = measure_of(telling->judge, standing->items[i]);
+        bool is_new = measure != NULL, fails = false;
+        for (size_t j = 0; j < evidence->measure_count; j++)
+            is_new &= evidence->measures[j].measure != measure;
+        size_t count = 0;
+        for (size_t j = i; is_new && j < standing->count; j++)
+            if (standing->items[j]->measure == measure->id) {
+                sizes[count++] = standing->items[j]->size;
+                fails |= finding_is_failing(standing->items[j]);
+            }
+        if (!is_new)
+            continue;
+        double size = measure->id == telling->worst->measure
+                          ? telling->worst->size
+                          : robust_select(sizes, count, count / 2);
+        *arena_push(telling->arena, evidence->measures, evidence->measure_count) =
+            (struct evidence_measure){ measure, fails ? NAN : change_of_size(measure, size),
+                                       measure->id == telling->worst->measure ? INFINITY : size };
+    }
+    array_sort(evidence->measures, evidence->measure_count, sizeof *evidence->measures,
+               compare_measures);
+}
+
+static void list_hardware(const struct telling *telling)
+{
+    const struct judge_setting *setting = telling->judge->setting;
+    struct evidence *evidence = telling->evidence;
+    for (size_t i = 0; i < telling->standing.count; i++) {
+        const struct finding *finding = telling->standing.items[i];
+        if (finding->kind != KIND_HARDWARE)
+            continue;
+        const char *owner = finding->culprit.name;
+        if (finding->culprit.kind == CULPRIT_NODE)
+            owner = cluster_node(setting->cluster, finding->culprit.members[0].node)->name;
+        *arena_push(telling->arena, evidence->hardware, evidence->hardware_count) =
+            (struct evidence_hardware){ owner, finding->subject, finding->found,
+                                        finding->expected };
+        for (size_t j = 0; j < setting->defects.count && !evidence->defect; j++)
+            if (same(setting->defects.items[j].name, finding->subject) &&
+                setting->defects.items[j].since_us == finding->began_us)
+                evidence->defect = &setting->defects.items[j];
+    }
+}
+
+/* The same measure on another stack, over the incident's latest day. */
+static struct evidence_launches launches_on(const struct telling *telling,
+                                            const struct measure *other)
+{
+    const struct archive *archive = &telling->judge->setting->archive;
+    const struct finding *worst = telling->worst;
+    struct sample_list samples = { 0 };
+    archive->samples(archive->context, other->id, 0,
+                     MAX(worst->began_us, worst->judged_us - DAY_US), worst->judged_us + HOUR_US,
+                     &samples);
+    struct evidence_launches launches = { .stack = other->stack, .total = (int)samples.count };
+    double *values = xcalloc(samples.count + 1, sizeof *values);
+    size_t count = 0;
+    for (size_t i = 0; i < samples.count; i++)
+        if (samples.items[i].outcome == OUTCOME_OK && samples.items[i].values.median > 0)
+            values[count++] = slowness_of(other, samples.items[i].values.median);
+    launches.failed = (int)(samples.count - count);
+    double limit = robust_median(values, count) + log(SLOW_FACTOR);
+    for (size_t i = 0; i < count; i++)
+        launches.slow += values[i] > limit;
+    free(values);
+    free(samples.items);
+    return launches;
+}
+
+static bool is_told_of(const struct telling *telling, const struct measure *measure)
+{
+    for (size_t i = 0; i < telling->all.count; i++)
+        if (telling->all.items[i]->measure == measure->id)
+            return true;
+    return false;
+}
+
+/* Whether its latest jobs, since the fault began, were nearer to its level than to that fault. */
+static bool has_been_well(const struct telling *telling, const struct measure *measure)
+{
+    const struct levels *levels = judge_levels(telling->judge, measure->id);
+    double sum = 0, count = 0;
+    for (const struct level *level = levels->items; level < levels->items + levels->count; level++)
+        for (size_t i = 0; i < level->job_count; i++)
+            if (level->jobs[i].time_us >= telling->worst->began_us) {
+                sum += fmin(level->jobs[i].slowness - level->slowness, telling->worst->size);
+                count++;
+            }
+    return count > 0 && sum / count < telling->worst->size / 2 && !is_told_of(telling, measure);
+}
+
+static void compare_stacks(const struct telling *telling, const struct measure *measure,
+                           bool of_launches)
+{
+    const struct measures *measures = telling->judge->setting->measures;
+    struct evidence *evidence = telling->evidence;
+    for (const struct measure *other = measures->items; other < measures->items + measures->count;
+         other++) {
+        struct measure like = *measure;
+        like.stack = other->stack;
+        if (other == measure || !measures_match(&like, other))
+            continue;
+        struct evidence_launches launches =
+            of_launches ? launches_on(telling, other) : (struct evidence_launches){ 0 };
+        if (launches.total > 0)
+            *arena_push(telling->arena, evidence->launches, evidence->launches_count) = launches;
+        evidence->stack_is_alone |=
+            of_launches ? launches.total > 0 && !is_told_of(telling, other) &&
+                              10 * (launches.slow + launches.failed) <= launches.total
+                        : has_been_well(telling, other);
+    }
+}
+
+/* Over all the nodes of the incident, since it began. */
+static void count_launches(const struct telling *telling, const struct measure *measure)
+{
+    struct evidence *evidence = telling->evidence;
+    struct evidence_launches *own =
+        arena_push(telling->arena, evidence->launches, evidence->launches_count);
+    own->stack = measure->stack;
+    for (size_t i = 0; i < telling->standing.count; i++) {
+        const struct finding *finding = telling->standing.items[i];
+        if (finding->measure != measure->id || finding->kind != telling->worst->kind ||
+            finding->culprit.kind != telling->worst->culprit.kind)
+            continue;
+        own->total += (int)finding->launches.total;
+        own->slow += (int)finding->launches.slow;
+        own->failed += (int)finding->launches.failed;
+        evidence->worst_launch = fmax(evidence->worst_launch, exp(finding->launches.worst));
+    }
+}
+
+static void read_failure(const struct telling *telling)
+{
+    const struct archive *archive = &telling->judge->setting->archive;
+    struct run run = { 0 };
+    if (telling->worst->failed_run > 0)
+        archive->run(archive->context, telling->worst->failed_run, telling->arena, &run);
+    telling->evidence->failure = is_empty(run.reason) ? NULL : run.reason;
+    if (run.fault == FAULT_SETUP && finding_is_failing(telling->worst))
+        telling->incident->kind = KIND_SETUP;
+}
+
+static void set_contrast(const struct telling *telling, const struct measure *measure)
+{
+    const struct finding *worst = telling->worst;
+    const struct judging *judging = judging_of(telling->judge, measure);
+    struct evidence_contrast *found = &telling->evidence->contrast;
+    *found = (struct evidence_contrast){
+        worst->subject, worst->expected, worst->yardstick, exp(-worst->size), NAN, NULL
+    };
+    for (size_t i = 0; judging && i < judging->contrast_count; i++)
+        if (same(judging->contrasts[i].name, worst->subject)) {
+            found->rule = &judging->contrasts[i];
+            found->at_least = found->rule->at_least;
+        }
+    telling->evidence->peers = worst->yardstick;
+    telling->evidence->before = NAN;
+}
+
+/* The figures are of one group, which is named where the incident has nodes of others too. */
+static const char *group_of_figures(const struct telling *telling)
+{
+    const struct cluster *cluster = telling->judge->setting->cluster;
+    const char *group = telling->worst->culprit.group;
+    for (size_t i = 0; i < cluster->count && !is_empty(group); i++)
+        if (telling->blamed[i] && !same(cluster->nodes[i].group, group))
+            return group;
+    return NULL;
+}
+
+void gather_evidence(struct telling *telling)
+{
+    const struct finding *worst = telling->worst;
+    const struct measure *measure = measure_of(telling->judge, worst);
+    struct evidence *evidence = telling->evidence;
+    const struct culprit *culprit = &telling->widest->culprit;
+    *evidence = (struct evidence){
+        .before = NAN,
+        .after = worst->value,
+        .peers = NAN,
+        .worst_launch = NAN,
+        .reruns = (int)MAX(worst->bad_jobs - 1, 0),
+        .share = worst->share,
+        .group = group_of_figures(telling),
+        .from_path = worst->culprit.from_path,
+        .twins =
+            culprit->kind == CULPRIT_LINK || culprit->kind == CULPRIT_SWITCH ? culprit->value : "",
+        .lacks_topology = culprit->kind == CULPRIT_NEIGHBOURS,
+        .is_pair = culprit->kind == CULPRIT_PAIR && telling->blamed_count == 2,
+        .is_wide = telling->is_wide,
+        .is_lone_host = telling->judge->setting->cluster->count == 1,
+    };
+    list_hardware(telling);
+    list_measures(telling);
+    if (!measure)
+        return;
+    evidence->before = value_of(measure, slowness_of(measure, worst->value) - telling->size);
+    if (!telling->is_wide)
+        evidence->peers = value_of(measure, slowness_of(measure, worst->value) - worst->size);
+    evidence->series = worst->jobs;
+    evidence->series_count = worst->job_count;
+    bool of_launches =
+        finding_is_failing(worst) || (worst->kind == KIND_ERRATIC && worst->launches.slow > 0);
+    if (of_launches)
+        count_launches(telling, measure);
+    if (worst->kind == KIND_CONTRAST)
+        set_contrast(telling, measure);
+    else if (telling->is_wide)
+        compare_stacks(telling, measure, of_launches);
+    if (of_launches)
+        read_failure(telling);
+}

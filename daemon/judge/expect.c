@@ -1,0 +1,122 @@
+#include "judge/expect.h"
+
+#include "base/hash.h"
+#include "base/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+double slowness_of(const struct measure *measure, double value)
+{
+    return measure->better == BETTER_HIGHER ? -log(value) : log(value);
+}
+
+double value_of(const struct measure *measure, double slowness)
+{
+    return exp(measure->better == BETTER_HIGHER ? -slowness : slowness);
+}
+
+struct yardstick *yardstick_create(const struct measure *measure, const struct judging *judging,
+                                   const struct cluster *cluster)
+{
+    struct yardstick *yardstick = xcalloc(1, sizeof *yardstick);
+    yardstick->measure = measure;
+    yardstick->least_size = log1p(judging_min_change(judging, measure->metric));
+    yardstick->offset_count =
+        cluster->count ? (size_t)cluster->nodes[cluster->count - 1].id + 1 : 1;
+    yardstick->offsets = xcalloc(yardstick->offset_count, sizeof *yardstick->offsets);
+    return yardstick;
+}
+
+void yardstick_destroy(struct yardstick *yardstick)
+{
+    if (!yardstick)
+        return;
+    for (size_t i = 0; i < yardstick->series_count; i++)
+        free(yardstick->series[i]);
+    free(yardstick->series);
+    free(yardstick->offsets);
+    free(yardstick);
+}
+
+void place_groups(const struct sample_place *place, const char **group, const char **peer_group)
+{
+    const char *a = place->node_count ? place->nodes[0]->group : "";
+    const char *b = place->is_pair ? place->nodes[1]->group : a;
+    bool in_order = a == b || strcmp(a, b) <= 0;
+    *group = in_order ? a : b;
+    *peer_group = in_order ? b : a;
+}
+
+size_t yardstick_series_named(struct yardstick *yardstick, const char *group,
+                              const char *peer_group, enum path path)
+{
+    struct series_key key = { (uint32_t)hash_add(HASH_START, group, strlen(group)),
+                              (uint32_t)hash_add(HASH_START, peer_group, strlen(peer_group)),
+                              path };
+    for (size_t i = 0; i < yardstick->series_count; i++)
+        if (!memcmp(&yardstick->series[i]->key, &key, sizeof key))
+            return i;
+    struct series *series = xcalloc(1, sizeof *series);
+    series->key = key;
+    series->level = NAN;
+    *array_push(yardstick->series, yardstick->series_count) = series;
+    return yardstick->series_count - 1;
+}
+
+size_t yardstick_series(struct yardstick *yardstick, const struct sample_place *place)
+{
+    const char *group, *peer_group;
+    place_groups(place, &group, &peer_group);
+    return yardstick_series_named(yardstick, group, peer_group, place->crossing.path);
+}
+
+double yardstick_expected(const struct yardstick *yardstick, const struct observation *observation)
+{
+    struct allowance allowance = yardstick_allowance(yardstick, observation);
+    return yardstick->series[observation->series]->level + allowance.offset + allowance.gain;
+}
+
+/* A gain counts once it has lasted so many days. */
+enum { DAYS_TO_GAIN = 4 };
+
+/* A pair runs at the pace of its slower end, so it gains only what both have. */
+struct allowance yardstick_allowance(const struct yardstick *yardstick,
+                                     const struct observation *observation)
+{
+    struct allowance allowance = { 0, observation->subject > 0 ? -INFINITY : 0 };
+    const int32_t ends[] = { observation->subject, observation->peer };
+    for (size_t i = 0; i < 2 && ends[i] > 0 && (i == 0 || ends[1] != ends[0]); i++) {
+        const struct node_offset *node = &yardstick->offsets[ends[i]];
+        allowance.offset += node->offset;
+        allowance.gain = fmaxf(allowance.gain, node->days_faster >= DAYS_TO_GAIN ? node->gain : 0);
+    }
+    return allowance;
+}
+
+bool yardstick_observe(struct yardstick *yardstick, const struct sample *sample,
+                       const struct sample_place *place, struct observation *observation)
+{
+    *observation = (struct observation){
+        .time_us = sample->time_us,
+        .run = sample->run,
+        .subject = sample->subject < 0 || place->ends[0] ? (int32_t)sample->subject : 0,
+        .peer = place->ends[1] ? (int32_t)sample->peer : 0,
+        .series = (uint16_t)yardstick_series(yardstick, place),
+        .live = !sample->imported,
+        .slowness = INFINITY,
+        .residual = INFINITY,
+    };
+    if (sample->outcome != OUTCOME_OK)
+        return true;
+    double value = sample->values.median, expected = yardstick_expected(yardstick, observation);
+    if (value > 0)
+        observation->slowness = (float)slowness_of(yardstick->measure, value);
+    else if (value == 0 && yardstick->measure->better == BETTER_HIGHER && expected < 0)
+        observation->slowness = (float)(expected + 2 * CRAWL_SIZE);
+    else
+        return false;
+    observation->residual = (float)(observation->slowness - expected);
+    return true;
+}

@@ -1,0 +1,105 @@
+/* expect.h - step 1, and the product's one yardstick: what a sample should have been.
+ *
+ * Like samples are a series, with a level and a noise density. A node's own past allows for its
+ * small fixed difference, and for having got faster. What is left is the residual. */
+#pragma once
+#include "model/finding.h"
+#include "model/judging.h"
+#include "stats/shifts.h"
+
+/* A launch that takes eight times as long is as good as failed, and is never learned as normal. */
+#define CRAWL_SIZE 2.08
+
+/* The logarithm of a value, turned so that more is worse; and back. */
+double slowness_of(const struct measure *measure, double value);
+double value_of(const struct measure *measure, double slowness);
+
+/* A sample as the judge keeps it. */
+struct observation {
+    int64_t time_us, run;
+    int32_t subject, peer;
+    uint32_t job; /* counts the measure's jobs */
+    uint16_t series;
+    bool live;
+    bool launch_lost;         /* every sample of its launch failed or crawled */
+    float slowness, residual; /* INFINITY if it failed */
+};
+
+struct series_key {
+    uint32_t group, peer_group, path;
+};
+
+enum { REMEMBERED = 1024 };
+
+struct remembered {
+    int32_t minute; /* since 1970 */
+    float slowness; /* less its nodes' small differences */
+    float gain;
+};
+
+struct series {
+    struct series_key key;
+    uint32_t jobs;
+    int64_t first_us, learned_us; /* its first sample; and up to when it has learned */
+    double level;                 /* NAN until it has learned a value */
+    double anchor;                /* the level that it settled at, which it never strays far from */
+    double spread;
+    double swing; /* how far the load of some hours moves all of its samples at once */
+    double launches, failures;
+    struct density noise;
+    size_t count;
+    struct remembered past[REMEMBERED]; /* a fair pick of its latest days, oldest first */
+};
+
+struct node_offset {
+    float offset, gain;
+    uint8_t learned, days_faster;
+    bool seen;
+    uint8_t unused;
+};
+
+/* Nodes' medians in one job. They tell how often a healthy node is off with all its partners. */
+struct visits {
+    struct density noise;
+    size_t count;
+    float residuals[REMEMBERED];
+};
+
+struct yardstick {
+    const struct measure *measure;
+    double least_size; /* that is worth telling */
+    struct series **series;
+    size_t series_count;
+    struct node_offset *offsets; /* by node id */
+    size_t offset_count;
+    struct visits visits;
+};
+
+struct yardstick *yardstick_create(const struct measure *measure, const struct judging *judging,
+                                   const struct cluster *cluster) __attribute__((returns_nonnull));
+void yardstick_destroy(struct yardstick *yardstick); /* accepts NULL */
+
+/* The groups of a place's series, in order by name. */
+void place_groups(const struct sample_place *place, const char **group, const char **peer_group);
+/* The index of the place's series, which is added if it is new. */
+size_t yardstick_series(struct yardstick *yardstick, const struct sample_place *place);
+size_t yardstick_series_named(struct yardstick *yardstick, const char *group,
+                              const char *peer_group, enum path path);
+
+/* Fills in all but the job. False for a sample that says nothing: a value of 0 where nothing
+ * better was ever seen. The residual is NAN while the series has no level. */
+bool yardstick_observe(struct yardstick *yardstick, const struct sample *sample,
+                       const struct sample_place *place, struct observation *observation);
+/* The slowness that it should have had, or NAN. */
+double yardstick_expected(const struct yardstick *yardstick, const struct observation *observation);
+
+/* What its nodes' own pasts add to the level. */
+struct allowance {
+    float offset, gain;
+};
+struct allowance yardstick_allowance(const struct yardstick *yardstick,
+                                     const struct observation *observation);
+
+/* Learns from observations in order of time, which no fault should be known to have touched. A
+ * series' first lesson leaves out the nodes that stand out from the rest. */
+void yardstick_learn(struct yardstick *yardstick, struct observation *observations, size_t count);

@@ -1,0 +1,330 @@
+/* How the yardstick learns. It follows what is too small to tell, and what has got better for good.
+ * It never follows a fault. */
+#include "base/clock.h"
+#include "base/memory.h"
+#include "judge/expect.h"
+#include "stats/robust.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A level takes this long to settle, and so does a better one. */
+static const int64_t SETTLING_US = 5 * DAY_US;
+/* A day fills an eighth of the memory, so a busy series remembers about a week. */
+enum { PICKED_A_DAY = REMEMBERED / 8 };
+/* Load is seen in the middles of spans of three hours. It is taken to be 2% at least, 5% until two
+ * days have been seen, and anything at all in the first few jobs. */
+enum { SPAN_MINUTES = 180, LEAST_SPANS = 12 };
+static const double LEAST_SWING = 0.02, YOUNG_SWING = 0.05, FIRST_SWING = 0.4;
+
+/* One end of an observation. */
+struct side {
+    int32_t node;
+    uint32_t job;
+    double residual, unusual; /* the second, beside the other samples of those days */
+    double raw;               /* with nothing allowed for */
+};
+
+struct lesson {
+    struct yardstick *yardstick;
+    struct observation *observations;
+    size_t count;
+    double small;    /* the largest difference that is allowed for without a word */
+    double *scratch; /* for two values of each observation */
+    struct side *sides;
+    size_t side_count;
+};
+
+static double lower_median(double *values, size_t count)
+{
+    return count ? robust_select(values, count, (count - 1) / 2) : NAN;
+}
+
+static double clamp(double value, double limit)
+{
+    return fmax(-limit, fmin(value, limit));
+}
+
+static bool has_value(const struct observation *observation)
+{
+    return isfinite(observation->slowness) && !(observation->residual >= CRAWL_SIZE);
+}
+
+static int compare_sides(const void *left, const void *right)
+{
+    const struct side *a = left, *b = right;
+    return a->node != b->node ? COMPARE(a->node, b->node) : COMPARE(a->job, b->job);
+}
+
+static size_t values_of_series(const struct lesson *lesson, size_t series, bool residuals)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < lesson->count; i++) {
+        const struct observation *observation = &lesson->observations[i];
+        if (observation->series == series && has_value(observation))
+            lesson->scratch[count++] = residuals ? observation->residual : observation->slowness;
+    }
+    return count;
+}
+
+/* Gives new series a level from this lesson alone, and lists every sample under its nodes. */
+static void list_sides(struct lesson *lesson)
+{
+    struct yardstick *yardstick = lesson->yardstick;
+    double *middles = xcalloc(yardstick->series_count, sizeof *middles);
+    for (size_t i = 0; i < yardstick->series_count; i++)
+        if (yardstick->series[i]->count == 0)
+            yardstick->series[i]->level =
+                lower_median(lesson->scratch, values_of_series(lesson, i, false));
+    for (size_t i = 0; i < lesson->count; i++) {
+        struct observation *observation = &lesson->observations[i];
+        observation->residual =
+            (float)(observation->slowness - yardstick_expected(yardstick, observation));
+    }
+    for (size_t i = 0; i < yardstick->series_count; i++)
+        middles[i] = robust_median(lesson->scratch, values_of_series(lesson, i, true));
+
+    lesson->side_count = 0;
+    for (size_t i = 0; i < lesson->count; i++) {
+        const struct observation *observation = &lesson->observations[i];
+        if (!has_value(observation))
+            continue;
+        struct side side = { MAX(observation->subject, 0), observation->job, observation->residual,
+                             observation->residual - middles[observation->series],
+                             observation->slowness -
+                                 yardstick->series[observation->series]->level };
+        lesson->sides[lesson->side_count++] = side;
+        if (observation->peer && observation->peer != side.node) {
+            side.node = observation->peer;
+            lesson->sides[lesson->side_count++] = side;
+        }
+    }
+    array_sort(lesson->sides, lesson->side_count, sizeof *lesson->sides, compare_sides);
+    free(middles);
+}
+
+/* Copies one member of a node's sides, or with `one_job` of those in one job, to the scratch. */
+#define gather(lesson, first, one_job, member) \
+    gather_at(lesson, first, one_job, offsetof(struct side, member))
+
+static size_t gather_at(const struct lesson *lesson, size_t first, bool one_job, size_t member)
+{
+    const struct side *sides = lesson->sides + first;
+    size_t count = 0;
+    for (; first + count < lesson->side_count && sides[count].node == sides->node &&
+           (!one_job || sides[count].job == sides->job);
+         count++)
+        memcpy(&lesson->scratch[count], (const char *)&sides[count] + member, sizeof(double));
+    return count;
+}
+
+/* With no past to go by, the nodes that are slow already must not set what is normal. */
+static void leave_out_odd_nodes(struct lesson *lesson)
+{
+    const struct yardstick *yardstick = lesson->yardstick;
+    double *middles = xcalloc(yardstick->offset_count, sizeof *middles);
+    double *all = xcalloc(yardstick->offset_count, sizeof *all);
+    size_t nodes = 0;
+    for (size_t first = 0, count; first < lesson->side_count; first += count) {
+        count = gather(lesson, first, false, residual);
+        all[nodes++] = middles[lesson->sides[first].node] = lower_median(lesson->scratch, count);
+    }
+    double middle = lower_median(all, nodes);
+    double limit = middle + fmax(yardstick->least_size, 3 * robust_spread(all, nodes, middle));
+
+    size_t kept = 0;
+    for (size_t i = 0; i < lesson->count; i++) {
+        const struct observation *observation = &lesson->observations[i];
+        bool is_odd =
+            observation->subject > 0 && (middles[observation->subject] > limit ||
+                                         (observation->peer && middles[observation->peer] > limit));
+        if (!is_odd || yardstick->series[observation->series]->count > 0)
+            lesson->observations[kept++] = *observation;
+    }
+    lesson->count = kept;
+    free(middles);
+    free(all);
+}
+
+/* Whether to remember the index'th of `count` values, so that `wanted` are, evenly spread. */
+static bool is_picked(size_t index, size_t count, size_t wanted)
+{
+    return count <= wanted || (index + 1) * wanted / count > index * wanted / count;
+}
+
+static size_t wanted_of(const struct lesson *lesson)
+{
+    int64_t span_us =
+        lesson->observations[lesson->count - 1].time_us - lesson->observations->time_us;
+    return (size_t)MIN(PICKED_A_DAY * (1 + span_us / DAY_US), REMEMBERED);
+}
+
+/* Forgets the oldest, as far as that is needed to make room. */
+static void make_room(void *items, size_t *count, size_t size, size_t room)
+{
+    size_t excess = *count + room > REMEMBERED ? *count + room - REMEMBERED : 0;
+    *count -= excess;
+    memmove(items, (char *)items + excess * size, *count * size);
+}
+
+static void learn_visits(const struct lesson *lesson)
+{
+    struct visits *visits = &lesson->yardstick->visits;
+    double *middles = xcalloc(lesson->side_count + REMEMBERED, sizeof *middles);
+    size_t total = 0, wanted = wanted_of(lesson);
+    for (size_t first = 0, count; first < lesson->side_count; first += count) {
+        count = gather(lesson, first, true, residual);
+        middles[total++] = lower_median(lesson->scratch, count);
+    }
+    make_room(visits->residuals, &visits->count, sizeof *visits->residuals, MIN(total, wanted));
+    for (size_t i = 0; i < total; i++)
+        if (is_picked(i, total, wanted))
+            visits->residuals[visits->count++] = (float)middles[i];
+    for (size_t i = 0; i < visits->count; i++)
+        middles[i] = visits->residuals[i];
+    density_learn(&visits->noise, middles, visits->count);
+    free(middles);
+}
+
+static void learn_nodes(const struct lesson *lesson)
+{
+    for (size_t first = 0, count; first < lesson->side_count; first += count) {
+        struct node_offset *node = &lesson->yardstick->offsets[lesson->sides[first].node];
+        count = gather(lesson, first, false, unusual);
+        /* A running mean that starts as if two days had shown nothing, and forgets in a week. */
+        node->learned = (uint8_t)MIN(node->learned + 1, 6);
+        double step =
+            clamp(robust_median(lesson->scratch, count), lesson->small) / (node->learned + 2);
+        node->offset = (float)clamp(node->offset + step, lesson->small);
+
+        gather(lesson, first, false, raw);
+        float gain = (float)robust_select(lesson->scratch, count, 3 * count / 4);
+        bool is_faster = gain < -2 * lesson->small;
+        node->gain = !is_faster          ? 0
+                     : node->days_faster ? fmaxf(gain, (3 * node->gain + gain) / 4)
+                                         : gain;
+        node->days_faster = is_faster ? (uint8_t)MIN(node->days_faster + 1, UINT8_MAX) : 0;
+        if (is_faster) /* the gain stands for all of its difference */
+            node->offset = 0;
+    }
+}
+
+static void remember(const struct lesson *lesson, size_t index)
+{
+    struct series *series = lesson->yardstick->series[index];
+    size_t total = values_of_series(lesson, index, false), wanted = wanted_of(lesson), seen = 0;
+    make_room(series->past, &series->count, sizeof *series->past, MIN(total, wanted));
+    uint32_t job = UINT32_MAX;
+    for (size_t i = 0; i < lesson->count; i++) {
+        const struct observation *observation = &lesson->observations[i];
+        if (observation->series != index)
+            continue;
+        series->jobs += observation->job != job;
+        job = observation->job;
+        double kept = fmin(1, 2 * REMEMBERED / (series->launches + 1));
+        series->launches = kept * series->launches + 1;
+        series->failures = kept * series->failures + !has_value(observation);
+        if (!has_value(observation) || !is_picked(seen++, total, wanted))
+            continue;
+        struct allowance allowance = yardstick_allowance(lesson->yardstick, observation);
+        series->past[series->count++] =
+            (struct remembered){ (int32_t)(observation->time_us / MINUTE_US),
+                                 observation->slowness - allowance.offset, allowance.gain };
+    }
+}
+
+/* Nine samples in ten have been faster for days: then that is the level, and losing it is a fault.
+ * Until then the nodes that got faster have gains of their own, and the rest are not slow. */
+static void follow_improvement(const struct lesson *lesson, struct series *series)
+{
+    double values[REMEMBERED];
+    int32_t since = series->past[series->count - 1].minute - (int32_t)(SETTLING_US / MINUTE_US);
+    size_t count = 0;
+    for (; count < series->count && series->past[series->count - 1 - count].minute > since; count++)
+        values[count] = series->past[series->count - 1 - count].slowness;
+    if (count < 5 || robust_quantile(values, count, 0.9) > series->anchor - lesson->small)
+        return;
+    series->anchor = robust_median(values, count);
+    make_room(series->past, &series->count, sizeof *series->past, REMEMBERED - count);
+    for (size_t i = 0; i < count; i++)
+        series->past[i].gain = 0;
+    for (size_t i = 0; i < lesson->yardstick->offset_count; i++)
+        lesson->yardstick->offsets[i].days_faster = 0;
+}
+
+static double swing_of(const struct series *series, double centre)
+{
+    double values[REMEMBERED], middles[REMEMBERED];
+    size_t spans = 0;
+    for (size_t first = 0, count; first < series->count; first += count) {
+        const struct remembered *past = series->past + first;
+        for (count = 0; first + count < series->count &&
+                        past[count].minute / SPAN_MINUTES == past->minute / SPAN_MINUTES;
+             count++)
+            values[count] = past[count].slowness - past[count].gain;
+        middles[spans++] = robust_median(values, count) - centre;
+    }
+    double swing = spans < LEAST_SPANS
+                       ? fmax(YOUNG_SWING, series->spread)
+                       : fmax(LEAST_SWING, robust_quantile(middles, spans, 0.95) / 1.645);
+    return hypot(swing, FIRST_SWING / series->jobs);
+}
+
+static void settle(const struct lesson *lesson, struct series *series)
+{
+    bool is_young = series->learned_us - series->first_us < SETTLING_US;
+    if (!is_young)
+        follow_improvement(lesson, series);
+    double values[REMEMBERED];
+    for (size_t i = 0; i < series->count; i++)
+        values[i] = series->past[i].slowness - series->past[i].gain;
+    double middle = robust_select(values, series->count, series->count / 2);
+    if (is_young)
+        series->anchor = middle;
+    series->level = series->anchor + clamp(middle - series->anchor, lesson->small);
+
+    /* A drift that the level may not follow must not pass for noise either. */
+    double centre = fmax(middle, series->level);
+    for (size_t i = 0; i < series->count; i++)
+        values[i] -= centre;
+    series->spread = robust_spread(memcpy(lesson->scratch, values, series->count * sizeof *values),
+                                   series->count, 0);
+    density_learn(&series->noise, values, series->count);
+    series->swing = swing_of(series, centre);
+}
+
+void yardstick_learn(struct yardstick *yardstick, struct observation *observations, size_t count)
+{
+    if (count == 0)
+        return;
+    struct lesson lesson = {
+        .yardstick = yardstick,
+        .observations = observations,
+        .count = count,
+        .small = 0.6 * fmin(yardstick->least_size, log1p(DEFAULT_MIN_CHANGE)),
+        .scratch = xcalloc(2 * count + REMEMBERED, sizeof(double)),
+        .sides = xcalloc(2 * count, sizeof(struct side)),
+    };
+    bool has_new_series = false;
+    for (size_t i = 0; i < count; i++)
+        has_new_series |= yardstick->series[observations[i].series]->count == 0;
+    if (has_new_series) {
+        list_sides(&lesson);
+        leave_out_odd_nodes(&lesson);
+    }
+    list_sides(&lesson);
+    if (lesson.count > 0) {
+        learn_visits(&lesson);
+        for (size_t i = 0; i < yardstick->series_count; i++) {
+            struct series *series = yardstick->series[i];
+            uint32_t jobs = series->jobs;
+            remember(&lesson, i);
+            if (series->jobs != jobs && series->count > 0)
+                settle(&lesson, series);
+        }
+        learn_nodes(&lesson);
+    }
+    free(lesson.scratch);
+    free(lesson.sides);
+}

@@ -1,0 +1,163 @@
+/* Which samples the yardstick learns from, and when: those that are old enough for a fault in them
+ * to have been found, and that no fault explains. */
+#include "base/memory.h"
+#include "judge/detector.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* A young series cannot wait so long, and learns from the first half of its life. */
+static const int64_t LAG_US = 2 * DAY_US;
+/* A series with a new name looks back over its nodes' past: further, if that is seldom measured. */
+static const int64_t LOOK_BACK_US = 7 * DAY_US, FAR_BACK_US = 90 * DAY_US;
+enum { ENOUGH_PAST = 32 };
+
+struct lesson_list {
+    struct observation *items;
+    size_t count;
+};
+
+static bool is_grown(const struct series *series, int64_t now_us)
+{
+    return now_us - series->first_us >= 2 * LAG_US;
+}
+
+static int64_t horizon(const struct series *series, int64_t now_us)
+{
+    return is_grown(series, now_us) ? (now_us - LAG_US) / DAY_US * DAY_US - 1
+                                    : series->first_us + (now_us - series->first_us) / 2;
+}
+
+/* A fault of a whole group is taken out, or nothing would be left to learn from. */
+static bool take_out_faults(const struct detector *detector, struct kept *kept)
+{
+    bool is_new = isnan(detector->yardstick->series[kept->seen.series]->level);
+    for (size_t i = 0; i < kept->effect_count; i++) {
+        const struct effect *effect = kept->effects[i];
+        if (effect->failing ? kept->seen.residual >= CRAWL_SIZE
+                            : !effect->steady || (effect->kind != CULPRIT_GROUP && !is_new))
+            return false;
+        kept->seen.slowness -= effect->failing ? 0 : (float)effect->size;
+    }
+    return true;
+}
+
+static struct lesson_list observe(struct detector *detector, const struct sample_list *samples)
+{
+    struct lesson_list list = { xcalloc(samples->count + 1, sizeof *list.items), 0 };
+    uint32_t job = 0;
+    for (size_t first = 0, length; first < samples->count; first += length, job++) {
+        length = job_length(samples->items + first, samples->count - first);
+        for (size_t i = first; i < first + length; i++) {
+            struct sample_place place;
+            struct kept kept;
+            if (!detector_observe(detector, &samples->items[i], &place, &kept))
+                continue;
+            explain(detector, &kept, &place, NULL);
+            kept.seen.job = job;
+            if (take_out_faults(detector, &kept))
+                list.items[list.count++] = kept.seen;
+        }
+    }
+    return list;
+}
+
+static bool is_suspected(const struct detector *detector, int32_t node, int64_t time_us)
+{
+    const struct candidate *candidate = node > 0 ? candidate_find(detector, node_key(node)) : NULL;
+    return candidate && candidate->entries.count && candidate->fit.evidence >= SUSPICION &&
+           detector->kept[candidate->entries.items[candidate->fit.first].index].seen.time_us <=
+               time_us;
+}
+
+static bool has_suspect(const struct detector *detector, const struct observation *observation)
+{
+    return is_suspected(detector, observation->subject, observation->time_us) ||
+           is_suspected(detector, observation->peer, observation->time_us);
+}
+
+/* If most nodes are suspects, it is the yardstick that is wrong. */
+static void teach(struct detector *detector, struct lesson_list list)
+{
+    size_t suspected = 0, kept = 0;
+    for (size_t i = 0; i < list.count; i++)
+        suspected += has_suspect(detector, &list.items[i]);
+    for (size_t i = 0; i < list.count; i++)
+        if (2 * suspected > list.count || !has_suspect(detector, &list.items[i]))
+            list.items[kept++] = list.items[i];
+    yardstick_learn(detector->yardstick, list.items, kept);
+    free(list.items);
+    detector->has_learned = true;
+    if (kept > 0)
+        detector_refresh(detector);
+}
+
+void learn_due(struct detector *detector, int64_t now_us)
+{
+    struct yardstick *yardstick = detector->yardstick;
+    int64_t since_us = INT64_MAX, until_us = 0;
+    bool is_due = false;
+    for (size_t i = 0; i < yardstick->series_count; i++) {
+        const struct series *series = yardstick->series[i];
+        int64_t new_us = horizon(series, now_us) - series->learned_us;
+        if (series->count == 0 || new_us <= 0)
+            continue;
+        is_due |= is_grown(series, now_us) || 2 * new_us >= series->learned_us - series->first_us;
+        since_us = MIN(since_us, series->learned_us + 1);
+        until_us = MAX(until_us, horizon(series, now_us));
+    }
+    if (!is_due)
+        return;
+    struct sample_list samples = detector_read(detector, 0, since_us, until_us);
+    struct lesson_list list = observe(detector, &samples);
+    free(samples.items);
+    size_t kept = 0;
+    for (size_t i = 0; i < list.count; i++) {
+        const struct series *series = yardstick->series[list.items[i].series];
+        if (series->count > 0 && list.items[i].time_us > series->learned_us &&
+            list.items[i].time_us <= horizon(series, now_us))
+            list.items[kept++] = list.items[i];
+    }
+    list.count = kept;
+    for (size_t i = 0; i < yardstick->series_count; i++) {
+        struct series *series = yardstick->series[i];
+        if (series->count > 0)
+            series->learned_us = MAX(series->learned_us, horizon(series, now_us));
+    }
+    teach(detector, list);
+}
+
+void learn_new_series(struct detector *detector, const struct sample *samples, size_t count)
+{
+    int64_t now_us = samples->time_us, until_us = samples[count - 1].time_us;
+    struct sample_list past = detector_read(detector, 0, now_us - LOOK_BACK_US, until_us);
+    if (past.count < count + ENOUGH_PAST) {
+        free(past.items);
+        past = detector_read(detector, 0, now_us - FAR_BACK_US, until_us);
+    }
+    struct lesson_list list = observe(detector, &past);
+    free(past.items);
+
+    /* Each takes at least the first job in which it had a value. */
+    struct yardstick *yardstick = detector->yardstick;
+    uint32_t *first_jobs = xcalloc(yardstick->series_count, sizeof *first_jobs);
+    size_t kept = 0;
+    for (const struct observation *each = list.items; each < list.items + list.count; each++) {
+        struct series *series = yardstick->series[each->series];
+        uint32_t *first_job = &first_jobs[each->series];
+        if (series->count > 0 || (!*first_job && isinf(each->slowness)))
+            continue;
+        if (!*first_job) {
+            *first_job = each->job + 1;
+            series->first_us = each->time_us;
+            series->learned_us = horizon(series, now_us);
+        }
+        if (each->job + 1 == *first_job)
+            series->learned_us = MAX(series->learned_us, each->time_us);
+        if (each->time_us <= series->learned_us)
+            list.items[kept++] = *each;
+    }
+    list.count = kept;
+    free(first_jobs);
+    teach(detector, list);
+}

@@ -1,0 +1,379 @@
+/* The life of a finding. While it stands, its effect is set aside for all other candidates. The
+ * test that confirmed it, turned round, ends it; and if its own candidate is confirmed again, on
+ * top of that effect, the fault has got worse and a new finding follows it. */
+#include "base/memory.h"
+#include "judge/detector.h"
+
+#include <math.h>
+#include <string.h>
+
+/* To say "well again" wrongly is soon put right, so it takes less than it took to page. */
+static const double RECOVERY = 0.75;
+/* A review looks at a day, and at so many jobs where a day has fewer. */
+enum { REVIEWED_JOBS = 48, MOST_REVIEWED = 1 << 15 };
+
+static bool stands(const struct watch *watch)
+{
+    return !watch->finding->closed_us;
+}
+
+/* The effect follows a fault that shrinks. One that grows must be confirmed again. */
+static void set_effect(struct watch *watch)
+{
+    const struct finding *finding = watch->finding;
+    watch->effect = (struct effect){ .candidate = culprit_candidate(&finding->culprit),
+                                     .kind = finding->culprit.kind,
+                                     .size = fmin(finding->size, 1.2 * finding->first_size),
+                                     .steady = finding->share == 1,
+                                     .failing = finding_is_failing(finding) };
+}
+
+struct watch *watch_finding(struct detector *detector, struct finding *finding)
+{
+    struct watch *watch = arena_new(detector->judge->arena, struct watch, 1);
+    watch->finding = finding;
+    watch->cell = finding_is_failing(finding) ? SHIFT_CELLS : shift_cell(finding->size);
+    for (int i = 1; i < SHIFT_SHARES && cell_share(watch->cell + 1) >= finding->share; i++)
+        watch->cell++;
+    set_effect(watch);
+    return *array_push(detector->watches, detector->watch_count) = watch;
+}
+
+static void end_finding(struct detector *detector, struct watch *watch, int64_t ended_us,
+                        int64_t closed_us)
+{
+    watch->finding->ended_us = ended_us;
+    watch->finding->closed_us = closed_us;
+    watch->entries.count = 0;
+    detector->judge->judgment.has_turned = true;
+}
+
+void explain(const struct detector *detector, struct kept *kept, const struct sample_place *place,
+             const size_t *index)
+{
+    int64_t time_us = kept->seen.time_us;
+    for (size_t i = 0; i < detector->watch_count; i++) {
+        struct watch *watch = detector->watches[i];
+        const struct finding *finding = watch->finding;
+        if (time_us < finding->began_us || (!stands(watch) && time_us >= finding->ended_us))
+            continue;
+        int meetings = culprit_meetings(&finding->culprit, place, time_us);
+        if (meetings > 0)
+            add_effect(kept, &watch->effect, meetings);
+        if (meetings > 0 && index && stands(watch))
+            *array_push(watch->entries.items, watch->entries.count) =
+                (struct entry){ (uint32_t)*index, meetings == 2 };
+    }
+}
+
+void explain_all(struct detector *detector)
+{
+    for (size_t i = 0; i < detector->kept_count; i++) {
+        struct sample_place place;
+        detector->kept[i].effect_count = 0;
+        if (detector->watch_count == 0)
+            continue;
+        detector_place(detector, &detector->kept[i].seen, &place);
+        explain(detector, &detector->kept[i], &place, NULL);
+    }
+    detector_weigh_all(detector);
+}
+
+static bool is_of_whole_nodes(const struct culprit *culprit)
+{
+    return culprit->from_path == PATH_UNKNOWN &&
+           (culprit->kind <= CULPRIT_NODE || culprit->kind == CULPRIT_GROUP);
+}
+
+/* A second change to the same nodes has another name, but is the same culprit. */
+static bool have_same_samples(const struct culprit *a, const struct culprit *b)
+{
+    if (is_of_whole_nodes(a) && is_of_whole_nodes(b) && a->member_count > 0)
+        return a->member_count == b->member_count && culprits_shared_nodes(a, b) == a->member_count;
+    return a->from_path == b->from_path && a->kind != CULPRIT_NEIGHBOURS && culprits_match(a, b);
+}
+
+static void follow_lesser_fault(struct detector *detector, struct finding *finding)
+{
+    for (size_t i = 0; i < detector->watch_count; i++) {
+        struct watch *watch = detector->watches[i];
+        const struct finding *lesser = watch->finding;
+        if (!stands(watch) || finding_is_failing(lesser) || finding_is_failing(finding) ||
+            !have_same_samples(&lesser->culprit, &finding->culprit))
+            continue;
+        finding->former_size = watch->effect.size;
+        finding->size = finding->first_size = finding->former_size + finding->size;
+        finding->began_us = MAX(finding->began_us, lesser->began_us + 1);
+        end_finding(detector, watch, finding->began_us, detector->cursor_us);
+    }
+}
+
+void confirm_finding(struct detector *detector, const struct candidate *candidate,
+                     const struct fit *fit, struct finding *finding)
+{
+    finding->confirmed_us = finding->judged_us;
+    follow_lesser_fault(detector, finding);
+    describe_past(detector, finding);
+    struct watch *watch = watch_finding(detector, finding);
+    if (finding_is_failing(finding))
+        watch->cell = fit->cell;
+    for (size_t i = fit->first; i < candidate->entries.count; i++) {
+        struct entry entry = candidate->entries.items[i];
+        const struct observation *seen = &detector->kept[entry.index].seen;
+        struct sample_place place;
+        detector_place(detector, seen, &place);
+        if (culprit_meetings(&finding->culprit, &place, seen->time_us))
+            *array_push(watch->entries.items, watch->entries.count) = entry;
+    }
+    detector->judge->judgment.has_turned = true;
+}
+
+/* ---- Review */
+
+struct recovery {
+    double evidence;
+    size_t first_good; /* the entry after its last bad job */
+    size_t fault_end;  /* the entries up to here are taken to have the fault... */
+    int cell;          /* ...and fit this best */
+};
+
+static const struct observation *seen_in(const struct detector *detector, const struct watch *watch,
+                                         size_t entry)
+{
+    return &detector->kept[watch->entries.items[entry].index].seen;
+}
+
+static int best_cell(const struct detector *detector, const struct watch *watch,
+                     const float *totals)
+{
+    bool is_failing = cell_is_failing(watch->cell);
+    int best = watch->cell;
+    for (int cell = is_failing ? SHIFT_CELLS : first_cell(detector);
+         cell < (is_failing ? CELLS : SHIFT_CELLS); cell++)
+        if (totals[cell] > totals[best])
+            best = cell;
+    return best;
+}
+
+/* It is well only if it has no fault of even a third of the size. */
+static struct recovery weigh_recovery(struct detector *detector, const struct watch *watch,
+                                      const struct view *view)
+{
+    int own = watch->cell, first = own, last = own;
+    if (!cell_is_failing(own)) {
+        first =
+            MAX(first_cell(detector), shift_cell(watch->finding->size / 3)) + own % SHIFT_SHARES;
+        first = MIN(first, own);
+        last = SHIFT_CELLS - 1;
+    }
+    struct recovery recovery = { .cell = own };
+    float well[CELLS] = { 0 }, totals[CELLS] = { 0 }, faulty[CELLS] = { 0 }, sums[CELLS];
+    for (size_t next = 0; next < watch->entries.count;) {
+        next = weigh_job(detector, &watch->entries, next, view, sums);
+        for (int cell = 0; cell < CELLS; cell++)
+            totals[cell] += sums[cell];
+        recovery.evidence = INFINITY;
+        for (int cell = first; cell <= last; cell += SHIFT_SHARES) {
+            well[cell] = fmaxf(0, well[cell] + fminf(-sums[cell], detector->caps[own]));
+            recovery.evidence = fmin(recovery.evidence, well[cell]);
+        }
+        if (sums[own] > 0 || recovery.evidence == 0)
+            recovery.first_good = next;
+        if (recovery.evidence == 0) {
+            recovery.fault_end = next;
+            memcpy(faulty, totals, sizeof faulty);
+        }
+    }
+    recovery.cell = best_cell(detector, watch, faulty);
+    return recovery;
+}
+
+static bool has_changed_since(const struct judge *judge, const struct node *node,
+                              const struct culprit *culprit, int64_t since_us, int64_t until_us)
+{
+    size_t index = (size_t)(node - judge->setting->cluster->nodes);
+    for (size_t i = judge->first_change[index]; i < judge->first_change[index + 1]; i++) {
+        const struct node_change *change = &judge->changes[i];
+        if (change->fact && same(change->fact->name, culprit->name) &&
+            !same(change->fact->value, culprit->value) && change->time_us > since_us &&
+            change->time_us <= until_us)
+            return true;
+    }
+    return false;
+}
+
+/* A node leaves a roll-out once the fact has changed again, and it has measured well. */
+static void release_members(struct detector *detector, const struct watch *watch, size_t first,
+                            const struct view *view)
+{
+    const struct culprit *culprit = &watch->finding->culprit;
+    for (size_t i = first; i < watch->entries.count; i++) {
+        const struct observation *seen = seen_in(detector, watch, i);
+        struct sample_place place;
+        if (sample_ratio(detector, watch->entries.items[i], view, watch->cell) >= 0)
+            continue;
+        detector_place(detector, seen, &place);
+        for (size_t end = 0; end < place.node_count; end++) {
+            struct member *member = culprit_member(culprit, place.nodes[end]->id);
+            if (member && !member->until_us &&
+                has_changed_since(detector->judge, place.nodes[end], culprit, member->since_us,
+                                  seen->time_us))
+                member->until_us = seen_in(detector, watch, first)->time_us;
+        }
+    }
+}
+
+/* When its last member left, or 0 while it has one. */
+static int64_t emptied_us(const struct culprit *culprit)
+{
+    int64_t last_us = 0;
+    for (size_t i = 0; i < culprit->member_count; i++) {
+        if (!culprit->members[i].until_us)
+            return 0;
+        last_us = MAX(last_us, culprit->members[i].until_us);
+    }
+    return last_us;
+}
+
+static void forget_old_jobs(const struct detector *detector, struct watch *watch, size_t needed)
+{
+    struct entries *entries = &watch->entries;
+    size_t first = entries->count;
+    for (int jobs = 0; first > 0 && entries->count - first < MOST_REVIEWED; first--) {
+        const struct observation *seen = seen_in(detector, watch, first - 1);
+        jobs += first == entries->count || seen->job != seen_in(detector, watch, first)->job;
+        if (first <= needed && jobs > REVIEWED_JOBS && seen->time_us < detector->cursor_us - DAY_US)
+            break;
+    }
+    entries->count -= first;
+    memmove(entries->items, entries->items + first, entries->count * sizeof *entries->items);
+}
+
+/* Returns whether it has ended. */
+static bool review(struct detector *detector, struct watch *watch)
+{
+    struct finding *finding = watch->finding;
+    struct entries *entries = &watch->entries;
+    struct view view = { .own = &watch->effect,
+                         .hidden_from = finding_is_failing(finding) ? 0 : 0.7 * finding->size };
+    size_t latest = entries->count;
+    while (latest > 0 && seen_in(detector, watch, latest - 1)->job == detector->job)
+        latest--;
+    describe_job(detector, finding, entries, latest, &view, watch->cell);
+    if (finding->culprit.kind == CULPRIT_CHANGE)
+        release_members(detector, watch, latest, &view);
+    if (emptied_us(&finding->culprit)) {
+        end_finding(detector, watch, emptied_us(&finding->culprit), detector->cursor_us);
+        return true;
+    }
+
+    struct recovery recovery = weigh_recovery(detector, watch, &view);
+    watch->is_recovering =
+        recovery.first_good < entries->count && recovery.evidence >= SUSPICION / 2;
+    if (watch->is_recovering && recovery.evidence >= RECOVERY * detector->threshold) {
+        const struct observation *good = seen_in(detector, watch, recovery.first_good);
+        double limit =
+            evidence_limit(detector, finding->culprit.kind, good->series,
+                           finding->size * finding->share, detector->cursor_us - good->time_us);
+        if (finding_is_failing(finding) || limit >= RECOVERY * detector->threshold) {
+            end_finding(detector, watch, good->time_us, detector->cursor_us);
+            return true;
+        }
+    }
+    if (recovery.fault_end == entries->count) {
+        struct finding refitted = *finding;
+        describe_size(detector, &refitted, entries, 0, recovery.fault_end, &view, recovery.cell);
+        if (finding_is_failing(finding) || isfinite(refitted.value)) {
+            *finding = refitted;
+            watch->cell = recovery.cell;
+            set_effect(watch);
+        }
+    }
+    forget_old_jobs(detector, watch, recovery.fault_end);
+    return false;
+}
+
+void review_findings(struct detector *detector)
+{
+    bool has_ended = false;
+    for (size_t i = 0; i < detector->watch_count; i++) {
+        struct watch *watch = detector->watches[i];
+        if (watch->entries.count > 0 &&
+            seen_in(detector, watch, watch->entries.count - 1)->job == detector->job)
+            has_ended |= review(detector, watch);
+    }
+    if (has_ended)
+        explain_all(detector);
+}
+
+void wish_for_recoveries(struct detector *detector)
+{
+    for (size_t i = 0; i < detector->watch_count; i++) {
+        const struct watch *watch = detector->watches[i];
+        if (!watch->is_recovering || watch->entries.count == 0 || watch->finding->share < 1)
+            continue;
+        const struct observation *latest = seen_in(detector, watch, watch->entries.count - 1);
+        if (latest->live && latest->run > detector->judge->pass.wished_run &&
+            watch->finding->culprit.member_count <= 2)
+            wish_for_culprit(detector, &watch->finding->culprit, "it may have recovered");
+    }
+}
+
+/* ---- Other ends */
+
+void end_cleared_findings(struct detector *detector, int64_t until_us)
+{
+    const struct judge_setting *setting = detector->judge->setting;
+    bool has_ended = false;
+    for (size_t i = 0; i < detector->watch_count && setting->clearance_count > 0; i++) {
+        struct watch *watch = detector->watches[i];
+        struct finding *finding = watch->finding;
+        if (!stands(watch) || finding->culprit.kind > CULPRIT_PAIR)
+            continue;
+        int64_t bad_us = finding->confirmed_us, good_us = 0;
+        for (size_t job = finding->job_count; job-- > 0 && finding->jobs[job].time_us >= bad_us;)
+            *(finding->jobs[job].bad ? &bad_us : &good_us) = finding->jobs[job].time_us;
+        for (size_t j = 0; j < setting->clearance_count; j++) {
+            const struct clearance *clearance = &setting->clearances[j];
+            struct member *member = culprit_member(&finding->culprit, clearance->node);
+            if (member && !member->until_us && clearance->time_us > MAX(bad_us, member->since_us) &&
+                clearance->time_us <= until_us)
+                member->until_us = good_us ? MIN(good_us, clearance->time_us) : clearance->time_us;
+        }
+        int64_t ended_us = emptied_us(&finding->culprit);
+        if (ended_us)
+            end_finding(detector, watch, ended_us, MAX(ended_us, detector->cursor_us + 1));
+        has_ended |= ended_us != 0;
+    }
+    if (has_ended)
+        explain_all(detector);
+}
+
+static bool is_moot(const struct detector *detector, const struct finding *finding)
+{
+    const struct judge *judge = detector->judge;
+    const struct culprit *culprit = &finding->culprit;
+    if (finding->live && is_given_up(judge, detector->measure))
+        return true;
+    if (culprit->kind == CULPRIT_LINK || culprit->kind == CULPRIT_SWITCH)
+        return fabric_find(fabric_at(judge->setting->fabrics, judge->pass.now_us),
+                           culprit->kind == CULPRIT_LINK ? COMPONENT_LINK : COMPONENT_SWITCH,
+                           culprit->name) == NO_COMPONENT &&
+               finding->live;
+    size_t retired = 0;
+    for (size_t i = 0; i < culprit->member_count; i++) {
+        const struct node *node = cluster_node(judge->setting->cluster, culprit->members[i].node);
+        retired += !node || node->retired;
+    }
+    return retired > 0 && (retired == culprit->member_count || culprit->kind == CULPRIT_PAIR);
+}
+
+void end_moot_findings(struct detector *detector)
+{
+    for (size_t i = 0; i < detector->watch_count; i++) {
+        struct watch *watch = detector->watches[i];
+        if (stands(watch) && is_moot(detector, watch->finding))
+            end_finding(detector, watch, watch->finding->judged_us + 1,
+                        MAX(detector->judge->pass.now_us, detector->cursor_us + 1));
+    }
+}

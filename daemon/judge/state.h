@@ -1,0 +1,67 @@
+/* state.h - what the judge's steps share. For the files of judge/ alone. */
+#pragma once
+#include "base/map.h"
+#include "judge/expect.h"
+#include "judge/judge.h"
+
+/* Evidence that is older than this is forgotten. */
+#define WINDOW_US (20 * DAY_US)
+
+/* One node's getting a change: a fact's new value, or a mark. */
+struct node_change {
+    int64_t node, time_us;
+    int64_t until_us; /* when the fact changed again, or INT64_MAX */
+    uint64_t id;      /* the same on every node that got it */
+    const struct fact *fact;
+    const struct mark *mark;
+};
+
+struct judge {
+    const struct judge_setting *setting;
+    struct judge_pass pass;
+    struct arena *arena;      /* for the judge's life */
+    struct arena *pass_arena; /* until the next pass */
+    struct judgment judgment;
+
+    struct findings findings; /* all that stand, suspects and ended ones included */
+    struct findings dropped;  /* since they were last told */
+    struct map *touched;      /* likewise, findings by address */
+    struct map *levels;       /* from a measure's id to its struct levels */
+    struct map *detectors;    /* from a measure's id, while `pass.stays` */
+
+    struct map *sets;
+    const struct node **by_name; /* in natural order */
+    int32_t *ranks;              /* there, by index in the cluster */
+    struct arena *change_arena;
+    struct node_change *changes; /* by node, then time */
+    size_t change_count;
+    size_t *first_change; /* by index in the cluster */
+    int64_t changes_since_us;
+};
+
+void judge_touch(struct judge *judge, struct finding *finding);
+
+/* Takes stored findings out of the judge's, for whatever finds them again to hand back. */
+typedef bool finding_filter(const struct finding *finding, const void *context);
+struct findings judge_take_findings(struct judge *judge, finding_filter *filter,
+                                    const void *context);
+/* Adds what was found, each in the incident of the taken one that it continues. */
+void judge_replace_findings(struct judge *judge, struct findings taken, struct findings found);
+
+struct levels *judge_levels(struct judge *judge, int64_t measure);
+const struct judging *judging_of(const struct judge *judge, const struct measure *measure);
+/* Whether the configuration no longer has the check, stack or variant of a live measure. */
+bool is_given_up(const struct judge *judge, const struct measure *measure);
+/* Asks for the measure again: on a node, over a component, or with neither anywhere. */
+void judge_wish(struct judge *judge, const struct measure *measure, int64_t node,
+                const char *component, const char *reason);
+
+/* A node's place in the natural order of names. */
+uint64_t rank_of(struct judge *judge, const struct node *node);
+uint64_t change_id(const char *fact, const char *value, int64_t mark);
+
+/* contrasts.c and hardware.c */
+void find_contrasts(struct judge *judge, const struct measure *measure);
+void find_hardware(struct judge *judge);
+/* The usual rate in MB/s of a group's rail or ("") of its fastest port. NAN if none is known. */
+double port_rate(const struct judge *judge, const char *group, const char *rail, int64_t time_us);

@@ -1,0 +1,241 @@
+/* Step 3: one number for each candidate. It is the log-likelihood ratio of "from some job on, a
+ * share of its samples is worse by some size, or fails" against noise, at the best size and share.
+ */
+#include "base/memory.h"
+#include "judge/detector.h"
+#include "stats/robust.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static const double failure_shares[FAILURE_SHARES] = { 0.97, 0.5, 0.25, 0.1 };
+/* However steady a cluster is, a launch may fail; and more than one in a hundred is never normal.
+ */
+static const double FEWEST_FAILURES = 0.001, MOST_FAILURES = 0.01;
+/* A fault's size varies, so what is within a fifth of it is all its own. */
+static const double SLACK = 0.2;
+/* Under this many nats a candidate is forgotten, and so are its samples. */
+static const double WORTH_KEEPING = 1;
+/* Load changes within hours. Users' traffic moves the paths through one switch much more than it
+ * moves a whole group, and a node has little load but its own job's. */
+static const int64_t LOAD_LASTS_US = 3 * HOUR_US;
+static const double NODE_SWING = 0.02, PATH_SWING = 0.08;
+
+bool cell_is_failing(int cell)
+{
+    return cell >= SHIFT_CELLS;
+}
+
+double cell_share(int cell)
+{
+    return cell_is_failing(cell) ? failure_shares[(cell - SHIFT_CELLS) % FAILURE_SHARES]
+                                 : shift_share(cell);
+}
+
+int first_cell(const struct detector *detector)
+{
+    return shift_cell(detector->yardstick->least_size);
+}
+
+/* ---- Setting aside what others explain */
+
+struct view view_of(const struct candidate *candidate)
+{
+    return (struct view){ .own = &candidate->effect, .key = candidate->key };
+}
+
+void add_effect(struct kept *kept, const struct effect *effect, int meetings)
+{
+    if (kept->effect_count == MOST_EFFECTS)
+        return;
+    kept->meetings[kept->effect_count] = (uint8_t)meetings;
+    kept->effects[kept->effect_count++] = effect;
+}
+
+/* Faults on one path may add up, or the worst may set the pace: the nearer of the two is taken.
+ * A bad node's samples say nothing of its partners, only of whether it has got worse itself. */
+bool residual_left(const struct kept *kept, const struct view *view, double *residual)
+{
+    double everywhere = 0, worst = 0, sum = 0;
+    *residual = kept->seen.residual;
+    if (kept->effect_count == 0)
+        return !isnan(*residual);
+    for (size_t i = 0; i < kept->effect_count; i++) {
+        const struct effect *effect = kept->effects[i];
+        if (effect == view->own || (effect->failing ? *residual < CRAWL_SIZE : isinf(*residual)))
+            continue;
+        bool is_own = effect->kind == view->key.kind && effect->candidate == view->key.id;
+        if (effect->failing ||
+            ((effect->kind == CULPRIT_NODE || effect->kind == CULPRIT_PAIR) && !is_own))
+            return false;
+        if (effect->kind == CULPRIT_GROUP && effect->steady) {
+            everywhere += effect->size;
+        } else {
+            sum += effect->size * kept->meetings[i];
+            worst = fmax(worst, effect->steady ? effect->size : 0);
+        }
+    }
+    if (view->hidden_from > 0 && sum >= view->hidden_from)
+        return false;
+    double left = *residual - everywhere;
+    double explained = everywhere + (fabs(left - worst) < fabs(left - sum) ? worst : sum);
+    if (explained > 0)
+        *residual = fabs(*residual - explained) < SLACK * explained ? 0 : *residual - explained;
+    return !isnan(*residual);
+}
+
+/* ---- Ratios */
+
+static const float *ratios_of(struct detector *detector, const struct kept *kept, double residual,
+                              bool twice)
+{
+    size_t series = kept->seen.series;
+    while (detector->shifts_count <= series)
+        *array_push(detector->shifts, detector->shifts_count) = NULL;
+    if (!detector->shifts[series])
+        detector->shifts[series] = shifts_create(&detector->yardstick->series[series]->noise,
+                                                 detector->yardstick->least_size);
+    return shifts_ratios(detector->shifts[series], residual, twice);
+}
+
+static double failure_ratio(const struct detector *detector, const struct kept *kept, double share,
+                            double failed, double well)
+{
+    const struct series *series = detector->yardstick->series[kept->seen.series];
+    double usual = (series->failures + MOST_FAILURES) / (series->launches + 1);
+    usual = fmax(FEWEST_FAILURES, fmin(usual, MOST_FAILURES));
+    return (failed ? failed * log(share / usual) : 0) + well * (usual + logf((float)(1 - share)));
+}
+
+/* A launch that is lost as a whole is one failure, however many samples it has. */
+size_t weigh_job(struct detector *detector, const struct entries *entries, size_t first,
+                 const struct view *view, float sums[CELLS])
+{
+    const struct kept *opening = &detector->kept[entries->items[first].index];
+    double samples[2] = { 0 }, launches[2] = { 0 }; /* well, and failed */
+    const struct kept *former = NULL;
+    for (int cell = 0; cell < CELLS; cell++)
+        sums[cell] = 0;
+    for (; first < entries->count; first++) {
+        const struct kept *kept = &detector->kept[entries->items[first].index];
+        double residual;
+        if (kept->seen.job != opening->seen.job)
+            break;
+        if (!residual_left(kept, view, &residual))
+            continue;
+        bool is_new_launch = !former || former->seen.run != kept->seen.run;
+        bool has_failed = residual >= CRAWL_SIZE, is_lost = has_failed && kept->seen.launch_lost;
+        former = kept;
+        launches[is_lost] += is_new_launch;
+        samples[has_failed] += is_new_launch || !is_lost;
+        if (isinf(residual))
+            continue;
+        const float *restrict ratios =
+            ratios_of(detector, kept, residual, entries->items[first].twice);
+        float *restrict into = sums;
+        for (int cell = 0; cell < SHIFT_CELLS; cell++)
+            into[cell] += ratios[cell];
+    }
+    for (int i = 0; i < FAILURE_SHARES; i++) {
+        sums[SHIFT_CELLS + i] =
+            (float)failure_ratio(detector, opening, failure_shares[i], samples[1], samples[0]);
+        sums[SHIFT_CELLS + FAILURE_SHARES + i] =
+            (float)failure_ratio(detector, opening, failure_shares[i], launches[1], launches[0]);
+    }
+    return first;
+}
+
+double sample_ratio(struct detector *detector, struct entry entry, const struct view *view,
+                    int cell)
+{
+    const struct kept *kept = &detector->kept[entry.index];
+    double residual;
+    if (!residual_left(kept, view, &residual))
+        return 0;
+    if (cell_is_failing(cell))
+        return failure_ratio(detector, kept, cell_share(cell), residual >= CRAWL_SIZE,
+                             residual < CRAWL_SIZE);
+    return isinf(residual) ? 0 : ratios_of(detector, kept, residual, entry.twice)[cell];
+}
+
+/* ---- The CUSUM */
+
+/* Launches that only crawl are slow ones, with a size. */
+static bool has_failure(const struct detector *detector, const struct entries *entries,
+                        size_t first)
+{
+    while (first < entries->count &&
+           !isinf(detector->kept[entries->items[first].index].seen.residual))
+        first++;
+    return first < entries->count;
+}
+
+/* A change is blamed for all that came after it, so its sums never start again. */
+struct fit weigh(struct detector *detector, const struct candidate *candidate,
+                 const struct view *view)
+{
+    const struct entries *entries = &candidate->entries;
+    float least = candidate->key.kind == CULPRIT_CHANGE ? -INFINITY : 0;
+    float evidence[CELLS] = { 0 }, weights[CELLS] = { 0 }, sums[CELLS];
+    uint32_t firsts[CELLS] = { 0 };
+    for (size_t first = 0; first < entries->count;) {
+        first = weigh_job(detector, entries, first, view, sums);
+        for (int cell = 0; cell < CELLS; cell++) {
+            float sum = evidence[cell] + MIN(sums[cell], detector->caps[cell]);
+            bool goes_on = sum > least;
+            evidence[cell] = goes_on ? sum : 0;
+            weights[cell] = goes_on ? weights[cell] + sums[cell] : 0;
+            firsts[cell] = goes_on ? firsts[cell] : (uint32_t)first;
+        }
+    }
+
+    /* Where every job has reached its cap, the weight decides. */
+    struct fit fit = { .evidence = -INFINITY, .first = entries->count, .needed = entries->count };
+    double best = -INFINITY;
+    for (int cell = first_cell(detector); cell < CELLS; cell++) {
+        if (evidence[cell] >= WORTH_KEEPING || least < 0)
+            fit.needed = MIN(fit.needed, firsts[cell]);
+        double score = evidence[cell] + weights[cell] / 4;
+        if (score > best &&
+            (!cell_is_failing(cell) || has_failure(detector, entries, firsts[cell]))) {
+            best = score;
+            fit = (struct fit){ cell, firsts[cell], weights[cell], evidence[cell], fit.needed };
+        }
+    }
+    return fit;
+}
+
+/* The median is truer than the grid, unless the noise has several humps and it falls on another. */
+double fitted_size(struct detector *detector, const struct entries *entries, size_t first,
+                   size_t end, const struct view *view, int cell)
+{
+    if (cell_is_failing(cell))
+        return CRAWL_SIZE;
+    double *sizes = xcalloc(end - first + 1, sizeof *sizes), size = shift_size(cell);
+    size_t count = 0;
+    for (int twice = 0; twice < 2 && count == 0; twice++)
+        for (size_t i = first; i < end; i++) {
+            struct entry entry = entries->items[i];
+            if (entry.twice == twice &&
+                residual_left(&detector->kept[entry.index], view, &sizes[count]) &&
+                isfinite(sizes[count]) &&
+                (cell % SHIFT_SHARES == 0 || sample_ratio(detector, entry, view, cell) > 0))
+                count++;
+        }
+    double median = robust_median(sizes, count);
+    free(sizes);
+    bool is_beyond_grid = (median < size && cell < first_cell(detector) + SHIFT_SHARES) ||
+                          (median > size && cell >= SHIFT_CELLS - SHIFT_SHARES);
+    return is_beyond_grid || fabs(median - size) < SLACK * size ? median : size;
+}
+
+double evidence_limit(const struct detector *detector, enum culprit_kind kind, size_t series,
+                      double mean_size, int64_t duration_us)
+{
+    double swing = detector->yardstick->series[series]->swing;
+    if (kind == CULPRIT_NODE || kind == CULPRIT_PAIR)
+        swing = NODE_SWING;
+    else if (kind != CULPRIT_GROUP && kind != CULPRIT_CHANGE)
+        swing = fmax(swing, PATH_SWING);
+    return pow(mean_size / swing, 2) / 2 * (1 + (double)duration_us / LOAD_LASTS_US);
+}

@@ -1,0 +1,117 @@
+/* finding.h - what the judge holds against one culprit in one measure. An incident gathers the
+ * findings of one fault. Sizes are logarithms of slowness: 0.26 is 30% slower. */
+#pragma once
+#include "model/fabric.h"
+#include "model/incident.h"
+
+/* Stored by name. Of culprits that explain the same samples, the earlier here is named. */
+enum culprit_kind {
+    CULPRIT_CHANGE, /* the nodes that got a change, each from its own moment */
+    CULPRIT_NODE,
+    CULPRIT_PAIR, /* nodes that are bad only together, or that never part */
+    CULPRIT_LINK,
+    CULPRIT_SWITCH,
+    CULPRIT_NEIGHBOURS, /* a run of node names, which stands in for a switch that is not known */
+    CULPRIT_GROUP,
+    CULPRIT_STACK, /* of a contrast */
+};
+extern const char *const culprit_kind_names[8];
+
+struct member {
+    int64_t node, since_us;
+    int64_t until_us; /* when it was seen to be well again without the change, or 0 */
+};
+
+/* Text that does not apply is "". */
+struct culprit {
+    enum culprit_kind kind;
+    const char *name;  /* of a switch, link or stack, or of the fact that changed */
+    const char *value; /* that the fact got; or the links or switches that may as well be meant */
+    const char *group;
+    int64_t mark; /* in place of a fact */
+    /* Only paths of this class or beyond; of neighbours, only those that leave them. Or unknown. */
+    enum path from_path;
+    struct member *members; /* by node id: those affected, never their innocent partners */
+    size_t member_count;
+};
+
+/* The culprit's samples in one job. */
+struct job_value {
+    int64_t time_us;
+    double value, expected; /* the value is NAN where the launch failed */
+    int64_t bad;
+};
+enum { FINDING_JOBS = 24 };
+
+struct launch_counts {
+    int64_t total, slow, failed;
+    double worst; /* the size of the slowest that ended */
+};
+
+struct finding {
+    int64_t id, incident; /* 0 until stored */
+    int64_t measure;      /* 0 for hardware */
+    enum incident_kind kind;
+    enum severity severity; /* of hardware and contrasts, which know their own */
+    struct culprit culprit;
+
+    double size, share; /* so much worse, in so many of its samples */
+    double first_size;  /* as it was confirmed */
+    double former_size; /* of the finding that this one followed when the fault got worse, or 0 */
+    double value;       /* what it measures now, or NAN */
+    double yardstick;   /* what a contrast holds that against */
+
+    /* Until it is confirmed it is a suspect. It ends with its first good sample, and is closed
+     * once later ones have borne that out. */
+    int64_t last_good_us, began_us, confirmed_us, ended_us, closed_us;
+    int64_t judged_us; /* its latest sample */
+    bool live;         /* that sample was measured here, not imported */
+    int64_t bad_jobs;
+    int64_t failed_run; /* the latest, or 0 */
+    struct launch_counts launches;
+    struct job_value jobs[FINDING_JOBS]; /* the latest, oldest first */
+    size_t job_count;
+
+    /* Of hardware: the fact or counter, its value and the right one. Of a contrast: its name, and
+     * in `expected` that of its yardstick. Else "". */
+    const char *subject, *found, *expected;
+};
+
+struct findings {
+    struct finding **items;
+    size_t count;
+};
+
+/* With every text "" and every figure unknown. */
+struct finding *finding_create(struct arena *arena);
+void findings_add(struct findings *findings, struct arena *arena, struct finding *finding);
+
+bool finding_is_failing(const struct finding *finding);
+/* As users read it: new/old - 1 in the measure's own unit. */
+double change_of_size(const struct measure *measure, double size);
+
+/* Where one sample was taken. */
+struct sample_place {
+    const struct node *const *nodes; /* one, a pair, a set, or none */
+    size_t node_count;
+    bool is_pair;
+    const struct fabric *fabric;
+    struct crossing crossing; /* for one node by itself, its leaf */
+    const struct node *ends[2];
+};
+
+/* `set` is the nodes of a sample that has a set of them. The place must not be moved. */
+void sample_place_find(struct sample_place *place, const struct cluster *cluster,
+                       const struct fabric *fabric, const struct measure *measure, int64_t subject,
+                       int64_t peer, const struct node *const *set, size_t set_count);
+
+/* How often a sample met the culprit: 0, 1, or 2 for a pair with both ends at fault. */
+int culprit_meetings(const struct culprit *culprit, const struct sample_place *place,
+                     int64_t time_us);
+
+struct member *culprit_member(const struct culprit *culprit, int64_t node); /* or NULL */
+/* Does nothing if it is one already. The members must have come by this call alone. */
+void culprit_add_member(struct culprit *culprit, struct arena *arena, struct member member);
+bool culprits_match(const struct culprit *a, const struct culprit *b);
+size_t culprits_shared_nodes(const struct culprit *a, const struct culprit *b);
+bool culprits_share_node(const struct culprit *a, const struct culprit *b);

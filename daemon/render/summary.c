@@ -1,0 +1,346 @@
+/* An incident in a few sentences: who, how much and since when; what changed; how sure it is. */
+#include "render/summary.h"
+
+#include "base/hostlist.h"
+#include "base/memory.h"
+#include "base/units.h"
+#include "render/defect.h"
+
+#include <string.h>
+#include <time.h>
+
+enum { LONGEST_HOSTLIST = 60 };
+
+struct writer {
+    const struct incident *incident;
+    const struct evidence *evidence;
+    struct arena *arena;
+    struct text text;
+    bool is_plural; /* the subject of the first sentence */
+};
+
+/* In UTC, because it is stored, and read anywhere. */
+static void add_time(struct writer *writer, int64_t time_us)
+{
+    time_t seconds = (time_t)(time_us / SECOND_US);
+    struct tm parts;
+    char when[40];
+    strftime(when, sizeof when, "%Y-%m-%d %H:%M UTC", gmtime_r(&seconds, &parts));
+    text_add(&writer->text, when);
+}
+
+static void add_since(struct writer *writer)
+{
+    const struct incident *incident = writer->incident;
+    bool is_first =
+        !incident->last_good_us && !incident->worsened_us && incident->kind != KIND_HARDWARE;
+    text_add(&writer->text, is_first ? " since first measured, at " : " since ");
+    add_time(writer, MAX(incident->began_us, incident->worsened_us));
+}
+
+static const char *stack_phrase(const char *stack, struct arena *arena)
+{
+    return same(stack, DEFAULT_NAME) ? "The default stack" : arena_printf(arena, "Stack %s", stack);
+}
+
+static void add_culprit(struct writer *writer)
+{
+    const struct incident *incident = writer->incident;
+    const char *nodes = hostlist_fold(&incident->nodes, LONGEST_HOSTLIST, writer->arena);
+    writer->is_plural = incident->scope == SCOPE_GROUP;
+    if (incident->scope == SCOPE_NODE)
+        text_add(&writer->text, incident->culprit);
+    else if (incident->scope == SCOPE_LINK)
+        text_printf(&writer->text, "The link %s", incident->culprit);
+    else if (incident->scope == SCOPE_GROUP && writer->evidence->is_pair)
+        text_printf(&writer->text, "%s and %s, as a pair,", incident->nodes.items[0],
+                    incident->nodes.items[1]);
+    else if (incident->scope == SCOPE_GROUP && writer->evidence->lacks_topology)
+        text_printf(&writer->text, "Paths of about %zu nodes (%s)", incident->nodes.count, nodes);
+    else if (incident->scope == SCOPE_SWITCH)
+        text_printf(&writer->text, "Switch %s (%s)", incident->culprit, nodes);
+    else if (incident->scope == SCOPE_GROUP)
+        text_printf(&writer->text, "%zu nodes (%s)", incident->nodes.count, nodes);
+    else if (incident->scope == SCOPE_STACK)
+        text_add(&writer->text, stack_phrase(incident->culprit, writer->arena));
+    else
+        text_add(&writer->text, "The whole cluster");
+}
+
+static const char *amount(const struct writer *writer, double value)
+{
+    const char *unit = writer->incident->measure.unit;
+    return arena_printf(writer->arena, "%s%s%s", number_label(value).text,
+                        is_empty(unit) || same(unit, "%") ? "" : " ", unit);
+}
+
+/* "15% higher", "3.2x higher", "47% lower". */
+static const char *difference(const struct writer *writer)
+{
+    double change = writer->incident->change;
+    struct label size = change_label(change);
+    return arena_printf(writer->arena, "%s %s", size.text + strspn(size.text, "+-"),
+                        change < 0 ? "lower" : "higher");
+}
+
+/* "pairs", "allgather, shm-on", "pairs on mlx5_1". */
+static const char *setting(const struct writer *writer)
+{
+    const struct measure *measure = &writer->incident->measure;
+    return arena_printf(writer->arena, "%s%s%s%s%s", measure->check,
+                        is_empty(measure->variant) ? "" : ", ", measure->variant,
+                        is_empty(measure->rail) ? "" : " on ", measure->rail);
+}
+
+static const char *quantity(const struct writer *writer)
+{
+    return measure_quantity(&writer->incident->measure, writer->arena);
+}
+
+/* " to other switches", " on half of its paths", " in 4 of 12 jobs". */
+static void add_extent(struct writer *writer)
+{
+    const struct evidence *evidence = writer->evidence;
+    int bad = 0, jobs = 0;
+    for (size_t i = 0; i < evidence->series_count; i++) {
+        jobs += evidence->series[i].time_us >= writer->incident->began_us;
+        bad += evidence->series[i].time_us >= writer->incident->began_us && evidence->series[i].bad;
+    }
+    if (evidence->from_path && writer->incident->scope != SCOPE_LINK)
+        text_add(&writer->text, evidence->lacks_topology                  ? " to other nodes"
+                                : writer->incident->scope == SCOPE_SWITCH ? " to other switches"
+                                : evidence->from_path == PATH_ACROSS
+                                    ? " between switches"
+                                    : " over the top of the fabric");
+    if (writer->incident->kind == KIND_ERRATIC && 4 * bad < 3 * jobs)
+        text_printf(&writer->text, " in %d of %d jobs", bad, jobs);
+    else if (evidence->share < 1)
+        text_printf(&writer->text, " in about %s of the samples",
+                    evidence->share > 0.4 ? "half" : "a quarter");
+}
+
+static void add_slowness(struct writer *writer)
+{
+    const struct evidence *evidence = writer->evidence;
+    text_printf(&writer->text, " %s %s %s", writer->is_plural ? "have" : "has", difference(writer),
+                quantity(writer));
+    add_extent(writer);
+    add_since(writer);
+    text_printf(
+        &writer->text, " (%s%s%s: %s, %s %s).", setting(writer), evidence->group ? ", group " : "",
+        evidence->group ? evidence->group : "", amount(writer, evidence->after),
+        writer->incident->last_good_us ? "was" : "its peers", amount(writer, evidence->before));
+    if (writer->incident->scope == SCOPE_LINK)
+        text_add(&writer->text, " Other pairs of the same nodes are normal.");
+    else if (evidence->from_path && !evidence->lacks_topology)
+        text_add(&writer->text,
+                 writer->incident->scope == SCOPE_SWITCH ? " Paths within it are normal."
+                 : evidence->from_path == PATH_ACROSS    ? " Paths within a switch are normal."
+                                                         : " Shorter paths are normal.");
+}
+
+static void add_other_stacks(struct writer *writer)
+{
+    const struct evidence *evidence = writer->evidence;
+    for (size_t i = 1; i < evidence->launches_count; i++) {
+        const struct evidence_launches *other = &evidence->launches[i];
+        text_printf(&writer->text, " %s %s: %d of %d launches slow, %d failed.",
+                    stack_phrase(other->stack, writer->arena),
+                    evidence->stack_is_alone && 10 * (other->slow + other->failed) <= other->total
+                        ? "is fine"
+                        : "beside it",
+                    other->slow, other->total, other->failed);
+    }
+}
+
+static void add_launches(struct writer *writer)
+{
+    const struct evidence *evidence = writer->evidence;
+    const struct evidence_launches *own = &evidence->launches[0];
+    if (writer->incident->kind == KIND_SETUP)
+        text_printf(&writer->text, " cannot run %s", setting(writer));
+    else
+        text_printf(&writer->text, " %s %s launches of %s", writer->is_plural ? "have" : "has",
+                    writer->incident->kind == KIND_FAILING ? "failing" : "erratic",
+                    setting(writer));
+    add_since(writer);
+    text_printf(&writer->text, ": %d of the last %d failed", own->failed, own->total);
+    if (own->slow > 0)
+        text_printf(&writer->text, ", and %d %s slow, by up to %sx", own->slow,
+                    own->slow == 1 ? "was" : "were", number_label(evidence->worst_launch).text);
+    text_add(&writer->text, ".");
+    if (writer->incident->kind == KIND_SETUP)
+        text_add(&writer->text, " This is a set-up fault, and no node is to blame.");
+    else
+        add_other_stacks(writer);
+}
+
+static void add_contrast(struct writer *writer)
+{
+    const struct evidence_contrast *found = &writer->evidence->contrast;
+    const struct contrast *contrast = found->rule;
+    int nodes = writer->incident->measure.node_count;
+    text_printf(
+        &writer->text, ": %s (%s%s) is %s, against %s for %s", quantity(writer), setting(writer),
+        contrast && contrast->yardstick == AGAINST_ONE_NODE
+            ? arena_printf(writer->arena, ", %d nodes", nodes)
+            : "",
+        amount(writer, writer->evidence->after), amount(writer, found->yardstick), found->against);
+    if (writer->incident->last_good_us)
+        add_since(writer);
+    if (!contrast) {
+        text_add(&writer->text, ".");
+        return;
+    }
+    if (contrast->at_least > 1)
+        text_printf(&writer->text, "; it should be at least %g times as fast.", contrast->at_least);
+    else
+        text_printf(&writer->text, "; that is %s%% of the speed, and %g%% is expected.",
+                    number_label(100 * found->ratio).text, 100 * contrast->at_least);
+    if (found->yardstick < contrast->toy_below_us)
+        text_printf(&writer->text,
+                    " The problem is too small to say anything about scaling: it takes under %s on "
+                    "one node.",
+                    duration_label((int64_t)contrast->toy_below_us).text);
+    else if (!is_empty(contrast->means))
+        text_printf(&writer->text, " %s", contrast->means);
+}
+
+static void add_hardware(struct writer *writer)
+{
+    const struct evidence_hardware *found = &writer->evidence->hardware[0];
+    if (same(found->expected, "ok"))
+        text_printf(&writer->text, "%s is degraded (%s)", found->fact, found->value);
+    else if (same(found->expected, "no errors"))
+        text_printf(&writer->text, "%s is %s", found->fact, found->value);
+    else
+        text_printf(&writer->text, "%s is %s, not %s,", found->fact, found->value, found->expected);
+}
+
+static void add_finding(struct writer *writer)
+{
+    const struct evidence *evidence = writer->evidence;
+    enum incident_kind kind = writer->incident->kind;
+    if (evidence->defect)
+        text_printf(&writer->text, "%s%s", defect_sentence(evidence->defect, writer->arena),
+                    kind == KIND_HARDWARE ? "" : " ");
+    if (evidence->defect && kind == KIND_HARDWARE)
+        return;
+    if (evidence->defect && writer->incident->scope == SCOPE_LINK) {
+        text_add(&writer->text, "Pairs that may cross it");
+        writer->is_plural = true;
+    } else {
+        add_culprit(writer);
+    }
+    if (evidence->launches_count > 0 &&
+        (evidence->is_wide || kind == KIND_SETUP || evidence->share < 1) &&
+        (evidence->is_wide || kind != KIND_ERRATIC)) {
+        add_launches(writer);
+    } else if (kind == KIND_CONTRAST) {
+        add_contrast(writer);
+    } else if (kind == KIND_HARDWARE) {
+        text_add(&writer->text, ": ");
+        add_hardware(writer);
+        add_since(writer);
+        text_add(&writer->text, ".");
+    } else if (kind == KIND_FAILING) {
+        text_printf(&writer->text, " %s %s", writer->is_plural ? "fail" : "fails", setting(writer));
+        add_since(writer);
+        text_add(&writer->text, ".");
+    } else {
+        add_slowness(writer);
+    }
+    if (evidence->failure)
+        text_printf(&writer->text, " The last failure: %s.", evidence->failure);
+    if (!is_empty(evidence->twins) && !evidence->defect)
+        text_printf(&writer->text, " The samples cannot tell it from %s.", evidence->twins);
+    if (evidence->lacks_topology)
+        text_add(&writer->text,
+                 " This looks like a switch, but no topology is known to name it by.");
+}
+
+/* "All 48, and none of the other 208," */
+static void add_recipients(struct writer *writer, const struct cause *cause)
+{
+    size_t affected = writer->incident->nodes.count;
+    if (affected == 1)
+        text_add(&writer->text, " on it");
+    else if ((size_t)cause->affected_with == affected)
+        text_printf(&writer->text, " on all %zu", affected);
+    else
+        text_printf(&writer->text, " on %d of them", cause->affected_with);
+    if (cause->others_with)
+        text_printf(&writer->text, ", and on %d of the other %d", cause->others_with,
+                    cause->others);
+    else
+        text_printf(&writer->text, ", and on none of the other %d", cause->others);
+}
+
+static void add_cause(struct writer *writer)
+{
+    const struct incident *incident = writer->incident;
+    const struct cause *cause = &incident->causes[0];
+    if (writer->evidence->recent_causes == 0) {
+        if ((incident->last_good_us || incident->worsened_us) && incident->kind != KIND_SETUP &&
+            !writer->evidence->defect)
+            text_add(&writer->text, " No recorded change explains it.");
+        return;
+    }
+    if (cause->mark)
+        text_printf(&writer->text, " Just before, \"%s\" was marked", cause->text);
+    else if (cause->from)
+        text_printf(&writer->text, " Just before, %s went from %s to %s", cause->fact, cause->from,
+                    cause->to);
+    else if (starts_with(cause->fact, "path.") && !cause->others)
+        text_printf(&writer->text, " Its messages go by %s %s", cause->to,
+                    same(cause->fact, "path.within_node") ? "within a node" : "between nodes");
+    else
+        text_printf(&writer->text, " Its %s is %s%s", cause->fact, cause->to,
+                    cause->others ? ", unlike its peers'" : "");
+    if (cause->others > 0 && cause->time_us && incident->nodes.count > 0)
+        add_recipients(writer, cause);
+    text_add(&writer->text, ".");
+}
+
+static void add_suspicion(struct writer *writer)
+{
+    const struct incident *incident = writer->incident;
+    text_printf(&writer->text, "%s%s %s in %s. A re-run will tell.",
+                incident->scope == SCOPE_LINK     ? "The link "
+                : incident->scope == SCOPE_SWITCH ? "Switch "
+                                                  : "",
+                incident->culprit, incident->kind == KIND_FAILING ? "failed" : "looked slow",
+                measure_title(&incident->measure, writer->arena));
+}
+
+static void add_incident(struct writer *writer)
+{
+    const struct incident *incident = writer->incident;
+    const struct evidence *evidence = writer->evidence;
+    add_finding(writer);
+    if (incident->kind != KIND_HARDWARE)
+        add_cause(writer);
+    if (incident->kind != KIND_HARDWARE && evidence->hardware_count > 0 && !evidence->defect &&
+        incident->cause_count == 0) {
+        text_printf(&writer->text, " On %s, ", evidence->hardware[0].node);
+        add_hardware(writer);
+        text_add(&writer->text, " as well.");
+    }
+    if (incident->worsened_us) {
+        text_add(&writer->text, " Before that, it had a lesser fault since ");
+        add_time(writer, incident->began_us);
+        text_add(&writer->text, ".");
+    } else if (incident->kind == KIND_SLOW && evidence->reruns > 0) {
+        text_printf(&writer->text, " Confirmed by %d later run%s.", evidence->reruns,
+                    plural((size_t)evidence->reruns));
+    }
+}
+
+void incident_word(struct incident *incident, const struct evidence *evidence, struct arena *arena)
+{
+    struct writer writer = { .incident = incident, .evidence = evidence, .arena = arena };
+    (incident->state == INCIDENT_SUSPECT ? add_suspicion : add_incident)(&writer);
+    incident->summary = text_finish(&writer.text, arena);
+    if (incident->state != INCIDENT_SUSPECT)
+        incident->next = incident_advice(incident, evidence, arena);
+}
