@@ -180,7 +180,7 @@ static uint64_t give_ids(void *record, void *context)
                                        fabric_node(fabric, sample->peer), staged->measure.rail);
     /* A file's `across` does not say at which level. */
     if (sample->path == PATH_UNKNOWN || (sample->path == PATH_ACROSS && path > PATH_ACROSS))
-        sample->path = MIN(path, PATH_ACROSS);
+        sample->path = path;
     return rank_of(sample);
 }
 

@@ -53,7 +53,6 @@ static int find_paths(struct store *store, const struct config *config,
         sample->path =
             fabric_path_class(fabric, fabric_node(fabric, sample->subject),
                               fabric_node(fabric, sample->peer), readings[i].measure.rail);
-        sample->path = MIN(sample->path, PATH_ACROSS);
     }
     return 0;
 }
