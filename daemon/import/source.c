@@ -71,7 +71,7 @@ static int make_copy(int fd, struct source *source, const char *folder, struct p
         return pl_fail(err, "out of memory");
     }
     source->file = temporary_file(folder, err);
-    if (source->file && unpack(packed, source, folder, err) < 0)
+    if (source->file && unpack(packed, source, folder ? folder : "$TMPDIR or /tmp", err) < 0)
         source_close(source);
     gzclose(packed);
     return source->file ? 0 : -1;

@@ -14,7 +14,7 @@ struct source {
     bool is_cut; /* a copy ends with the first line that is too long */
 };
 
-/* The path may be "-". A copy, where one is needed, is made in `folder`. Fails with PL_NOT_FOUND
- * for what can hold no results, and with PL_BAD_INPUT for what cannot be read. */
+/* The path may be "-". A copy, where one is needed, is made in `folder`, which may be NULL. Fails
+ * with PL_NOT_FOUND for what can hold no results, and with PL_BAD_INPUT for what cannot be read. */
 int source_open(const char *path, const char *folder, struct source *source, struct pl_error *err);
 void source_close(struct source *source);

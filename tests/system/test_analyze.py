@@ -24,8 +24,9 @@ def test_a_step_is_reported_with_its_row_and_levels_and_no_state_is_made(site):
     assert not site.state.exists()
 
 
-def test_an_empty_value_is_a_gap_that_counts_as_a_row(site):
-    series = [(time, "" if row % 4 == 0 else value) for row, (time, value) in enumerate(rows())]
+@pytest.mark.parametrize("gap", ["", "NaN", "-nan", "n/a", "#N/A", "NA", "null", "-"])
+def test_a_missing_value_is_a_gap_that_counts_as_a_row(site, gap):
+    series = [(time, gap if row % 4 == 0 else value) for row, (time, value) in enumerate(rows())]
     answer = site.json("analyze", site.write("series.csv", csv(series)))
     assert (answer["rows"], answer["gaps"]) == (120, 30)
     assert [change["index"] for change in answer["changes"]] == [70]
@@ -45,6 +46,22 @@ def test_a_file_as_spreadsheets_save_it_gives_the_same(site, text):
 @pytest.mark.parametrize("count", [0, 1, 5])
 def test_a_series_too_short_for_two_levels_has_no_change(site, count):
     assert site.json("analyze", site.write("series.csv", csv(rows(count, 2))))["changes"] == []
+
+
+@pytest.mark.parametrize("arrange", [list.reverse, random.Random(1).shuffle])
+def test_rows_are_taken_in_order_of_time(site, arrange):
+    series = rows()
+    arrange(series)
+    (change,) = site.json("analyze", "-", input=csv(series))["changes"]
+    assert series[change["index"]][0] == change["time"] == "2024-03-01T01:10:00Z"
+    assert change["change"] == pytest.approx(0.5, rel=0.02)
+
+
+def test_times_that_cannot_be_read_leave_the_rows_in_their_order_and_say_so(site):
+    text = csv([(f"0{9 - row}/01/2024", f"{1 + (row < 4)}.0{row}") for row in range(8)])
+    assert "taken in the file's order" in site.run("analyze", "-", input=text).stdout
+    answer = site.json("analyze", "-", "--dates", "day-first", input=text)
+    assert answer["warning"] is None and answer["changes"][0]["change"] > 0
 
 
 def test_bad_input_is_named_with_its_place(site):

@@ -2,9 +2,11 @@
 
 import datetime
 import gzip
+import itertools
 import os
 import pty
 import random
+import re
 import subprocess
 
 import pytest
@@ -111,6 +113,17 @@ def test_any_pair_and_time_come_back_from_the_path_made_of_them(site):
         expected.add((node, peer, f"{time.isoformat()}Z"))
     load(site, "logs", "--name-pattern", "{date}/*_{node}-{peer}_*.log")
     assert set(cells(site, "node", "peer", "time")) == expected
+
+
+@pytest.mark.parametrize("nodes, seconds_apart, slowness", [(6, 0, 3), (6, 600, 3), (32, 20, 1.3), (32, 20, 1)])
+def test_one_sweep_of_per_pair_logs_names_its_slow_node_and_no_other(site, nodes, seconds_apart, slowness):
+    rng = random.Random(3)
+    for turn, pair in enumerate(itertools.combinations(range(1, nodes + 1), 2)):
+        us = rng.gauss(1.6, 0.02) * (slowness if 3 in pair else 1)
+        path = site.write("logs/cn{:02}_to_cn{:02}_osu_latency.log".format(*pair), latency(us))
+        os.utime(path, (0, 1740000000 + turn * seconds_apart))
+    said = site.run("import", "logs").stdout
+    assert re.findall(r"Stands out .*?: (\S+)", said) == (["cn03"] if slowness > 1 else [])
 
 
 def test_a_wrong_pattern_is_refused_and_missing_nodes_are_told(site):

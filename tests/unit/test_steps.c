@@ -53,12 +53,12 @@ static void shift(size_t first, size_t end, double by)
 /* Returns the number of steps, and sets `last` to the latest, if any. */
 static size_t find(size_t count, struct step *last)
 {
-    struct steps found;
-    assert_int_equal(steps_find(values, count, STEPS_RELATIVE, &found), 0);
+    struct arena *arena = arena_create();
+    struct steps found = steps_find(values, count, arena);
     size_t step_count = found.count;
     if (last)
         *last = step_count ? found.items[step_count - 1] : (struct step){ 0 };
-    steps_release(&found);
+    arena_destroy(arena);
     return step_count;
 }
 
@@ -168,20 +168,6 @@ TEST(gaps_keep_their_index_and_levels_are_medians)
     assert_near(step.after, 20.02, 1e-9);
 }
 
-TEST(logarithms_give_the_steps_of_their_values)
-{
-    fill(200, WILD, 6);
-    scale(120, 200, 1.4);
-    for (size_t i = 0; i < 200; i++)
-        values[i] = log(values[i] / 10);
-    struct steps found;
-    assert_int_equal(steps_find(values, 200, STEPS_ABSOLUTE, &found), 0);
-    assert_int_equal(found.count, 1);
-    assert_int_equal(found.items[0].index, 120);
-    assert_near(found.items[0].after - found.items[0].before, log(1.4), 0.02);
-    steps_release(&found);
-}
-
 TEST(any_values_give_ordered_steps_with_room_for_their_levels)
 {
     const double pool[] = { 0, 1, 1, 2, -1, 1e308, -1e308, 5e-324, 1e-300, NAN, INFINITY };
@@ -192,15 +178,15 @@ TEST(any_values_give_ordered_steps_with_room_for_their_levels)
             values[i] = i > 0 && random_below(&random, 1 + round % 9)
                             ? values[i - 1]
                             : pool[random_below(&random, COUNT_OF(pool))];
-        struct steps found;
-        assert_int_equal(steps_find(values, count, STEPS_RELATIVE, &found), 0);
+        struct arena *arena = arena_create();
+        struct steps found = steps_find(values, count, arena);
         for (size_t i = 0; i < found.count; i++) {
             assert_in_range(found.items[i].index, start + STEPS_MIN_POINTS,
                             count - STEPS_MIN_POINTS);
             assert_true(isfinite(found.items[i].before) && isfinite(found.items[i].after));
             start = found.items[i].index;
         }
-        steps_release(&found);
+        arena_destroy(arena);
     }
 }
 
@@ -216,7 +202,6 @@ int main(void)
         cmocka_unit_test(neither_unit_nor_offset_nor_sign_matters),
         cmocka_unit_test(constant_values_step_only_when_they_stay_moved),
         cmocka_unit_test(gaps_keep_their_index_and_levels_are_medians),
-        cmocka_unit_test(logarithms_give_the_steps_of_their_values),
         cmocka_unit_test(any_values_give_ordered_steps_with_room_for_their_levels),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
