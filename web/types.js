@@ -26,14 +26,16 @@
 /**
  * @typedef {{measure: Measure | null, time: string, names: string[], groups: Text[], switches: Text[],
  *   group: number[], switch: number[], value: Value[], distance: Value[], age_s: Value[],
- *   failed: number[]}} ClusterMap
- * @typedef {{by: string, names: string[], switches: Text[], cells: [number, number, Value, Value][]}} Matrix
+ *   failed: number[], incident: Value[]}} ClusterMap
+ * @typedef {{by: string, since: Text, time: string, names: string[], switches: Text[], samples: number[],
+ *   cells: [number, number, Value, Value][]}} Matrix
  * @typedef {{name: string, group: string, switch: Text, state: string, reason: Text, retired: boolean,
  *   coverage: string, why: Text, last_measured: Text, incidents: number[]}} NodeState
  * @typedef {{fact: string, value: string, since: string, usual: Text, share: Value,
  *   stack: Text, check: Text, variant: Text}} NodeFact
  * @typedef {{name: string, group: string, switch: Text, facts: NodeFact[],
- *   measures: (Measure & {value: Value, peers: Value, distance: Value, last: Text, failed: boolean})[],
+ *   measures: (Measure & {value: Value, peers: Value, distance: Value, last: Text, failed: boolean,
+ *     samples: number, incident: Value})[],
  *   counters: {name: string, delta: number, time: string}[]}} NodeDetail
  */
 
@@ -50,7 +52,7 @@
  * @typedef {{count: number, failed: number, value: Value, distance: Value,
  *   points: [time: string, distance: number][]}} CrossedSide
  * @typedef {{measure: Measure | null, by: Text, since: string, counted_since: string, until: string,
- *   crossed: CrossedSide, within: CrossedSide, sampled: boolean, others: CrossedSide, others_share_nodes: boolean,
+ *   crossed: CrossedSide, within: CrossedSide, others: CrossedSide, others_share_nodes: boolean,
  *   pairs: {node: string, peer: string, time: string, value: Value, expected: Value, distance: Value}[]}} Crossed
  * @typedef {{time: string, since: Text, odd: Oddity[], trunks: [lower: number, upper: number, cables: number][],
  *   switches: {name: string, level: number, nodes: number, rails: string[], samples: number}[]}} SwitchMap

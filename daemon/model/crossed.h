@@ -1,5 +1,6 @@
 /* crossed.h - the pairs that crossed a switch or link, against those that did not. A distance is a
- * value over what was expected of it, less 1. */
+ * value over what was expected of it, less 1; what is expected allows for the faults of other
+ * culprits. */
 #pragma once
 #include "model/measure.h"
 
@@ -32,11 +33,10 @@ struct crossed {
     const struct measure *measure; /* NULL if no pair has been measured */
     /* The component itself; or without routes, the set that a switch is in, and NULL for a link. */
     const char *by;
-    int64_t since_us, until_us;
-    int64_t counted_since_us; /* earlier samples are only among the points */
+    int64_t since_us, until_us; /* the start is later than asked if the samples are too many */
+    int64_t counted_since_us;   /* earlier samples are only among the points */
     struct crossed_figures sides[CROSSED_SIDES];
-    bool others_share_nodes; /* they are pairs of the nodes under it, and not of the rest */
-    bool sampled;
+    bool others_share_nodes;    /* they are pairs of the nodes under it, and not of the rest */
     struct crossed_pair *pairs; /* the worst samples that crossed it */
     size_t pair_count;
 };

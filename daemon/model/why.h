@@ -25,7 +25,7 @@ struct job_fault {
 struct slowest_node {
     const char *name; /* NULL if none can be told */
     const struct measure *measure;
-    double value, expected;
+    double value, expected, distance;
 };
 
 struct why {

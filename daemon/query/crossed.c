@@ -1,14 +1,14 @@
 #include "query/crossed.h"
+#include "base/clock.h"
 #include "base/memory.h"
-#include "query/points.h"
+#include "query/expectations.h"
 #include "stats/robust.h"
-#include "store/fabric.h"
 #include <math.h>
 #include <stdlib.h>
 
 enum {
-    OWN_SAMPLES = 60000,   /* of the nodes under it, of which one in dozens may cross a link */
-    FLEET_SAMPLES = 10000, /* of the rest, for a median */
+    ENOUGH_SAMPLES = 300000, /* past this, no earlier day is read */
+    REST_SAMPLES = 10000,    /* of the other nodes, for a median */
     CHART_POINTS = 120,
     MAX_PAIRS = 200,
 };
@@ -16,9 +16,9 @@ enum {
 struct sorting {
     struct survey *survey;
     struct crossed *crossed;
-    struct fabric_history history;
+    struct expectations expectations;
     enum component_kind kind;
-    const struct node_choice *under;
+    bool *under; /* by index in the cluster */
 
     const struct fabric *fabric; /* the version last asked about, and the component in it */
     int32_t component;
@@ -30,7 +30,8 @@ struct sorting {
 static int choose_component(struct sorting *sorting, const char *name, struct pl_error *err)
 {
     struct survey *survey = sorting->survey;
-    const struct fabric *fabric = fabric_at(&sorting->history, sorting->crossed->until_us);
+    const struct fabric *fabric =
+        fabric_at(&sorting->expectations.fabrics, sorting->crossed->until_us);
     int32_t index = fabric_find(fabric, COMPONENT_SWITCH, name);
     if (index == NO_COMPONENT)
         index = fabric_find(fabric, COMPONENT_LINK, name);
@@ -44,72 +45,106 @@ static int choose_component(struct sorting *sorting, const char *name, struct pl
     sorting->crossed->by = own->name;
     sorting->kind = own->kind;
 
-    struct node_choice *under = arena_new(survey->arena, struct node_choice, 1);
-    under->has = arena_new(survey->arena, bool, survey->cluster.count);
-    for (size_t i = 0; i < own->nodes.count; i++) {
-        under->has[own->nodes.items[i]] = true;
-        *arena_push(survey->arena, under->items, under->count) =
-            &survey->cluster.nodes[own->nodes.items[i]];
-    }
-    sorting->under = under;
+    sorting->under = arena_new(survey->arena, bool, survey->cluster.count);
+    for (size_t i = 0; i < own->nodes.count; i++)
+        sorting->under[own->nodes.items[i]] = true;
     return 0;
 }
 
-static bool crosses(struct sorting *sorting, const struct point *point, const int32_t ends[2])
+static bool crosses(struct sorting *sorting, const struct sample_place *place)
 {
-    const struct measure *measure = sorting->crossed->measure;
-    const struct fabric *fabric = fabric_at(&sorting->history, point->time_us);
-    if (fabric != sorting->fabric)
-        sorting->component = fabric_find(fabric, sorting->kind, sorting->crossed->by);
-    sorting->fabric = fabric;
+    if (place->fabric != sorting->fabric)
+        sorting->component = fabric_find(place->fabric, sorting->kind, sorting->crossed->by);
+    sorting->fabric = place->fabric;
     if (sorting->component == NO_COMPONENT)
         return false;
 
-    struct crossing crossing;
-    fabric_path(fabric, ends[0], ends[1], measure->rail,
-                measure->better == BETTER_HIGHER ? ONE_WAY : BOTH_WAYS, &crossing);
-    const struct component *own = fabric_component(fabric, sorting->component);
+    const struct component *own = fabric_component(place->fabric, sorting->component);
     for (size_t i = 0; i < 2 && own->kind == COMPONENT_LINK && own->level == 0; i++)
-        if (own->ends[0] == crossing.rails[i] || own->ends[0] == ends[i])
+        if (own->ends[0] == place->crossing.rails[i] ||
+            own->ends[0] == place->ends[i] - sorting->survey->cluster.nodes)
             return true;
-    for (size_t i = 0; i < crossing.count; i++)
-        if (crossing.components[i] == sorting->component)
+    for (size_t i = 0; i < place->crossing.count; i++)
+        if (place->crossing.components[i] == sorting->component)
             return true;
     return false;
 }
 
-/* Reads the samples of the nodes under it, or else those of the rest. */
-static int sort_samples(struct sorting *sorting, bool of_own, struct pl_error *err)
+/* What other culprits add to the sample's slowness. NAN if that cannot be said, as when a fault
+ * comes and goes. */
+static double size_of_other_faults(const struct sorting *sorting, const struct sample_place *place,
+                                   int64_t time_us)
+{
+    const struct findings *findings = &sorting->expectations.findings;
+    double size = 0;
+    for (size_t i = 0; i < findings->count; i++) {
+        const struct finding *finding = findings->items[i];
+        if (!same(finding->culprit.name, sorting->crossed->by) &&
+            finding_explains(finding, place, time_us))
+            size += finding->kind == KIND_SLOW ? finding->size : NAN;
+    }
+    return size;
+}
+
+/* Takes the pairs with an end under it, or else a spread of the rest. */
+static void sort_samples(struct sorting *sorting, const struct points *points, bool of_own)
 {
     const struct cluster *cluster = &sorting->survey->cluster;
-    const struct crossed *crossed = sorting->crossed;
-    struct extent extent = { .since_us = crossed->since_us,
-                             .until_us = crossed->until_us,
-                             .nodes = of_own ? sorting->under : NULL,
-                             .every_day = true };
-    struct points points = { 0 };
-    int status = points_read(sorting->survey, crossed->measure, &extent,
-                             of_own ? OWN_SAMPLES : FLEET_SAMPLES, &points, err);
-    points_sort_by_time(&points);
-    for (const struct point *point = points.items; point < points.items + points.count; point++) {
+    size_t stride = of_own ? 1 : points->count / REST_SAMPLES + 1;
+    for (size_t i = 0; i < points->count; i += stride) {
+        const struct point *point = &points->items[i];
         const struct node *a = cluster_node(cluster, point->subject);
         const struct node *b = cluster_node(cluster, point->peer);
         if (!a || !b || (isnan(point->value) && point->outcome == OUTCOME_OK))
             continue;
-        const int32_t ends[] = { (int32_t)(a - cluster->nodes), (int32_t)(b - cluster->nodes) };
-        int under = sorting->under->has[ends[0]] + sorting->under->has[ends[1]];
-        if (!of_own && under)
+        int under = sorting->under[a - cluster->nodes] + sorting->under[b - cluster->nodes];
+        if (of_own != (under > 0))
             continue;
-        enum crossed_side side = !of_own || !crosses(sorting, point, ends)         ? SIDE_OTHERS
-                                 : under == 2 && sorting->kind == COMPONENT_SWITCH ? SIDE_WITHIN
-                                                                                   : SIDE_CROSSED;
-        double expected = NAN;
+        struct sample_place place;
+        expectations_place(&sorting->expectations, point, &place);
+        enum crossed_side side = SIDE_OTHERS;
+        if (of_own && crosses(sorting, &place))
+            side = under == 2 && sorting->kind == COMPONENT_SWITCH ? SIDE_WITHIN : SIDE_CROSSED;
+        double size = size_of_other_faults(sorting, &place, point->time_us);
+        if (isnan(size))
+            continue;
+        double expected = expected_value(&sorting->expectations, point, &place) *
+                          (1 + change_of_size(sorting->crossed->measure, size));
         *array_push(sorting->samples[side], sorting->counts[side]) =
             (struct crossed_pair){ a->name,      b->name,  point->time_us,
                                    point->value, expected, point->value / expected - 1 };
     }
+}
+
+/* Reads every node's samples, for those read by node have lost their direction. */
+static int read_samples(struct sorting *sorting, struct pl_error *err)
+{
+    struct crossed *crossed = sorting->crossed;
+    struct extent extent = { .since_us = crossed->since_us, .until_us = crossed->until_us };
+    struct points points = { 0 };
+    if (expectations_choose(&sorting->expectations, crossed->measure, crossed->until_us, err) < 0 ||
+        expectations_find_faults(&sorting->expectations, crossed->since_us, crossed->until_us,
+                                 err) < 0)
+        return -1;
+    sorting->survey->sampled = false;
+    int status =
+        points_read_days(sorting->survey, crossed->measure, &extent, ENOUGH_SAMPLES, &points, err);
+    /* The last day that was read is the earliest. */
+    if (sorting->survey->sampled)
+        crossed->since_us = points.items[points.count - 1].time_us / DAY_US * DAY_US;
+    crossed->counted_since_us = MAX(crossed->counted_since_us, crossed->since_us);
+    sort_samples(sorting, &points, true);
+    crossed->others_share_nodes = sorting->counts[SIDE_OTHERS] > 0;
+    if (!crossed->others_share_nodes)
+        sort_samples(sorting, &points, false);
     points_free(&points);
     return status;
+}
+
+static int earlier_first(const void *left, const void *right)
+{
+    return COMPARE(((const struct crossed_pair *)left)->time_us,
+                   ((const struct crossed_pair *)right)->time_us);
 }
 
 static double median_of(const struct crossed_pair *samples, size_t count, bool of_distances)
@@ -144,6 +179,7 @@ static void summarise(struct sorting *sorting, enum crossed_side side)
 {
     struct crossed_figures *figures = &sorting->crossed->sides[side];
     struct crossed_pair *samples = sorting->samples[side];
+    array_sort(samples, sorting->counts[side], sizeof *samples, earlier_first);
     add_points(sorting, side);
     for (size_t i = 0; i < sorting->counts[side]; i++)
         if (samples[i].time_us >= sorting->crossed->counted_since_us) {
@@ -182,21 +218,15 @@ int crossed_find(struct survey *survey, const char *name, struct crossed *crosse
                  struct pl_error *err)
 {
     struct sorting sorting = { .survey = survey, .crossed = crossed };
-    if (survey_cluster(survey, err) < 0 ||
-        store_fabric_history(survey->store, survey->config, &survey->cluster, crossed->since_us,
-                             crossed->until_us, survey->arena, &sorting.history, err) < 0 ||
+    if (expectations_open(survey, crossed->since_us, crossed->until_us, &sorting.expectations,
+                          err) < 0 ||
         choose_component(&sorting, name, err) < 0)
         return -1;
-
-    bool has_samples = crossed->by && crossed->measure && sorting.under->count;
-    int status = has_samples ? sort_samples(&sorting, true, err) : 0;
-    crossed->sampled = survey->sampled;
-    crossed->others_share_nodes = sorting.counts[SIDE_OTHERS] > 0;
-    if (status == 0 && has_samples && !crossed->others_share_nodes)
-        status = sort_samples(&sorting, false, err);
+    int status = crossed->by && crossed->measure ? read_samples(&sorting, err) : 0;
     for (enum crossed_side side = 0; side < (int)CROSSED_SIDES; side++)
         summarise(&sorting, side);
     list_pairs(&sorting);
+    expectations_close(&sorting.expectations);
     for (size_t side = 0; side < CROSSED_SIDES; side++)
         free(sorting.samples[side]);
     return status;

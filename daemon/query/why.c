@@ -7,10 +7,11 @@
 #include "query/change_log.h"
 #include "query/headlines.h"
 #include "query/incidents.h"
-#include "query/points.h"
+#include "query/standings.h"
 #include "query/user_jobs.h"
 #include "store/fabric.h"
 #include "store/nodes.h"
+#include <math.h>
 
 /* A node cannot be measured while a job has it, so samples near the job's end must speak for it.
  * Faults seldom heal alone, so a later sample says more than an earlier one, and two that enclose
@@ -291,6 +292,41 @@ static void sort_out_nodes(const struct inquiry *inquiry)
         why->verdict = why->cleared.count == why->nodes.count ? WHY_CLEARED : WHY_NOT_MEASURED;
 }
 
+/* In the headline measures, as the nodes stood when the job ended. */
+static int find_slowest(struct survey *survey, struct why *why, struct pl_error *err)
+{
+    struct node_choice nodes = { .has = arena_new(survey->arena, bool, survey->cluster.count) };
+    for (size_t i = 0; i < why->nodes.count; i++) {
+        const struct node *node = cluster_node_named(&survey->cluster, why->nodes.items[i]);
+        if (node) {
+            nodes.has[node - survey->cluster.nodes] = true;
+            *arena_push(survey->arena, nodes.items, nodes.count) = node;
+        }
+    }
+    struct topics topics;
+    struct expectations expectations;
+    if (survey_topics(survey, &(struct filter){ .bytes = NO_BYTES }, &topics, err) < 0 ||
+        standings_open(survey, why->until_us, &expectations, err) < 0)
+        return -1;
+    struct topics headlines = headlines_of(&topics, survey->arena);
+    struct node_standing *standings = NULL;
+    double worst = 0;
+    for (size_t h = 0; h < headlines.count; h++) {
+        const struct measure *measure = headlines.items[h].measure;
+        if (standings_at(&expectations, measure, why->until_us, &nodes, &standings, err) < 0)
+            return -1;
+        for (size_t i = 0; i < nodes.count && measure->better != BETTER_NEITHER; i++) {
+            const struct node_standing *own = &standings[nodes.items[i] - survey->cluster.nodes];
+            double size = log1p(own->distance) * (measure->better == BETTER_HIGHER ? -1 : 1);
+            if (size > worst)
+                why->slowest = (struct slowest_node){ nodes.items[i]->name, measure, own->value,
+                                                      own->expected, own->distance };
+            worst = fmax(worst, size);
+        }
+    }
+    return 0;
+}
+
 static int inquire(struct survey *survey, const struct user_jobs *parts, struct why *why,
                    struct pl_error *err)
 {
@@ -301,7 +337,7 @@ static int inquire(struct survey *survey, const struct user_jobs *parts, struct 
                               .until_us = why->until_us };
     int status = -1;
     if (survey_cluster(survey, err) < 0 || find_faults(&inquiry, err) < 0 ||
-        find_samples(&inquiry, err) < 0 ||
+        find_samples(&inquiry, err) < 0 || find_slowest(survey, why, err) < 0 ||
         change_log_read(survey, &changes, MAX_CHANGES, &why->changes, err) < 0)
         goto out;
     sort_out_nodes(&inquiry);

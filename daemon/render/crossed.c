@@ -23,7 +23,6 @@ void json_put_crossed(json_t *object, const struct crossed *crossed)
     for (size_t side = 0; side < CROSSED_SIDES; side++)
         put_side(json_put_object(object, side_keys[side]), &crossed->sides[side]);
     json_put(object, "others_share_nodes", json_boolean(crossed->others_share_nodes));
-    json_put(object, "sampled", json_boolean(crossed->sampled));
     json_t *pairs = json_put_array(object, "pairs");
     for (const struct crossed_pair *pair = crossed->pairs;
          pair < crossed->pairs + crossed->pair_count; pair++)

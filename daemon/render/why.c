@@ -63,7 +63,7 @@ static json_t *json_slowest(const struct slowest_node *slowest)
     json_put(object, "measure", json_topic(slowest->measure));
     json_put(object, "value", json_measured(slowest->value));
     json_put(object, "expected", json_measured(slowest->expected));
-    json_put(object, "distance", json_measured(slowest->value / slowest->expected - 1));
+    json_put(object, "distance", json_measured(slowest->distance));
     return object;
 }
 
@@ -157,7 +157,7 @@ static void print_nodes(const struct why *why, struct terminal *terminal)
                                 measure_quantity(slowest->measure, arena),
                                 number_label(slowest->value).text, slowest->measure->unit,
                                 number_label(slowest->expected).text,
-                                change_label(slowest->value / slowest->expected - 1).text));
+                                change_label(slowest->distance).text));
     if (why->cleared.count > 0) {
         const char *from = beside_end(why, why->measured_from_us, arena);
         const char *to = beside_end(why, why->measured_to_us, arena);

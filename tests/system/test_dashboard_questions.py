@@ -9,6 +9,7 @@ from support.site import Site
 
 NODES = [f"n{i}" for i in range(1, 13)]
 BEFORE, AFTER = "2026-03-01T12:00:00Z", "2026-03-03T12:00:00Z"
+HALF_SLOWER = pytest.approx(0.5, abs=0.02)  # the yardstick allows a node a little of its own past
 CONFIGURATION = "cluster: {topology: topology.conf}\ngroups: {odd: {nodes: 'x[1-2]'}}\n"
 
 
@@ -55,7 +56,7 @@ def test_the_map_holds_a_node_against_its_group_on_like_paths(cluster):
     answer = cluster.json("map")
     assert answer["measure"]["check"] == "pairs"
     assert answer["names"] == [*NODES, "x1", "x2"]
-    assert column(answer, "distance") == {**dict.fromkeys(NODES, 0), "n3": 0.5, "x1": None, "x2": None}
+    assert column(answer, "distance") == {**dict.fromkeys(NODES, 0), "n3": HALF_SLOWER, "x1": None, "x2": None}
     assert answer["switches"][column(answer, "switch")["n7"]] == "s2"
     assert answer["groups"][column(answer, "group")["x1"]] == "odd"
 
@@ -96,7 +97,8 @@ def test_a_node_differs_only_where_its_group_agrees(cluster):
             if fact["usual"] not in (None, fact["value"])] == [("firmware", "1.0")]
     assert {fact["variant"]: fact["value"] for fact in node["facts"] if fact["fact"] == "path"} == {
         None: "shm", "shm-on": "shm", "shm-off": "tcp"}
-    assert {measure["check"]: measure["distance"] for measure in node["measures"]} == {"pairs": 0.5, "allgather": 0}
+    assert {measure["check"]: measure["distance"] for measure in node["measures"]} == {
+        "pairs": HALF_SLOWER, "allgather": 0}
     assert "no node is called n99" in cluster.refuses("node", "n99")
 
 

@@ -1,4 +1,4 @@
-// How a node or a pair is painted by its distance from its peers. Shapes repeat what colours say.
+// How a node or a pair is painted by its distance from what was expected. Shapes repeat what colours say.
 
 import { harm } from "../lib/measures.js";
 import { createCanvas, legend, themed } from "./figure.js";
@@ -17,13 +17,13 @@ import { createCanvas, legend, themed } from "./figure.js";
 /** @type {Record<string, Look>} */
 export const LOOKS = {
   better: { label: "10% better", fill: "heat-better" },
-  usual: { label: "like peers", fill: "heat-0" },
+  usual: { label: "as expected", fill: "heat-0" },
   slight: { label: "5% worse", fill: "heat-1", dot: 0.08 },
   clear: { label: "10%", fill: "heat-2", dot: 0.14 },
   bad: { label: "25%", fill: "heat-3", dot: 0.2 },
   gross: { label: "2×", fill: "heat-4", dot: 0.28 },
   failed: { label: "failed", fill: "heat-4", lines: "cross" },
-  peerless: { label: "too few peers", fill: "edge" },
+  unjudged: { label: "nothing is expected yet", fill: "edge" },
   stale: { label: "stale", lines: "slash" },
   unmeasured: { label: "not measured" },
   accepted: { label: "accepted", fill: "accent", corner: "top" },
@@ -32,7 +32,7 @@ export const LOOKS = {
 
 /** @param {number | null} distance @param {Measure} measure */
 export function lookOf(distance, measure) {
-  if (distance == null) return LOOKS.peerless;
+  if (distance == null) return LOOKS.unjudged;
   const worse = harm(distance, measure);
   if (worse >= 1) return LOOKS.gross;
   if (worse >= 0.25) return LOOKS.bad;

@@ -55,10 +55,11 @@ function drawAxes(context, { names, switches, by }, pitch) {
  */
 export function pairMatrix(matrix, measure, href) {
   const { names } = matrix;
-  const pairs = matrix.cells.flatMap(([i, j, value, distance]) => {
+  const pairs = matrix.cells.flatMap(([i, j, value, distance], index) => {
     const pair = {
       value,
       distance,
+      samples: matrix.samples[index],
       look: value == null ? LOOKS.failed : lookOf(distance, measure),
     };
     return [{ ...pair, row: i, column: j }, ...(i === j ? [] : [{ ...pair, row: j, column: i }])];
@@ -86,10 +87,11 @@ export function pairMatrix(matrix, measure, href) {
     withCursor(frame, canvas, {
       cells,
       size,
-      describe: ({ pair: { row, column, value, distance } }) => [
+      describe: ({ pair: { row, column, value, distance, samples } }) => [
         el("strong", {}, `${names[row]} and ${names[column]}`),
         value == null ? "most of its launches failed" : quantity(value, measure.unit),
-        distance != null && `${change(distance)} from pairs on like paths`,
+        distance != null && `${change(distance)} from expected`,
+        count(samples, "sample"),
       ],
       href: ({ pair }) => href(pair.row, pair.column),
     });

@@ -22,6 +22,7 @@ import { LOOKS, cellPainter, heatLegend, lookOf } from "./heat.js";
  * @property {number | null} value
  * @property {number | null} distance
  * @property {number | null} age_s
+ * @property {number | null} incident
  * @property {Look} look
  * @property {Silence} [silence]
  * @property {Incident} [accepted]
@@ -48,7 +49,7 @@ export function nodesOfMap(map, coverage, { silences, accepted }) {
   function look(i) {
     const age_s = map.age_s[i];
     if (age_s == null || !map.measure) return LOOKS.unmeasured;
-    if (age_s > staleAfter_s) return LOOKS.stale;
+    if (age_s > staleAfter_s && !map.incident[i]) return LOOKS.stale;
     return map.failed[i] ? LOOKS.failed : lookOf(map.distance[i], map.measure);
   }
   return map.names.map((name, i) => ({
@@ -58,6 +59,7 @@ export function nodesOfMap(map, coverage, { silences, accepted }) {
     value: map.value[i],
     distance: map.distance[i],
     age_s: map.age_s[i],
+    incident: map.incident[i],
     look: look(i),
     silence: silenceOf(name),
     accepted: acceptedOf.get(name)?.[0],
@@ -145,13 +147,14 @@ function tagsOf({ accepted, silence }) {
 
 /** @param {MapNode} node @param {string | null | undefined} unit */
 function describe(node, unit) {
-  const distance = node.distance == null ? "" : `, ${change(node.distance)} from its peers`;
+  const distance = node.distance == null ? "" : `, ${change(node.distance)} from expected`;
   const special = [LOOKS.failed, LOOKS.stale, LOOKS.unmeasured].includes(node.look);
   return [
     el("strong", {}, node.name),
     [node.switch, node.group].filter(Boolean).join(" · "),
     node.value != null && quantity(node.value, unit) + distance,
     special && node.look.label,
+    node.incident && `the figures of incident ${node.incident}`,
     node.age_s != null && `measured ${duration(node.age_s)} earlier`,
     node.accepted && `its level was accepted in incident ${node.accepted.id}`,
     node.silence && ["silenced until ", when(node.silence.until), ` by ${node.silence.who}`],

@@ -150,11 +150,7 @@ export function crossedCard({ component, crossed }, flags, controls) {
       null,
       empty("No routes are known, and so neither is which pairs crossed this link."),
     );
-  const covered = dotted(
-    measureName(measure),
-    stretch([seconds(counted_since), seconds(until)]),
-    crossed.sampled && "an even spread of the samples",
-  );
+  const covered = dotted(measureName(measure), stretch([seconds(counted_since), seconds(until)]));
   return card(
     title,
     covered,
@@ -162,7 +158,12 @@ export function crossedCard({ component, crossed }, flags, controls) {
     by !== component.name &&
       el("p", "muted", `No routes are known, so these crossed any of ${by}.`),
     crossed.pairs.length
-      ? [sidesTable(crossed), ...sidesChart(crossed, flags), ...pairsTable(crossed)]
+      ? [
+          sidesTable(crossed),
+          ...sidesChart(crossed, flags),
+          ...pairsTable(crossed),
+          el("p", "muted small", "What is expected allows for the faults of other culprits."),
+        ]
       : empty("No pair that surely crossed it was measured in this period."),
   );
 }

@@ -1,25 +1,34 @@
 // Where in the cluster a measure is off: node by node, or pair by pair, at any time.
 
 import { get } from "../api.js";
-import { LOOKS } from "../charts/heat.js";
+import { LOOKS, lookOf } from "../charts/heat.js";
 import { pairMatrix } from "../charts/matrix.js";
 import { nodeMap, nodesOfMap } from "../charts/nodemap.js";
-import { el, put } from "../lib/dom.js";
+import { dotted, el, put } from "../lib/dom.js";
 import { change, count, quantity } from "../lib/format.js";
+import { hostlist } from "../lib/hostlist.js";
 import { chooseMeasure, harm, measureName } from "../lib/measures.js";
-import { carried, toItem, toSame, toView } from "../lib/route.js";
+import { carried, toItem, toSame } from "../lib/route.js";
+import { ageSeconds, iso, moment, seconds, stretch, zoneName } from "../lib/time.js";
 import { card, empty, heading, link, table } from "../parts/basics.js";
 import { measurePicker, segments, textParam } from "../parts/controls.js";
-import { nodesLink } from "../parts/events.js";
 import { timeControls } from "../parts/period.js";
 import { portion } from "../parts/portion.js";
 import { loadRemarks } from "../parts/silences.js";
 
 /** @import { MapNode } from "../charts/nodemap.js" */
 /** @import { Route } from "../lib/route.js" */
-/** @import { Matrix, Measure, Status } from "../types.js" */
+/** @import { Listed, Matrix, Measure, Status } from "../types.js" */
 
 const MOST_LISTED = 12;
+const WINDOWS = ["1h", "24h", "7d"];
+
+/** The matrix pools a window that ends with the latest sample.
+ * @param {Route["params"]} params @param {Listed} measure */
+function startOf({ time = "now", window = "24h" }, { last }) {
+  const end_s = Math.min(seconds(time), seconds(last));
+  return iso(end_s - ageSeconds(window)) || window;
+}
 
 /** @param {Route} route @param {Status} status */
 export async function load({ params }, status) {
@@ -30,107 +39,148 @@ export async function load({ params }, status) {
   const measure = chooseMeasure(measures, params.measure);
   const question = { measure: measure?.id, time };
   const [map, matrix, found, remarks] = await Promise.all([
-    pairs ? null : get("map", question),
-    pairs && measure ? get("matrix", { ...question, nodes }) : null,
-    !pairs && nodes ? get("nodes", { nodes }) : null,
+    get("map", question),
+    pairs && measure
+      ? get("matrix", { ...question, since: startOf(params, measure), nodes })
+      : null,
+    nodes ? get("nodes", { nodes }) : null,
     loadRemarks(time),
   ]);
-  return { params, status, measures, measure, pairs, map, matrix, remarks, found: found?.nodes };
+  const names = found?.nodes.map(({ name }) => name);
+  return { params, status, measures, measure, pairs, map, matrix, remarks, names };
 }
+
+/** @param {MapNode} node */
+const isOff = ({ look }) => Boolean(look.dot) || look === LOOKS.failed;
 
 /** The map in words. @param {MapNode[]} nodes @param {Measure} measure */
 function worstCard(nodes, measure) {
   const badness = (/** @type {MapNode} */ node) =>
     node.look === LOOKS.failed ? Number.MAX_VALUE : harm(node.distance ?? 0, measure);
-  const odd = nodes.filter(({ look }) => look.dot || look === LOOKS.failed);
-  const worst = odd.sort((a, b) => badness(b) - badness(a));
-  const compared = nodes.some((node) => node.distance != null);
-  const none = compared
-    ? "No measured node is 5% worse than its peers."
-    : "Too few nodes to compare.";
+  const worst = nodes.filter(isOff).sort((a, b) => badness(b) - badness(a));
+  const none = nodes.some((node) => node.distance != null)
+    ? "No measured node is 5% worse than expected."
+    : "Too little has been measured to know what to expect.";
+  const kept = { ...carried(), measure: measure.id };
   const list = portion("nodes", worst, MOST_LISTED, (rows) =>
-    table("Nodes furthest from their peers", rows, [
-      {
-        title: "Node",
-        cell: ({ name }) => link(toItem("node", name, { ...carried(), measure: measure.id }), name),
-      },
-      { title: "Switch", cell: (node) => node.switch, optional: true },
+    table("Nodes furthest from what was expected", rows, [
+      { title: "Node", cell: ({ name }) => link(toItem("node", name, kept), name), style: "long" },
       { title: "Value", cell: (node) => quantity(node.value, measure.unit), style: "number" },
       {
-        title: "From peers",
+        title: "From expected",
         cell: (node) => (node.look === LOOKS.failed ? "failed" : change(node.distance)),
+        style: "number",
+      },
+      {
+        title: "Incident",
+        cell: ({ incident }) => incident && link(toItem("incident", incident), `#${incident}`),
+        style: "number",
+        optional: true,
+      },
+    ]),
+  );
+  const tally = worst.length > 0 && count(worst.length, "node");
+  return card("Worse than expected", tally, worst.length ? list : empty(none));
+}
+
+/** Where a cell leads: to the end that is at fault if just one is, or else to the way between.
+ * @param {Matrix} matrix @param {MapNode[]} nodes @param {Measure} measure */
+function cellAddresses({ by, names }, nodes, measure) {
+  const off = new Set(nodes.filter(isOff).map(({ name }) => name));
+  const kept = { ...carried(), measure: measure.id };
+  /** @param {number} row @param {number} column */
+  return (row, column) => {
+    const ends = [names[row], names[column]];
+    if (by === "block") return toSame({ nodes: ends.join(",") });
+    if (by === "switch") {
+      const under = nodes.filter((node) => ends.includes(node.switch) || ends.includes(node.name));
+      return toSame({ nodes: hostlist(under.map(({ name }) => name)) });
+    }
+    const blamed = ends.filter((name) => off.has(name));
+    return blamed.length === 1
+      ? toItem("node", blamed[0], kept)
+      : toItem("pair", ends.join(","), kept);
+  };
+}
+
+/** @typedef {ReturnType<typeof cellAddresses>} Addresses */
+
+/** @param {Matrix} matrix @param {Measure} measure @param {Addresses} href */
+function matrixCard(matrix, measure, href) {
+  const { by, cells, since, time } = matrix;
+  const reading =
+    by === "node"
+      ? "A bad node is a cross, and a bad switch a band."
+      : `Each cell sums up two ${by === "switch" ? "switches" : "blocks of nodes"}; click one for their nodes.`;
+  return card(
+    measureName(measure),
+    since && `Samples of ${stretch([seconds(since), seconds(time)])}`,
+    cells.length
+      ? [
+          ...pairMatrix(matrix, measure, href),
+          el("p", "muted small", `${reading} Blank pairs were not measured.`),
+        ]
+      : empty("No pairs were measured in this window."),
+  );
+}
+
+/** Those that were bad more than once: one wild run says nothing of a pair.
+ * @param {Matrix} matrix @param {Measure} measure @param {Addresses} href */
+function worstPairsCard({ names, cells, samples }, measure, href) {
+  const badness = (/** @type {Matrix["cells"][number]} */ cell) =>
+    cell[2] == null ? Number.MAX_VALUE : harm(cell[3] ?? 0, measure);
+  const worst = cells
+    .filter(
+      ([, , value, distance], i) =>
+        samples[i] > 2 && (value == null || lookOf(distance, measure).dot),
+    )
+    .sort((a, b) => badness(b) - badness(a));
+  const list = portion("pairs", worst, MOST_LISTED, (rows) =>
+    table("Pairs furthest from what was expected", rows, [
+      {
+        title: "Between",
+        cell: ([i, j]) => link(href(i, j), `${names[i]} and ${names[j]}`),
+        style: "long",
+      },
+      {
+        title: "From expected",
+        cell: ([, , value, distance]) => (value == null ? "failed" : change(distance)),
         style: "number",
       },
     ]),
   );
-  return card(
-    "Worse than their peers",
-    odd.length > 0 && count(odd.length, "node"),
-    worst.length ? list : empty(none),
-  );
+  return worst.length > 0 && card("Worst pairs", "in most of three or more samples", list);
 }
 
-/** @param {Matrix} matrix @param {Measure} measure */
-function matrixCard(matrix, measure) {
-  const { by, names, cells } = matrix;
-  /** @param {number} row @param {number} column */
-  function href(row, column) {
-    if (by === "node") return toItem("node", names[row], { measure: measure.id });
-    if (by === "block") return toSame({ nodes: `${names[row]},${names[column]}` });
-    return toView("nodes", { switch: names[row] });
-  }
-  const reading =
-    by === "node"
-      ? "A bad node is a cross, and a bad switch a band."
-      : `Each cell sums up two ${by === "switch" ? "switches" : "blocks of nodes"}.`;
-  return card(
-    measureName(measure),
-    `${reading} Blank pairs were not measured.`,
-    cells.length ? pairMatrix(matrix, measure, href) : empty("No pairs were measured by then."),
-  );
+/** @typedef {Awaited<ReturnType<typeof load>>} Data */
+
+/** @param {Data} data @param {MapNode[]} nodes */
+function nodesCard({ measure, pairs, map, names }, nodes) {
+  const found = names && new Set(names);
+  const picture =
+    nodes.length && !pairs
+      ? nodeMap(nodes, { measure, height: nodes.length > 1000 ? 900 : 560, found })
+      : empty(pairs ? "No pairs of nodes have been measured yet." : "No nodes are known yet.");
+  const covered = `latest samples before ${moment(seconds(map.time))} ${zoneName()}`;
+  const title = measure ? measureName(measure) : "Nothing to show yet";
+  return card(title, measure && dotted(count(nodes.length, "node"), covered), picture);
 }
 
-/** The matrix in words. @param {Matrix} matrix @param {Measure} measure */
-function worstPairsCard({ by, names, cells }, measure) {
-  const badness = (/** @type {Matrix["cells"][number]} */ cell) =>
-    cell[2] == null ? Number.MAX_VALUE : harm(cell[3] ?? 0, measure);
-  const worst = [...cells].sort((a, b) => badness(b) - badness(a)).slice(0, MOST_LISTED);
-  const end = (/** @type {number} */ line) =>
-    el("span", "nowrap", by === "switch" ? names[line] : nodesLink(names[line]));
-  const list = table("Pairs furthest from their like", worst, [
-    {
-      title: "Between",
-      cell: ([i, j]) => [end(i), " and ", end(j)],
-    },
-    { title: "Value", cell: ([, , value]) => quantity(value, measure.unit), style: "number" },
-    {
-      title: "From like paths",
-      cell: ([, , value, distance]) => (value == null ? "failed" : change(distance)),
-      style: "number",
-    },
-  ]);
-  return cells.length > 0 && card("Worst pairs", "a single wild run shows here too", list);
-}
-
-/** @param {HTMLElement} root @param {Awaited<ReturnType<typeof load>>} data */
-export function render(
-  root,
-  { params, status, measures, measure, pairs, map, matrix, found, remarks },
-) {
-  const nodes = map ? nodesOfMap(map, status.coverage, remarks) : [];
-  const names = found && new Set(found.map((node) => node.name));
-  const picture = nodes.length
-    ? nodeMap(nodes, { measure, height: nodes.length > 1000 ? 900 : 560, found: names })
-    : empty(pairs ? "No pairs of nodes have been measured yet." : "No nodes are known yet.");
-  const nodesCard = card(
-    measure ? measureName(measure) : "Nothing to show yet",
-    map && `${count(nodes.length, "node")}, each against its group on like paths`,
-    picture,
-  );
+/** @param {HTMLElement} root @param {Data} data */
+export function render(root, data) {
+  const { params, status, measures, measure, pairs, map, matrix, remarks, names } = data;
+  const nodes = nodesOfMap(map, status.coverage, remarks);
+  const asked = new Set(names);
+  const listed = pairs && names ? nodes.filter(({ name }) => asked.has(name)) : nodes;
+  const href = matrix && measure && cellAddresses(matrix, nodes, measure);
   const modes = segments("Show", [
-    ["Nodes", { show: null }, !pairs],
+    ["Nodes", { show: null, window: null }, !pairs],
     ["Pairs", { show: "pairs", measure: measure?.paired ? measure.id : null }, pairs],
   ]);
+  const windows = segments(
+    "Window",
+    WINDOWS.map((window) => [window, { window }, window === (params.window ?? "24h")]),
+  );
   put(
     root,
     heading(pairs ? "Pair matrix" : "Cluster map", null, modes),
@@ -140,10 +190,19 @@ export function render(
         "controls",
         measurePicker(measures, measure),
         textParam(pairs ? "Only nodes" : "Highlight nodes", "nodes", params.nodes, "cn[001-016]"),
+        pairs && windows,
         timeControls(params, measure.first),
       ),
-    matrix && measure
-      ? el("div", "columns", matrixCard(matrix, measure), worstPairsCard(matrix, measure))
-      : el("div", "columns", nodesCard, measure && worstCard(nodes, measure)),
+    el(
+      "div",
+      "columns",
+      href ? matrixCard(matrix, measure, href) : nodesCard(data, nodes),
+      el(
+        "div",
+        "stack",
+        measure && worstCard(listed, measure),
+        href && worstPairsCard(matrix, measure, href),
+      ),
+    ),
   );
 }

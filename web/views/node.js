@@ -1,4 +1,4 @@
-// One node: its history against its peers, how it differs from its group, its rails and its jobs.
+// One node: its history beside its group's, how it differs from its group, its rails and its jobs.
 
 import { get } from "../api.js";
 import { pen } from "../charts/figure.js";
@@ -18,7 +18,7 @@ import {
   quantityName,
 } from "../lib/measures.js";
 import { carried, toItem, toSame, toView } from "../lib/route.js";
-import { ago, stretch, when } from "../lib/time.js";
+import { ago, endSeconds, moment, stretch, when } from "../lib/time.js";
 import { markButton, runButton, silenceButton, verifyButton } from "../parts/actions.js";
 import { badge, card, empty, heading, link, stateBadge, table } from "../parts/basics.js";
 import { measurePicker } from "../parts/controls.js";
@@ -134,18 +134,23 @@ function measureTable(check, measures) {
     { title: "Setting", cell: (m) => distinction(m, measures, SETTINGS), optional: true },
     { title: "Value", cell: (m) => quantity(m.value, m.unit), style: "number" },
     {
-      title: "Peers",
+      title: "Expected",
       cell: (m) => m.peers != null && quantity(m.peers, m.unit),
       style: "number wide-only",
       optional: true,
     },
-    { title: "From peers", cell: distance, style: "number", optional: true },
+    { title: "From expected", cell: distance, style: "number", optional: true },
+    {
+      title: "Incident",
+      cell: (m) => m.incident && link(toItem("incident", m.incident), `#${m.incident}`),
+      optional: true,
+    },
     { title: "Measured", cell: (m) => ago(m.last), style: "number wide-only" },
   ]);
 }
 
 /** A section for each check, open where there is something to see. @param {Data} data */
-function measuresCard({ node: { measures }, measure: charted }) {
+function measuresCard({ params, node: { measures }, measure: charted }) {
   const checks = groupBy([...measures].sort(measureOrder), ({ check }) => check);
   const sections = [...checks].map(([check, members]) => {
     const open = measures.length <= FEW_MEASURES || check === charted?.check || members.some(isOff);
@@ -157,7 +162,11 @@ function measuresCard({ node: { measures }, measure: charted }) {
       measureTable(check, members),
     );
   });
-  const aside = "median of the last 5 samples";
+  const time = params.time ?? params.until;
+  const aside = dotted(
+    "the middle of its latest samples, or the figures of its incident",
+    time && ["as of ", moment(endSeconds(time))],
+  );
   return sections.length > 0 && card("Latest values", aside, el("div", {}, sections));
 }
 

@@ -1,0 +1,38 @@
+/* expectations.h - the judge's yardstick, for those who show samples: what one should have been. */
+#pragma once
+#include "model/finding.h"
+#include "query/points.h"
+
+/* Starts as { 0 }. */
+struct expectations {
+    struct survey *survey;
+    struct fabric_history fabrics;
+
+    const struct measure *measure; /* this and the next are set by expectations_choose */
+    struct yardstick *yardstick;
+    struct findings findings; /* set by expectations_find_faults */
+};
+
+/* For samples between two times. Reads the cluster and its fabric, which serve every measure. */
+int expectations_open(struct survey *survey, int64_t since_us, int64_t until_us,
+                      struct expectations *expectations, struct pl_error *err);
+void expectations_close(struct expectations *expectations);
+
+/* Takes up what the judge has learned of the measure. One that it has never judged is learned as it
+ * would be, from the latest samples before the time. */
+int expectations_choose(struct expectations *expectations, const struct measure *measure,
+                        int64_t time_us, struct pl_error *err);
+
+/* Reads what the judge has confirmed from the measure's samples between two times. */
+int expectations_find_faults(struct expectations *expectations, int64_t since_us, int64_t until_us,
+                             struct pl_error *err);
+bool finding_lasted(const struct finding *finding, int64_t time_us);
+bool finding_explains(const struct finding *finding, const struct sample_place *place,
+                      int64_t time_us);
+
+/* Where a sample of one node or a pair was taken, in the fabric of its time. */
+void expectations_place(const struct expectations *expectations, const struct point *point,
+                        struct sample_place *place);
+/* NAN if there is no level for such a place. */
+double expected_value(const struct expectations *expectations, const struct point *point,
+                      const struct sample_place *place);

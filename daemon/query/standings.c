@@ -1,0 +1,260 @@
+#include "query/standings.h"
+#include "base/clock.h"
+#include "base/memory.h"
+#include "query/places.h"
+#include <math.h>
+#include <stdlib.h>
+
+/* A job gives a node about three samples, so with seven no single job decides. */
+enum { LATEST_SAMPLES = 7 };
+/* A finding whose share is below this is bad only now and then. */
+static const double STEADY_SHARE = 0.6;
+
+struct held_sample {
+    int64_t time_us;
+    double value, expected; /* the value is NAN if the launch failed */
+};
+
+/* What is known of one node. */
+struct node_tally {
+    const struct finding *finding;             /* the gravest that it is in, or NULL */
+    struct held_sample latest[LATEST_SAMPLES]; /* newest first */
+    size_t count;
+    struct held_sample newest; /* of all, even if another culprit explains it */
+};
+
+struct tallying {
+    struct expectations *expectations;
+    struct places *places;
+    struct node_tally *tallies; /* by index in the cluster */
+    struct node_choice lacking; /* those that earlier samples may still tell more of */
+};
+
+static bool is_graver(const struct finding *a, const struct finding *b)
+{
+    if (finding_is_failing(a) != finding_is_failing(b))
+        return finding_is_failing(a);
+    return a->size > b->size;
+}
+
+/* The nodes under a link are not in its finding: most of their samples take other links. */
+static void assign_findings(struct tallying *tallying, int64_t time_us)
+{
+    const struct cluster *cluster = &tallying->expectations->survey->cluster;
+    for (size_t f = 0; f < tallying->expectations->findings.count; f++) {
+        const struct finding *finding = tallying->expectations->findings.items[f];
+        const struct culprit *culprit = &finding->culprit;
+        if (!finding_lasted(finding, time_us) || culprit->kind == CULPRIT_LINK)
+            continue;
+        for (size_t i = 0; i < cluster->count; i++) {
+            const struct member *member = culprit_member(culprit, cluster->nodes[i].id);
+            bool is_in = member ? member->since_us <= time_us &&
+                                      (!member->until_us || time_us < member->until_us)
+                                : culprit->kind == CULPRIT_GROUP &&
+                                      same(cluster->nodes[i].group, culprit->group);
+            const struct finding **own = &tallying->tallies[i].finding;
+            if (is_in && (!*own || is_graver(finding, *own)))
+                *own = finding;
+        }
+    }
+}
+
+/* Ties are broken by value, so that the order of reading makes no difference. */
+static bool is_newer(const struct held_sample *a, const struct held_sample *b)
+{
+    if (a->time_us != b->time_us)
+        return a->time_us > b->time_us;
+    return isnan(a->value) ? !isnan(b->value) : a->value > b->value;
+}
+
+static void keep_latest(struct node_tally *tally, const struct held_sample *sample)
+{
+    size_t place = tally->count;
+    for (; place > 0 && is_newer(sample, &tally->latest[place - 1]); place--)
+        if (place < LATEST_SAMPLES)
+            tally->latest[place] = tally->latest[place - 1];
+    if (place < LATEST_SAMPLES)
+        tally->latest[place] = *sample;
+    tally->count = MIN(tally->count + 1, LATEST_SAMPLES);
+}
+
+static int take_point(struct tallying *tallying, const struct point *point, struct pl_error *err)
+{
+    const struct expectations *expectations = tallying->expectations;
+    const struct cluster *cluster = &expectations->survey->cluster;
+    struct place nodes;
+    if (places_find(tallying->places, point, &nodes, err) < 0)
+        return -1;
+    if ((isnan(point->value) && point->outcome == OUTCOME_OK) ||
+        place_count_chosen(expectations->survey, &nodes, &tallying->lacking) == 0)
+        return 0;
+
+    /* Read by node, a pair has lost its direction, so the routes of both directions count. */
+    struct measure undirected = *expectations->measure;
+    undirected.better = BETTER_LOWER;
+    struct sample_place place;
+    sample_place_find(&place, cluster, fabric_at(&expectations->fabrics, point->time_us),
+                      &undirected, point->subject, point->peer, nodes.nodes, nodes.count);
+    struct held_sample sample = { point->time_us, point->value,
+                                  expected_value(expectations, point, &place) };
+    bool is_explained = false;
+    for (size_t f = 0; f < tallying->expectations->findings.count && !is_explained; f++)
+        is_explained =
+            finding_explains(tallying->expectations->findings.items[f], &place, point->time_us);
+
+    for (size_t i = 0; i < nodes.count; i++) {
+        size_t index = (size_t)(nodes.nodes[i] - cluster->nodes);
+        struct node_tally *tally = &tallying->tallies[index];
+        if (!tallying->lacking.has[index] || (i == 1 && nodes.nodes[0] == nodes.nodes[1]))
+            continue;
+        if (is_newer(&sample, &tally->newest))
+            tally->newest = sample;
+        if (tally->finding ? finding_explains(tally->finding, &place, point->time_us)
+                           : !is_explained)
+            keep_latest(tally, &sample);
+    }
+    return 0;
+}
+
+static void choose_lacking(struct tallying *tallying, const struct node_choice *asked)
+{
+    const struct cluster *cluster = &tallying->expectations->survey->cluster;
+    struct node_choice *lacking = &tallying->lacking;
+    lacking->count = 0;
+    for (size_t i = 0; i < cluster->count; i++) {
+        lacking->has[i] = (asked ? asked->has[i] : !cluster->nodes[i].retired) &&
+                          tallying->tallies[i].count < LATEST_SAMPLES;
+        if (lacking->has[i])
+            lacking->items[lacking->count++] = &cluster->nodes[i];
+    }
+}
+
+/* Goes back a day at a time, each time only for the nodes that still lack samples. */
+static int read_days(struct tallying *tallying, const struct days *days, int64_t time_us,
+                     const struct node_choice *asked, struct pl_error *err)
+{
+    struct survey *survey = tallying->expectations->survey;
+    int status = 0;
+    choose_lacking(tallying, asked);
+    for (size_t back = 1; back <= days->count && tallying->lacking.count > 0 && status == 0;
+         back++) {
+        int64_t day_us = days->items[days->count - back].day_us;
+        struct extent extent = { .since_us = day_us,
+                                 .until_us = MIN(day_us + DAY_US - 1, time_us),
+                                 .nodes = &tallying->lacking };
+        struct points points = { 0 };
+        status = points_read_all(survey, tallying->expectations->measure, &extent, SIZE_MAX,
+                                 &points, err);
+        for (size_t i = 0; i < points.count && status == 0; i++)
+            status = take_point(tallying, &points.items[i], err);
+        points_free(&points);
+        choose_lacking(tallying, asked);
+    }
+    return status;
+}
+
+/* By the value alone where nothing is expected. */
+static double ratio_of(const struct held_sample *sample)
+{
+    return isnan(sample->expected) ? sample->value : sample->value / sample->expected;
+}
+
+static int by_ratio(const void *left, const void *right)
+{
+    return COMPARE(ratio_of(left), ratio_of(right));
+}
+
+/* The middle one, and of two the one nearer to what was expected, so that a lone wild run colours
+ * no node. For a fault that comes and goes, the worst. NULL if all failed. */
+static const struct held_sample *typical_sample(struct node_tally *tally,
+                                                const struct measure *measure)
+{
+    bool any_expected = false;
+    for (size_t i = 0; i < tally->count; i++)
+        any_expected |= isfinite(tally->latest[i].value / tally->latest[i].expected);
+    size_t count = 0;
+    for (size_t i = 0; i < tally->count; i++)
+        if (isfinite(tally->latest[i].value / (any_expected ? tally->latest[i].expected : 1)))
+            tally->latest[count++] = tally->latest[i];
+    if (count == 0)
+        return NULL;
+    array_sort(tally->latest, count, sizeof *tally->latest, by_ratio);
+    if (tally->finding && !finding_is_failing(tally->finding) &&
+        tally->finding->share < STEADY_SHARE)
+        return &tally->latest[measure->better == BETTER_HIGHER ? 0 : count - 1];
+    const struct held_sample *low = &tally->latest[(count - 1) / 2],
+                             *high = &tally->latest[count / 2];
+    return fabs(ratio_of(low) - 1) < fabs(ratio_of(high) - 1) ? low : high;
+}
+
+static struct node_standing standing_of(struct node_tally *tally, const struct measure *measure)
+{
+    struct node_standing standing = { NAN, NAN, NAN, .last_us = tally->newest.time_us };
+    if (!standing.last_us)
+        return standing;
+    size_t failures = 0;
+    for (size_t i = 0; i < tally->count; i++)
+        failures += isnan(tally->latest[i].value) != 0;
+    standing.samples = MAX(tally->count, 1);
+    standing.failed = 2 * failures > tally->count;
+
+    /* With nothing but the samples of bad partners, it has a value and no distance. */
+    const struct held_sample *typical = typical_sample(tally, measure);
+    standing.value = typical ? typical->value : tally->newest.value;
+    standing.expected = typical ? typical->expected : tally->newest.expected;
+    standing.distance = typical ? typical->value / typical->expected - 1 : NAN;
+    if (tally->finding) {
+        standing.incident = tally->finding->incident;
+        standing.failed = finding_is_failing(tally->finding);
+        if (!standing.failed)
+            standing.distance = change_of_size(measure, tally->finding->size);
+    }
+    return standing;
+}
+
+static int tally_nodes(struct tallying *tallying, int64_t time_us, const struct node_choice *nodes,
+                       struct pl_error *err)
+{
+    struct survey *survey = tallying->expectations->survey;
+    const struct measure *measure = tallying->expectations->measure;
+    struct extent extent = { .until_us = time_us };
+    struct days days;
+    if (survey_last_days(survey, measure, &extent, err) < 0 ||
+        survey_days(survey, measure, &extent, &days, err) < 0 ||
+        expectations_find_faults(tallying->expectations, extent.since_us, time_us, err) < 0)
+        return -1;
+    assign_findings(tallying, time_us);
+
+    tallying->lacking.items = arena_new(survey->arena, const struct node *, survey->cluster.count);
+    tallying->lacking.has = arena_new(survey->arena, bool, survey->cluster.count);
+    tallying->places = places_create(survey);
+    int status = read_days(tallying, &days, time_us, nodes, err);
+    places_destroy(tallying->places);
+    return status;
+}
+
+int standings_open(struct survey *survey, int64_t time_us, struct expectations *expectations,
+                   struct pl_error *err)
+{
+    return expectations_open(survey, time_us - RECENT_DAYS * DAY_US, time_us, expectations, err);
+}
+
+int standings_at(struct expectations *expectations, const struct measure *measure, int64_t time_us,
+                 const struct node_choice *nodes, struct node_standing **standings,
+                 struct pl_error *err)
+{
+    struct survey *survey = expectations->survey;
+    size_t count = survey->cluster.count;
+    struct tallying tallying = { expectations,
+                                 .tallies = xcalloc(count, sizeof *tallying.tallies) };
+    int status = measure ? expectations_choose(expectations, measure, time_us, err) : 0;
+    if (measure && status == 0)
+        status = tally_nodes(&tallying, time_us, nodes, err);
+    expectations_close(expectations);
+    if (!*standings)
+        *standings = arena_new(survey->arena, struct node_standing, count);
+    for (size_t i = 0; i < count; i++)
+        (*standings)[i] = standing_of(&tallying.tallies[i], measure);
+    free(tallying.tallies);
+    return status;
+}
