@@ -195,35 +195,49 @@ CREATE TABLE resumed_nodes (
 
 -------------------------------------------------------------------------------------------- samples
 
+-- Up to 1,024 samples of one measure and day: see store/sample_block.h. Each field of a sample is
+-- the column of that name plus a number from NAME_bits, which holds `count` numbers of equal width,
+-- lowest bit first, or is NULL if all are 0.
+CREATE TABLE sample_blocks (
+    id             INTEGER PRIMARY KEY,
+    measure        INTEGER NOT NULL,
+    day            INTEGER NOT NULL, -- since 1970, in UTC
+    layer          INTEGER NOT NULL, -- 0, or more for copies of pairs as their peers see them
+    last_subject   INTEGER NOT NULL,
+    last_us        INTEGER NOT NULL,
+    count          INTEGER NOT NULL,
+    subject        INTEGER NOT NULL, -- a node, minus a node set, or 0
+    second         INTEGER NOT NULL, -- of the day
+    micro          INTEGER NOT NULL,
+    peer           INTEGER NOT NULL, -- a node, or 0
+    kind           INTEGER NOT NULL, -- 3 bits of path, 3 of outcome, and 1 for each missing value
+    import         INTEGER NOT NULL, -- 0 if measured here
+    run            INTEGER NOT NULL, -- a number, minus the position of a name in run_names, or 0
+    median,                          -- these four are whole numbers, but in a block of one sample
+    min,
+    p99,
+    max,
+    median_divisor REAL NOT NULL,    -- by which each gives its value exactly
+    min_divisor    REAL NOT NULL,
+    p99_divisor    REAL NOT NULL,
+    max_divisor    REAL NOT NULL,
+    subject_bits   BLOB,
+    second_bits    BLOB,
+    micro_bits     BLOB,
+    peer_bits      BLOB,
+    kind_bits      BLOB,
+    import_bits    BLOB,
+    run_bits       BLOB,
+    median_bits    BLOB,
+    min_bits       BLOB,
+    p99_bits       BLOB,
+    max_bits       BLOB,
+    run_names      BLOB              -- each ends with a zero byte
+);
+CREATE INDEX sample_blocks_in_order ON sample_blocks (measure, day, layer, last_subject, last_us);
+
+-- It returns once every sample has moved.
 DROP VIEW sample_view;
-CREATE VIEW sample_view AS
-SELECT strftime('%Y-%m-%dT%H:%M:%SZ', day * 86400 + second, 'unixepoch') AS time,
-       day,
-       check_name,
-       metric,
-       median AS value,
-       unit,
-       nullif(bytes, -1) AS bytes,
-       (SELECT name FROM nodes WHERE id = subject) AS node,
-       (SELECT name FROM nodes WHERE id = peer) AS peer,
-       (SELECT group_concat(name) FROM node_set_members JOIN nodes ON id = node
-        WHERE node_set = -subject) AS nodes,
-       nullif(ranks, 0) AS ranks,
-       nullif(threads, 0) AS threads,
-       nullif(stack, '') AS stack,
-       nullif(variant, '') AS variant,
-       nullif(rail, '') AS rail,
-       run,
-       CASE outcome WHEN 0 THEN 'ok' WHEN 1 THEN 'timed_out' WHEN 2 THEN 'crashed'
-                    WHEN 3 THEN 'corrupt' WHEN 4 THEN 'not_started' END AS outcome,
-       CASE min(path, 3) WHEN 1 THEN 'same_node' WHEN 2 THEN 'same_switch'
-                         WHEN 3 THEN 'across' END AS path,
-       min,
-       p99,
-       max,
-       nullif(import, 0) AS import,
-       CASE WHEN path >= 2 THEN path - 1 END AS level
-FROM measures CROSS JOIN samples ON measure = measures.id;
 
 -- A day of one measure: for one group on one class of path, or (group '' and path 0) for the fleet.
 ALTER TABLE rollups RENAME TO old_rollups;
@@ -401,3 +415,121 @@ CREATE TABLE clock_jumps (
     from_us INTEGER NOT NULL,
     to_us   INTEGER NOT NULL
 );
+
+---------------------------------------------------------------------------- samples, after repacking
+
+-- Here store/repack.c moves the samples into blocks, in many transactions.
+
+DROP TABLE samples;
+DROP TABLE sample_peers;
+
+CREATE TABLE numbers (n INTEGER PRIMARY KEY);
+WITH RECURSIVE counted (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM counted WHERE n < 1023)
+INSERT INTO numbers SELECT n FROM counted;
+
+-- Each block, once for each byte n of a number. SQL has no function for a byte's value, so that is
+-- its place in `bytes`.
+CREATE VIEW block_bytes AS
+SELECT *,
+       ifnull(length(subject_bits), 0) * 8 / count AS subject_width,
+       ifnull(length(second_bits), 0) * 8 / count AS second_width,
+       ifnull(length(peer_bits), 0) * 8 / count AS peer_width,
+       ifnull(length(kind_bits), 0) * 8 / count AS kind_width,
+       ifnull(length(import_bits), 0) * 8 / count AS import_width,
+       ifnull(length(run_bits), 0) * 8 / count AS run_width,
+       ifnull(length(median_bits), 0) * 8 / count AS median_width,
+       ifnull(length(min_bits), 0) * 8 / count AS min_width,
+       ifnull(length(p99_bits), 0) * 8 / count AS p99_width,
+       ifnull(length(max_bits), 0) * 8 / count AS max_width,
+       CAST(x'0102030405060708090a0b0c0d0e0f101112131415161718191a1b1c1d1e1f' ||
+            x'202122232425262728292a2b2c2d2e2f303132333435363738393a3b3c3d3e3f' ||
+            x'404142434445464748494a4b4c4d4e4f505152535455565758595a5b5c5d5e5f' ||
+            x'606162636465666768696a6b6c6d6e6f707172737475767778797a7b7c7d7e7f' ||
+            x'808182838485868788898a8b8c8d8e8f909192939495969798999a9b9c9d9e9f' ||
+            x'a0a1a2a3a4a5a6a7a8a9aaabacadaeafb0b1b2b3b4b5b6b7b8b9babbbcbdbebf' ||
+            x'c0c1c2c3c4c5c6c7c8c9cacbcccdcecfd0d1d2d3d4d5d6d7d8d9dadbdcdddedf' ||
+            x'e0e1e2e3e4e5e6e7e8e9eaebecedeeeff0f1f2f3f4f5f6f7f8f9fafbfcfdfeff'
+            AS BLOB) AS bytes
+FROM sample_blocks CROSS JOIN numbers;
+
+-- Sample i of each block. A field adds up the bytes that hold its bits, and costs nothing unless a
+-- query names it. Each looks the block up anew, or GROUP BY would sort a copy of it for each sample.
+CREATE VIEW packed_samples AS
+SELECT block, measure, day, median_divisor, min_divisor, p99_divisor, max_divisor,
+       (SELECT subject + ifnull(sum(
+                   instr(bytes, substr(subject_bits, i * subject_width / 8 + n + 1, 1))
+                   << 8 * n - i * subject_width % 8) & ~(-1 << subject_width), 0)
+        FROM block_bytes WHERE id = block AND n < (subject_width + 14) / 8) AS subject,
+       (SELECT second + ifnull(sum(
+                   instr(bytes, substr(second_bits, i * second_width / 8 + n + 1, 1))
+                   << 8 * n - i * second_width % 8) & ~(-1 << second_width), 0)
+        FROM block_bytes WHERE id = block AND n < (second_width + 14) / 8) AS second,
+       (SELECT peer + ifnull(sum(
+                   instr(bytes, substr(peer_bits, i * peer_width / 8 + n + 1, 1))
+                   << 8 * n - i * peer_width % 8) & ~(-1 << peer_width), 0)
+        FROM block_bytes WHERE id = block AND n < (peer_width + 14) / 8) AS peer,
+       (SELECT kind + ifnull(sum(
+                   instr(bytes, substr(kind_bits, i * kind_width / 8 + n + 1, 1))
+                   << 8 * n - i * kind_width % 8) & ~(-1 << kind_width), 0)
+        FROM block_bytes WHERE id = block AND n < (kind_width + 14) / 8) AS kind,
+       (SELECT import + ifnull(sum(
+                   instr(bytes, substr(import_bits, i * import_width / 8 + n + 1, 1))
+                   << 8 * n - i * import_width % 8) & ~(-1 << import_width), 0)
+        FROM block_bytes WHERE id = block AND n < (import_width + 14) / 8) AS import,
+       (SELECT run + ifnull(sum(
+                   instr(bytes, substr(run_bits, i * run_width / 8 + n + 1, 1))
+                   << 8 * n - i * run_width % 8) & ~(-1 << run_width), 0)
+        FROM block_bytes WHERE id = block AND n < (run_width + 14) / 8) AS run,
+       (SELECT median + ifnull(sum(
+                   instr(bytes, substr(median_bits, i * median_width / 8 + n + 1, 1))
+                   << 8 * n - i * median_width % 8) & ~(-1 << median_width), 0)
+        FROM block_bytes WHERE id = block AND n < (median_width + 14) / 8) AS median,
+       (SELECT min + ifnull(sum(
+                   instr(bytes, substr(min_bits, i * min_width / 8 + n + 1, 1))
+                   << 8 * n - i * min_width % 8) & ~(-1 << min_width), 0)
+        FROM block_bytes WHERE id = block AND n < (min_width + 14) / 8) AS min,
+       (SELECT p99 + ifnull(sum(
+                   instr(bytes, substr(p99_bits, i * p99_width / 8 + n + 1, 1))
+                   << 8 * n - i * p99_width % 8) & ~(-1 << p99_width), 0)
+        FROM block_bytes WHERE id = block AND n < (p99_width + 14) / 8) AS p99,
+       (SELECT max + ifnull(sum(
+                   instr(bytes, substr(max_bits, i * max_width / 8 + n + 1, 1))
+                   << 8 * n - i * max_width % 8) & ~(-1 << max_width), 0)
+        FROM block_bytes WHERE id = block AND n < (max_width + 14) / 8) AS max
+FROM (SELECT id AS block, n AS i, measure, day,
+             median_divisor, min_divisor, p99_divisor, max_divisor
+      FROM sample_blocks CROSS JOIN numbers ON n < count
+      WHERE layer = 0);
+
+-- For people with sqlite3 (docs/data.md). It keeps its columns, whatever the tables become.
+CREATE VIEW sample_view AS
+SELECT strftime('%Y-%m-%dT%H:%M:%SZ', day * 86400 + second, 'unixepoch') AS time,
+       day,
+       check_name,
+       metric,
+       CAST(CASE WHEN NOT kind & 64 THEN median / median_divisor END AS REAL) AS value,
+       unit,
+       nullif(bytes, -1) AS bytes,
+       (SELECT name FROM nodes WHERE id = subject) AS node,
+       (SELECT name FROM nodes WHERE id = peer) AS peer,
+       (SELECT group_concat(name) FROM node_set_members JOIN nodes ON id = node
+        WHERE node_set = -subject) AS nodes,
+       nullif(ranks, 0) AS ranks,
+       nullif(threads, 0) AS threads,
+       nullif(stack, '') AS stack,
+       nullif(variant, '') AS variant,
+       nullif(rail, '') AS rail,
+       CASE WHEN import = 0 THEN run
+            WHEN run < 0 THEN (SELECT printf('%s', substr(run_names, -packed_samples.run))
+                               FROM sample_blocks WHERE id = block)
+            ELSE CAST(nullif(run, 0) AS TEXT) END AS run,
+       CASE kind >> 3 & 7 WHEN 0 THEN 'ok' WHEN 1 THEN 'timed_out' WHEN 2 THEN 'crashed'
+                          WHEN 3 THEN 'corrupt' WHEN 4 THEN 'not_started' END AS outcome,
+       CASE min(kind & 7, 3) WHEN 1 THEN 'same_node' WHEN 2 THEN 'same_switch'
+                             WHEN 3 THEN 'across' END AS path,
+       CAST(CASE WHEN NOT kind & 128 THEN min / min_divisor END AS REAL) AS min,
+       CAST(CASE WHEN NOT kind & 256 THEN p99 / p99_divisor END AS REAL) AS p99,
+       CAST(CASE WHEN NOT kind & 512 THEN max / max_divisor END AS REAL) AS max,
+       nullif(import, 0) AS import,
+       nullif(max((kind & 7) - 1, 0), 0) AS level
+FROM measures CROSS JOIN packed_samples ON measure = measures.id;

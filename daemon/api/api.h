@@ -47,13 +47,14 @@ struct param {
     }
 
 enum command_flag {
-    COMMAND_GET = 1 << 0,       /* served as GET /api/v1/NAME */
-    COMMAND_POST = 1 << 1,      /* served as POST, with the token */
-    COMMAND_WRITES = 1 << 2,    /* needs the store open for writing */
-    COMMAND_STATELESS = 1 << 3, /* needs no store */
-    COMMAND_FILTERS = 1 << 4,   /* also takes metric, bytes, nodes and more: see arg_filter */
-    COMMAND_HTTP_ONLY = 1 << 6, /* serves the dashboard, and has no text for a terminal */
-    COMMAND_UNLISTED = 1 << 5,  /* serves the dashboard, and stays out of --help */
+    COMMAND_GET = 1 << 0,        /* served as GET /api/v1/NAME */
+    COMMAND_POST = 1 << 1,       /* served as POST, with the token */
+    COMMAND_WRITES = 1 << 2,     /* needs the store open for writing */
+    COMMAND_STATELESS = 1 << 3,  /* needs no store */
+    COMMAND_FILTERS = 1 << 4,    /* also takes metric, bytes, nodes and more: see arg_filter */
+    COMMAND_ANY_FORMAT = 1 << 7, /* reads a database of an older format as it is */
+    COMMAND_HTTP_ONLY = 1 << 6,  /* serves the dashboard, and has no text for a terminal */
+    COMMAND_UNLISTED = 1 << 5,   /* serves the dashboard, and stays out of --help */
 };
 
 enum door { DOOR_CLI, DOOR_HTTP };

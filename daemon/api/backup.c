@@ -45,5 +45,6 @@ const struct command command_backup = {
                "the state folder, and copy the backup there as plumbline.db, owned by the "
                "service's user.",
     .params = params,
+    .flags = COMMAND_ANY_FORMAT,
     .answer = answer,
 };

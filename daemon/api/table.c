@@ -8,7 +8,8 @@
     X(ack) X(accept) X(silence) X(silences) X(pause) X(resume) \
     X(mark) X(mark_delete) X(changes) X(trend) X(compare) X(report) \
     X(import) X(export) X(rejudge) X(analyze) \
-    X(config) X(backup) X(token) X(notify_test) X(nodes_rename) X(nodes_retire) X(metrics) \
+    X(config) X(backup) X(upgrade) X(token) X(notify_test) X(nodes_rename) X(nodes_retire) \
+    X(metrics) \
     X(measures) X(map) X(matrix) X(curves) X(distribution) X(switches) X(crossed)
 /* clang-format on */
 

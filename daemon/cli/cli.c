@@ -107,8 +107,10 @@ static int open_store(const struct command *command, struct call *call, struct p
         return 0;
     if (identity_become_owner(state_dir, command == &command_serve, err) < 0)
         return -1;
-    call->store =
-        store_open(state_dir, command->flags & COMMAND_WRITES ? STORE_WRITE : STORE_READ, err);
+    enum store_mode mode = command->flags & COMMAND_WRITES       ? STORE_WRITE
+                           : command->flags & COMMAND_ANY_FORMAT ? STORE_ANY_FORMAT
+                                                                 : STORE_READ;
+    call->store = store_open(state_dir, mode, err);
     return call->store ? 0 : -1;
 }
 

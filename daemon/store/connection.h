@@ -21,8 +21,26 @@ void queries_finalize(struct store *store);
 /* Runs statements that return no rows and are not worth keeping. */
 int store_execute(struct store *store, const char *sql, struct pl_error *err);
 
-/* The database's format: 0 while it is empty. Refuses a newer one, or another program's file. */
-int schema_version(struct store *store, struct pl_error *err);
-int schema_latest(void);
-/* Applies the files of schema/ that the database has not seen. Needs an open transaction. */
+/* As store_fail, for damage that we found ourselves. */
+int store_fail_damaged(const struct store *store, const char *detail, struct pl_error *err);
+
+struct format {
+    int version;       /* 0 while the database is empty */
+    bool is_half_done; /* the migration to that version has begun, and not ended */
+    bool is_current;
+};
+
+/* Refuses a newer format, or another program's file. */
+int schema_read(struct store *store, struct format *format, struct pl_error *err);
+/* Takes the next step towards the present format. Returns 1, 0 if there is none, or -1. */
+int schema_step(struct store *store, int64_t *samples_moved, struct pl_error *err);
+/* Takes them all. */
 int schema_migrate(struct store *store, struct pl_error *err);
+
+/* Moves some of format 1's samples into blocks. Returns how many, or -1. */
+int store_repack_some(struct store *store, struct pl_error *err);
+
+/* Takes each step in a transaction of its own, and logs its progress. */
+int store_upgrade(struct store *store, const char *state_dir, struct pl_error *err);
+/* Leaves the file as it is, and puts an upgraded copy in its place. Refuses a large one. */
+int store_upgrade_copy(struct store *store, const struct format *format, struct pl_error *err);

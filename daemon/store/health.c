@@ -17,7 +17,7 @@ static const char sql_daemon_set[] = "INSERT OR REPLACE INTO daemon (id, started
 
 /* The lock, unlike a heartbeat, is gone the moment that the daemon is killed. But only its owner
  * may try it. */
-static bool daemon_is_running(const char *state_dir, int64_t turned_us, struct arena *arena)
+bool daemon_is_running(const char *state_dir, int64_t turned_us, struct arena *arena)
 {
     int fd = open(arena_printf(arena, "%s/" DAEMON_LOCK ".lock", state_dir), O_RDONLY | O_CLOEXEC);
     if (fd < 0)

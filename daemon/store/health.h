@@ -6,6 +6,9 @@
 /* The daemon holds this lock (see store_try_lock) for as long as it runs. */
 #define DAEMON_LOCK "daemon"
 
+/* `turned_us` is its latest heartbeat, for a user who may not try that lock. */
+bool daemon_is_running(const char *state_dir, int64_t turned_us, struct arena *arena);
+
 int store_daemon_health(struct store *store, const struct config *config, struct arena *arena,
                         struct daemon_health *health, struct pl_error *err);
 int store_daemon_health_set(struct store *store, const struct daemon_health *health,

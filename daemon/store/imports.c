@@ -157,28 +157,27 @@ int store_imports(struct store *store, struct arena *arena, struct import_record
     return query_end(query, err);
 }
 
-static int remove_some(struct store *store, int64_t id, int64_t measure, int64_t day,
-                       struct pl_error *err)
+static int remove_day(struct store *store, int64_t id, int64_t measure, int64_t day,
+                      int64_t *removed, struct pl_error *err)
 {
-    int removed = store_remove_some(store, measure, day, id, err);
-    return removed > 0 && store_rollups_outdate(store, measure, day, err) < 0 ? -1 : removed;
+    if (store_day_remove_import(store, measure, day, id, removed, err) < 0)
+        return -1;
+    return *removed ? store_rollups_outdate(store, measure, day, err) : 0;
 }
 
 static int remove_span(struct store *store, int64_t id, const struct day_span *span,
                        int64_t *removed, struct pl_error *err)
 {
-    for (int64_t day = span->first_day;;) {
+    for (int64_t day = span->first_day;; day++) {
         if (store_seek_day(store, span->measure, &day, err) < 0)
             return -1;
         if (day > span->last_day)
             return 0;
-        if (store_begin(store, err) < 0)
-            return -1;
-        int count = store_end(store, remove_some(store, id, span->measure, day, err), err);
-        if (count < 0)
+        int64_t count;
+        if (store_begin(store, err) < 0 ||
+            store_end(store, remove_day(store, id, span->measure, day, &count, err), err) < 0)
             return -1;
         *removed += count;
-        day += count == 0;
     }
 }
 

@@ -151,6 +151,12 @@ int query_enum(struct query *query, int column, const char *const *names, size_t
     return 0;
 }
 
+void query_fail_damaged(struct query *query, const char *detail)
+{
+    if (!query->failed)
+        query->failed = store_fail_damaged(query->store, detail, &query->error) < 0;
+}
+
 int query_end(struct query *query, struct pl_error *err)
 {
     if (query->statement) {

@@ -41,6 +41,9 @@ const char *query_copy(struct query *query, int column, struct arena *arena);
 /* The index of the column's text among `count` names. Another word fails the query. */
 int query_enum(struct query *query, int column, const char *const *names, size_t count);
 
+/* For a row that cannot be what we wrote. */
+void query_fail_damaged(struct query *query, const char *detail);
+
 int query_end(struct query *query, struct pl_error *err);
 /* Steps through a statement that returns no rows, and ends it. */
 int query_run(struct query *query, struct pl_error *err);

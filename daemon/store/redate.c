@@ -158,10 +158,9 @@ static int put_back(struct move *move, struct pl_error *err)
 static int move_day(struct move move, int64_t measure, int64_t day, struct pl_error *err)
 {
     move.arena = arena_create();
-    int left = store_day_rows(move.store, measure, day, keep_row, &move, err) < 0 ? -1 : 1;
-    while (left > 0)
-        left = store_remove_some(move.store, measure, day, 0, err);
-    bool failed = left < 0 || store_rollups_outdate(move.store, measure, day, err) < 0 ||
+    bool failed = store_day_rows(move.store, measure, day, keep_row, &move, err) < 0 ||
+                  store_day_remove(move.store, measure, day, err) < 0 ||
+                  store_rollups_outdate(move.store, measure, day, err) < 0 ||
                   put_back(&move, err) < 0;
     arena_destroy(move.arena);
     return failed ? -1 : 0;

@@ -32,14 +32,14 @@ static int must_keep(struct store *store, int64_t measure, int64_t day, struct p
 }
 
 /* Asks again under the lock, since a sample may just have made the roll-up stale. */
-static int prune_some(struct store *store, int64_t measure, int64_t day, struct pl_error *err)
+static int prune_day(struct store *store, int64_t measure, int64_t day, struct pl_error *err)
 {
     int keep = must_keep(store, measure, day, err);
     if (keep)
         return keep < 0 ? -1 : 0;
     if (query_run(query_on_day(store, sql_seal, measure, day), err) < 0)
         return -1;
-    return store_remove_some(store, measure, day, 0, err);
+    return store_day_remove(store, measure, day, err);
 }
 
 static int prune_measure(struct store *store, int64_t measure, int64_t end_day,
@@ -56,7 +56,7 @@ static int prune_measure(struct store *store, int64_t measure, int64_t end_day,
         if (keep)
             day++;
         else if (store_begin(store, err) < 0 ||
-                 store_end(store, prune_some(store, measure, day, err), err) < 0)
+                 store_end(store, prune_day(store, measure, day, err), err) < 0)
             return -1;
     }
     return 0;

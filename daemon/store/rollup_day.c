@@ -5,10 +5,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-static const char sql_day[] = "SELECT " SAMPLE_TIME ", subject, peer, path, outcome, median"
-                              " FROM samples"
-                              " WHERE measure = :measure AND day = :day";
-
 static const char sql_members[] = "SELECT node FROM node_set_members WHERE node_set = :set";
 
 /* One cohort's samples of the day. */
@@ -53,37 +49,38 @@ static struct batch *batch_of(struct batches *batches, struct cohort cohort)
     return batch;
 }
 
-static void batch_add(struct batch *batch, int64_t time_us, bool ok, double value)
+static void batch_add(struct batch *batch, const struct sample *sample)
 {
     batch->sample_count++;
-    batch->first_us = MIN(batch->first_us, time_us);
-    batch->last_us = MAX(batch->last_us, time_us);
-    if (!ok)
+    batch->first_us = MIN(batch->first_us, sample->time_us);
+    batch->last_us = MAX(batch->last_us, sample->time_us);
+    if (sample->outcome != OUTCOME_OK)
         batch->failures++;
-    else if (!isnan(value))
-        *array_push(batch->values, batch->value_count) = value;
+    else if (!isnan(sample->values.median))
+        *array_push(batch->values, batch->value_count) = sample->values.median;
 }
 
-static int read_day(struct store *store, const struct cluster *cluster, int64_t measure,
-                    int64_t day, struct batches *batches, struct pl_error *err)
+struct day_reader {
+    struct store *store;
+    const struct cluster *cluster;
+    struct batches *batches;
+    int64_t subject; /* the latest, and its group */
+    const char *group;
+};
+
+static int add_sample(void *context, const struct sample *sample, struct pl_error *err)
 {
-    int64_t subject = 0;
-    const char *group = DEFAULT_NAME;
-    int result = 0;
-    struct query *query = query_on_day(store, sql_day, measure, day);
-    while (result == 0 && query_row(query)) {
-        int64_t next_subject = query_int(query, 1), peer = query_int(query, 2);
-        if (next_subject != subject)
-            result = find_group(store, cluster, subject = next_subject, &group, err);
-        struct cohort cohort = { peer ? group_join(group, group_of_node(cluster, peer)) : group,
-                                 (enum path)query_int(query, 3) };
-        int64_t time_us = query_int(query, 0);
-        bool ok = query_int(query, 4) == OUTCOME_OK;
-        double value = query_real(query, 5);
-        batch_add(batch_of(batches, (struct cohort){ FLEET, PATH_UNKNOWN }), time_us, ok, value);
-        batch_add(batch_of(batches, cohort), time_us, ok, value);
-    }
-    return query_end(query, err) < 0 ? -1 : result;
+    struct day_reader *reader = context;
+    if (sample->subject != reader->subject &&
+        find_group(reader->store, reader->cluster, sample->subject, &reader->group, err) < 0)
+        return -1;
+    reader->subject = sample->subject;
+    struct cohort cohort = { reader->group, sample->path };
+    if (sample->peer)
+        cohort.group = group_join(cohort.group, group_of_node(reader->cluster, sample->peer));
+    batch_add(batch_of(reader->batches, (struct cohort){ FLEET, PATH_UNKNOWN }), sample);
+    batch_add(batch_of(reader->batches, cohort), sample);
+    return 0;
 }
 
 static struct rollup summarize(struct batch *batch, int64_t day)
@@ -114,7 +111,9 @@ int roll_up_day(struct store *store, const struct cluster *cluster, int64_t meas
                 struct arena *arena, struct day_rollups *rollups, struct pl_error *err)
 {
     struct batches batches = { 0 };
-    int result = read_day(store, cluster, measure, day, &batches, err);
+    struct day_reader reader = { store, cluster, &batches, 0, DEFAULT_NAME };
+    int result = store_samples(store, measure, day * DAY_US, (day + 1) * DAY_US - 1, add_sample,
+                               &reader, err);
     *rollups = (struct day_rollups){ 0 };
     for (size_t i = 0; i < batches.count; i++) {
         struct batch *batch = &batches.items[i];

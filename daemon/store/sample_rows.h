@@ -1,4 +1,4 @@
-/* sample_rows.h - samples as the table holds them: by the day, and with the names of their runs.
+/* sample_rows.h - samples as they are stored: by the day, and with the names of their runs.
  * For moving them in and out in bulk. */
 #pragma once
 #include "base/clock.h"
@@ -17,7 +17,7 @@ static inline int64_t day_of(int64_t unix_us)
     return unix_us / DAY_US;
 }
 
-/* The table's order. Rows that compare equal are the same sample, unless their `repeat` differs. */
+/* The stored order. Rows that compare equal are the same sample, unless their `repeat` differs. */
 int sample_row_compare(const struct sample_row *a, const struct sample_row *b);
 
 /* Adds those of the rows, which are in order, that the store lacks, and adds their number to

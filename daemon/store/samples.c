@@ -1,42 +1,31 @@
 /* Reading samples. sample_writes.c adds them. */
 #include "store/samples.h"
-#include "base/hash.h"
+#include "base/memory.h"
+#include "store/sample_block.h"
 #include "store/sample_sql.h"
-#include <string.h>
 
 static const char sql_seek_day[] = "SELECT day"
-                                   " FROM samples"
+                                   " FROM sample_blocks"
                                    " WHERE measure = :measure AND day >= :day"
                                    " ORDER BY day"
                                    " LIMIT 1";
 
-static const char sql_days[] = "SELECT " SAMPLE_COLUMNS " FROM samples"
-                               " WHERE measure = :measure AND day BETWEEN :first_day AND :last_day"
-                               "   AND " SAMPLE_TIME " BETWEEN :since AND :until"
-                               " ORDER BY day";
+static const char sql_day[] = "SELECT " BLOCK_COLUMNS " FROM sample_blocks"
+                              " WHERE measure = :measure AND day = :day AND layer = 0"
+                              " ORDER BY last_subject, last_us, id";
 
-static const char sql_node_day[] =
-    "SELECT " SAMPLE_COLUMNS " FROM samples"
-    " WHERE measure = :measure AND day = :day AND subject = :node"
-    " UNION ALL"
-    " SELECT " SAMPLE_COLUMNS " FROM samples"
-    " WHERE measure = :measure AND day = :day AND subject < 0"
-    "   AND EXISTS (SELECT 1 FROM node_set_members WHERE node_set = -subject AND node = :node)";
+/* Reads only the start of each row, which is on the page that the index leads to. */
+static const char sql_seek_block[] =
+    "SELECT id, day, layer, subject, last_subject"
+    " FROM sample_blocks"
+    " WHERE measure = :measure AND (day, layer, last_subject) >= (:day, :layer, :subject)"
+    " ORDER BY day, layer, last_subject, last_us, id";
 
-static const char sql_next_time[] = "SELECT min(" SAMPLE_TIME ")"
-                                    " FROM samples"
-                                    " WHERE measure = :measure AND day = :day"
-                                    "   AND " SAMPLE_TIME " > :after";
+static const char sql_block[] = "SELECT " BLOCK_COLUMNS " FROM sample_blocks WHERE id = :id";
 
-/* Files often number their runs from 1 in every sweep, so a name stands for one launch only within
- * the hour. */
-int64_t imported_run(const char *name, int64_t time_us)
-{
-    if (!*name)
-        return -time_us;
-    uint64_t hash = hash_add(HASH_START ^ (uint64_t)(time_us / HOUR_US) << 8, name, strlen(name));
-    return -(int64_t)(hash >> 2) - 1;
-}
+static const char sql_is_member[] = "SELECT 1"
+                                    " FROM node_set_members"
+                                    " WHERE node_set = :set AND node = :node";
 
 struct query *query_on_day(struct store *store, const char *sql, int64_t measure, int64_t day)
 {
@@ -46,29 +35,6 @@ struct query *query_on_day(struct store *store, const char *sql, int64_t measure
     return query;
 }
 
-struct sample_row query_sample_row(struct query *query, int64_t measure)
-{
-    struct sample sample = {
-        .time_us = query_int(query, 0),
-        .measure = measure,
-        .subject = query_int(query, 1),
-        .peer = query_int(query, 2),
-        .path = (enum path)query_int(query, 3),
-        .outcome = (enum outcome)query_int(query, 4),
-        .imported = query_int(query, 5) != 0,
-        .values = { query_real(query, 7), query_real(query, 8), query_real(query, 9),
-                    query_real(query, 10) },
-    };
-    if (!sample.imported)
-        sample.run = query_int(query, 6);
-    const char *name = query_text(query, 6);
-    if (!name)
-        name = "";
-    if (sample.imported)
-        sample.run = imported_run(name, sample.time_us);
-    return (struct sample_row){ .sample = sample, .run_name = name, .import = query_int(query, 5) };
-}
-
 int store_seek_day(struct store *store, int64_t measure, int64_t *day, struct pl_error *err)
 {
     struct query *query = query_on_day(store, sql_seek_day, measure, *day);
@@ -76,105 +42,174 @@ int store_seek_day(struct store *store, int64_t measure, int64_t *day, struct pl
     return query_end(query, err);
 }
 
-static struct query *query_between(struct store *store, int64_t measure, int64_t since_us,
-                                   int64_t until_us)
-{
-    struct query *query = store_query(store, sql_days);
-    query_bind_int(query, ":measure", measure);
-    query_bind_int(query, ":first_day", day_of(since_us));
-    query_bind_int(query, ":last_day", day_of(until_us));
-    query_bind_int(query, ":since", since_us);
-    query_bind_int(query, ":until", until_us);
-    return query;
-}
-
 int store_day_rows(struct store *store, int64_t measure, int64_t day, row_visitor *visit,
                    void *context, struct pl_error *err)
 {
-    struct query *query = query_between(store, measure, day * DAY_US, (day + 1) * DAY_US - 1);
+    struct query *query = query_on_day(store, sql_day, measure, day);
     int result = 0;
-    while (result >= 0 && query_row(query)) {
-        struct sample_row row = query_sample_row(query, measure);
-        result = visit(context, &row, err);
+    for (struct sample_block block; result >= 0 && query_block(query, &block);) {
+        for (size_t i = 0; result >= 0 && i < block.count; i++) {
+            struct sample_row row = block_row(&block, i);
+            result = visit(context, &row, err);
+        }
     }
+    return query_end(query, err) < 0 ? -1 : result;
+}
+
+struct scan {
+    struct store *store;
+    int64_t measure, node, since_us, until_us;
+    sample_visitor *visit;
+    void *context;
+};
+
+/* Gives those of the block's samples from `first` to before `end` that are in the scan's times. */
+static int visit_samples(const struct scan *scan, const struct sample_block *block, size_t first,
+                         size_t end, struct pl_error *err)
+{
+    for (size_t i = first; i < end; i++) {
+        int64_t time_us = block_time_us(block, i);
+        if (time_us < scan->since_us || time_us > scan->until_us)
+            continue;
+        struct sample sample = block_sample(block, i);
+        if (scan->visit(scan->context, &sample, err) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static int visit_day(const struct scan *scan, int64_t day, struct pl_error *err)
+{
+    struct query *query = query_on_day(scan->store, sql_day, scan->measure, day);
+    int result = 0;
+    for (struct sample_block block; result == 0 && query_block(query, &block);)
+        result = visit_samples(scan, &block, 0, block.count, err);
     return query_end(query, err) < 0 ? -1 : result;
 }
 
 int store_samples(struct store *store, int64_t measure, int64_t since_us, int64_t until_us,
                   sample_visitor *visit, void *context, struct pl_error *err)
 {
-    struct query *query = query_between(store, measure, since_us, until_us ? until_us : INT64_MAX);
-    int result = 0;
-    while (result >= 0 && query_row(query)) {
-        struct sample_row row = query_sample_row(query, measure);
-        result = visit(context, &row.sample, err);
+    struct scan scan = { store, measure, 0, since_us, until_us ? until_us : INT64_MAX,
+                         visit, context };
+    for (int64_t day = day_of(since_us); day <= day_of(scan.until_us); day++) {
+        if (store_seek_day(store, measure, &day, err) < 0)
+            return -1;
+        if (day > day_of(scan.until_us))
+            break;
+        if (visit_day(&scan, day, err) < 0)
+            return -1;
     }
-    return query_end(query, err) < 0 ? -1 : result;
+    return 0;
 }
 
-struct node_visit {
-    int64_t measure, node, since_us, until_us;
-    sample_visitor *visit;
-    void *context;
+/* ---- One node's */
+
+/* The index of the first sample whose subject is `subject` or later. */
+static size_t find_subject(const struct sample_block *block, int64_t subject)
+{
+    size_t low = 0, high = block->count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (packed_at(&block->fields[FIELD_SUBJECT], middle) < subject)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static int visit_sets(const struct scan *scan, const struct sample_block *block,
+                      struct pl_error *err)
+{
+    for (size_t first = 0, end; first < block->count; first = end) {
+        int64_t subject = packed_at(&block->fields[FIELD_SUBJECT], first);
+        if (subject >= 0)
+            break;
+        end = MAX(find_subject(block, subject + 1), first + 1);
+        struct query *query = store_query(scan->store, sql_is_member);
+        query_bind_int(query, ":set", -subject);
+        query_bind_int(query, ":node", scan->node);
+        bool is_member = query_row(query);
+        if (query_end(query, err) < 0 ||
+            (is_member && visit_samples(scan, block, first, end, err) < 0))
+            return -1;
+    }
+    return 0;
+}
+
+static int visit_node_in(const struct scan *scan, int64_t id, struct pl_error *err)
+{
+    struct query *query = store_query(scan->store, sql_block);
+    query_bind_int(query, ":id", id);
+    struct sample_block block;
+    bool failed = query_block(query, &block) &&
+                  (visit_sets(scan, &block, err) < 0 ||
+                   visit_samples(scan, &block, find_subject(&block, scan->node),
+                                 find_subject(&block, scan->node + 1), err) < 0);
+    return query_end(query, err) < 0 || failed ? -1 : 0;
+}
+
+struct block_key {
+    int64_t day, layer, subject;
 };
 
-static int visit_from_node(void *context, const struct sample *found, struct pl_error *err)
+/* Reads blocks from the key on for as long as they may hold the node or a set, and then moves the
+ * key to where more may be. */
+static int visit_from(const struct scan *scan, struct block_key *key, struct pl_error *err)
 {
-    const struct node_visit *visit = context;
-    struct sample sample = *found;
-    if (sample.peer == visit->node) {
-        sample.peer = sample.subject;
-        sample.subject = visit->node;
-    }
-    bool is_wanted = sample.time_us >= visit->since_us && sample.time_us <= visit->until_us;
-    return is_wanted ? visit->visit(visit->context, &sample, err) : 0;
-}
-
-static int visit_day(struct store *store, struct node_visit *visit, int64_t day,
-                     struct pl_error *err)
-{
-    struct query *query = query_on_day(store, sql_node_day, visit->measure, day);
-    query_bind_int(query, ":node", visit->node);
+    struct query *query = query_on_day(scan->store, sql_seek_block, scan->measure, key->day);
+    query_bind_int(query, ":layer", key->layer);
+    query_bind_int(query, ":subject", key->subject);
+    key->day = NO_DAY;
     int result = 0;
-    while (result >= 0 && query_row(query)) {
-        struct sample_row row = query_sample_row(query, visit->measure);
-        result = visit_from_node(visit, &row.sample, err);
+    while (result == 0 && query_row(query) && query_int(query, 1) <= day_of(scan->until_us)) {
+        int64_t first = query_int(query, 3), last = query_int(query, 4);
+        bool is_wanted = first < 0 || (first <= scan->node && scan->node <= last);
+        if (is_wanted)
+            result = visit_node_in(scan, query_int(query, 0), err);
+        if (!is_wanted || last > scan->node) {
+            *key = (struct block_key){ query_int(query, 1),
+                                       query_int(query, 2) + (last >= scan->node), scan->node };
+            break;
+        }
     }
-    if (query_end(query, err) < 0 || result < 0)
-        return -1;
-    return store_peer_samples(store, visit->measure, day, visit->node, visit_from_node, visit, err);
+    return query_end(query, err) < 0 ? -1 : result;
 }
 
 int store_node_samples(struct store *store, int64_t measure, int64_t node, int64_t since_us,
                        int64_t until_us, sample_visitor *visit, void *context, struct pl_error *err)
 {
-    struct node_visit wanted = { measure, node,   since_us, until_us ? until_us : INT64_MAX,
-                                 visit,   context };
-    for (int64_t day = day_of(since_us);; day++) {
-        if (store_seek_day(store, measure, &day, err) < 0)
+    struct scan scan = { store, measure, node, since_us, until_us ? until_us : INT64_MAX,
+                         visit, context };
+    for (struct block_key key = { day_of(since_us), OWN_LAYER, INT64_MIN }; key.day != NO_DAY;)
+        if (visit_from(&scan, &key, err) < 0)
             return -1;
-        if (day > day_of(wanted.until_us))
-            return 0;
-        if (visit_day(store, &wanted, day, err) < 0)
-            return -1;
-    }
+    return 0;
+}
+
+/* ---- Gaps */
+
+static int keep_earliest(void *context, const struct sample *sample, struct pl_error *err)
+{
+    (void)err;
+    int64_t *earliest_us = context;
+    if (!*earliest_us || sample->time_us < *earliest_us)
+        *earliest_us = sample->time_us;
+    return 0;
 }
 
 int store_next_sample_time(struct store *store, int64_t measure, int64_t after_us, int64_t *time_us,
                            struct pl_error *err)
 {
+    struct scan scan = { store, measure, 0, after_us + 1, INT64_MAX, keep_earliest, time_us };
     *time_us = 0;
     for (int64_t day = day_of(after_us); !*time_us; day++) {
         if (store_seek_day(store, measure, &day, err) < 0)
             return -1;
         if (day == NO_DAY)
             return 0;
-
-        struct query *query = query_on_day(store, sql_next_time, measure, day);
-        query_bind_int(query, ":after", after_us);
-        if (query_row(query))
-            *time_us = query_int(query, 0);
-        if (query_end(query, err) < 0)
+        if (visit_day(&scan, day, err) < 0)
             return -1;
     }
     return 0;

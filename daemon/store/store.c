@@ -22,7 +22,7 @@ static const char sql_note[] = "SELECT value FROM notes WHERE key = :key";
 static const char sql_note_set[] = "REPLACE INTO notes (key, value) VALUES (:key, :value)";
 static const char sql_note_remove[] = "DELETE FROM notes WHERE key = :key";
 
-static int fail_damaged(const struct store *store, const char *detail, struct pl_error *err)
+int store_fail_damaged(const struct store *store, const char *detail, struct pl_error *err)
 {
     return pl_fail(err,
                    "%s is damaged (%s) and was left as it is; to restore, stop plumbline, move it "
@@ -35,7 +35,7 @@ int store_fail(struct store *store, struct pl_error *err)
     switch (sqlite3_errcode(store->db) & 0xff) {
     case SQLITE_CORRUPT:
     case SQLITE_NOTADB:
-        return fail_damaged(store, sqlite3_errmsg(store->db), err);
+        return store_fail_damaged(store, sqlite3_errmsg(store->db), err);
     case SQLITE_FULL:
         return pl_fail(err, "the disk that holds %s is full", store->path);
     case SQLITE_INTERRUPT:
@@ -47,7 +47,7 @@ int store_fail(struct store *store, struct pl_error *err)
     default:
         /* What older SQLites make of a damaged header. It has no code of its own. */
         if (same(sqlite3_errmsg(store->db), "unsupported file format"))
-            return fail_damaged(store, sqlite3_errmsg(store->db), err);
+            return store_fail_damaged(store, sqlite3_errmsg(store->db), err);
         return pl_fail(err, "%s: %s", store->path, sqlite3_errmsg(store->db));
     }
 }
@@ -138,26 +138,29 @@ static int open_for_writing(struct store *store, const char *state_dir, struct p
         connect_to(store, store->path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, err) < 0)
         return -1;
 
-    int version = schema_version(store, err);
-    if (version < 0)
+    struct format format;
+    if (schema_read(store, &format, err) < 0)
         return -1;
     shut_out_others(store, state_dir);
     /* A restored backup has no log yet, so ask for one every time that it is missing. */
     bool has_log = access(arena_printf(store->arena, "%s-wal", store->path), F_OK) == 0;
-    if ((version == 0 || !has_log) && use_wal(store, err) < 0)
+    if ((format.version == 0 || !has_log) && use_wal(store, err) < 0)
         return -1;
-    if (version == schema_latest())
+    if (format.is_current)
         return 0;
+    if (format.version > 0)
+        return store_upgrade(store, state_dir, err);
     return store_begin(store, err) < 0 ? -1 : store_end(store, schema_migrate(store, err), err);
 }
 
-static int open_for_reading(struct store *store, const char *state_dir, struct pl_error *err)
+static int open_for_reading(struct store *store, const char *state_dir, enum store_mode mode,
+                            struct pl_error *err)
 {
-    int version = 0;
+    struct format format = { 0 };
     if (access(store->path, R_OK) == 0) {
         if (require_local_disk(state_dir, err) < 0 ||
             connect_to(store, store->path, SQLITE_OPEN_READONLY, err) < 0 ||
-            (version = schema_version(store, err)) < 0)
+            schema_read(store, &format, err) < 0)
             return -1;
     } else if (errno == EACCES) {
         return pl_fail(
@@ -167,14 +170,12 @@ static int open_for_reading(struct store *store, const char *state_dir, struct p
         return pl_fail_errno(err, "cannot read %s", store->path);
     }
 
-    if (version == 0)
+    if (format.version == 0)
         return connect_to(store, ":memory:", SQLITE_OPEN_READWRITE, err) < 0
                    ? -1
                    : schema_migrate(store, err);
-    if (version < schema_latest())
-        return pl_fail(err, "%s has an older format; start `plumbline serve` once to upgrade it",
-                       store->path);
-    return 0;
+    return format.is_current || mode == STORE_ANY_FORMAT ? 0
+                                                         : store_upgrade_copy(store, &format, err);
 }
 
 struct store *store_open(const char *state_dir, enum store_mode mode, struct pl_error *err)
@@ -182,7 +183,8 @@ struct store *store_open(const char *state_dir, enum store_mode mode, struct pl_
     struct store *store = xcalloc(1, sizeof *store);
     store->arena = arena_create();
     store->path = arena_printf(store->arena, "%s/plumbline.db", state_dir);
-    if ((mode == STORE_WRITE ? open_for_writing : open_for_reading)(store, state_dir, err) == 0)
+    if ((mode == STORE_WRITE ? open_for_writing(store, state_dir, err)
+                             : open_for_reading(store, state_dir, mode, err)) == 0)
         return store;
     /* Closing would write the log into a file that may be damaged. */
     if (store->db)
@@ -210,7 +212,7 @@ int store_check(struct store *store, int64_t patience_us, struct pl_error *err)
     int result = query_end(query, err);
     store_set_deadline(store, 0);
     if (!is_sound)
-        result = fail_damaged(store, "its pages do not fit together", err);
+        result = store_fail_damaged(store, "its pages do not fit together", err);
     else if (result < 0 && err->kind == PL_BAD_INPUT)
         result = 0; /* out of time, with nothing found */
     if (result < 0)

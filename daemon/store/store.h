@@ -10,8 +10,9 @@
 struct store;
 
 enum store_mode {
-    STORE_READ,  /* neither locks nor migrates; where there is no database yet, it looks empty */
-    STORE_WRITE, /* creates the folder and the database, and migrates it */
+    STORE_READ,       /* neither locks nor writes; where there is no database yet, it looks empty */
+    STORE_WRITE,      /* creates the folder and the database, and upgrades an older one */
+    STORE_ANY_FORMAT, /* as STORE_READ, but leaves an older format as it is */
 };
 
 struct store *store_open(const char *state_dir, enum store_mode mode, struct pl_error *err);

@@ -207,10 +207,10 @@ def test_a_power_cut_of_a_thousand_nodes_is_at_most_three_messages(site, start):
         return site.write(name, "time,check,metric,bytes,unit,node,peer,value,outcome\n" + "".join(rows))
 
     def measure(path):
-        """Imported samples send no alert, so these are made to look live before they are judged."""
+        """Imported samples send no alert, so all are made to look live before they are judged."""
         site.run("import", "--no-judge", path)
         with database(site) as db:
-            db.execute("UPDATE samples SET import = 0, run = 1 WHERE import = (SELECT max(id) FROM imports)")
+            db.execute("UPDATE sample_blocks SET import = 0, import_bits = NULL, run = 1")
         site.run("import", site.write("nudge.csv", f"time,check,metric,value,unit\n2026-01-01,{path.stem},m,1,us\n"))
         daemon = site.serve()
         settle(site)

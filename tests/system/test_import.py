@@ -258,7 +258,7 @@ def test_a_pair_is_found_once_from_its_peer_across_imports_and_undos(site):
     second = load(site, many_samples(700))["id"]
     assert of_peer() == 100
     site.run("import", "--undo", second)
-    assert of_peer() == 10 and site.sql("SELECT DISTINCT import FROM sample_peers") == [(1,)]
+    assert of_peer() == 10 and site.sql("SELECT DISTINCT import, import_bits FROM sample_blocks") == [(1, None)]
     load(site, many_samples(700))
     assert of_peer() == 100
 

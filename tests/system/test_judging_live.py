@@ -25,7 +25,7 @@ class Watched:
         self.site.write("next", str(level)).rename(self.site.folder / name)
 
     def await_runs(self, count):
-        wait_for(lambda: self.site.sql("SELECT count(*) FROM samples")[0][0] >= count, f"{count} runs", 300)
+        wait_for(lambda: self.site.sql("SELECT count(*) FROM sample_view")[0][0] >= count, f"{count} runs", 300)
 
     def runs_between(self, first, last):
         query = "SELECT count(*) FROM sample_view WHERE time BETWEEN ? AND ?"

@@ -1,4 +1,4 @@
-#include "cli/serve_systemd.h"
+#include "base/systemd.h"
 #include <stddef.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-/* serve_systemd.h - the daemon's word to systemd, as sd_notify(3) describes it. One datagram needs
+/* systemd.h - the daemon's word to systemd, as sd_notify(3) describes it. One datagram needs
  * no library, and so the unit works wherever the program was built. */
 #pragma once
 
