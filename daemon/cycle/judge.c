@@ -160,7 +160,11 @@ static int read_setting(struct pass *pass, struct judge_setting *setting, struct
     setting->marks = marks.items;
     setting->mark_count = marks.count;
     setting->incidents = incidents;
-    return 0;
+    int64_t oldest_us = recall_us;
+    for (size_t i = 0; i < setting->findings.count; i++)
+        oldest_us = MIN(oldest_us, setting->findings.items[i]->began_us);
+    return store_fabric_changes(store, MAX(oldest_us - RECALL_US, 0), 0, arena,
+                                &setting->fabric_changes, err);
 }
 
 static int store_judgment(const struct pass *pass, const struct judgment *judgment,

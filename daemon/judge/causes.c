@@ -22,6 +22,9 @@ static const struct {
     { ".date", 0.97 },    { ".build", 0.97 },
 };
 
+/* Above any change to the nodes under the switch or link. */
+static const double nearness_scores[] = { [ADJOINING] = 1.1, [ITSELF] = 1.2 };
+
 static double prior_of(const char *fact)
 {
     for (size_t i = 0; fact && i < COUNT_OF(priors); i++)
@@ -36,6 +39,9 @@ struct lead {
     uint64_t id;
     bool is_stacks, is_unplaced;
     enum { NOT_GOT, GOT, GOT_THEN } * nodes; /* by index in the cluster; NULL if it names none */
+    const struct fabric_change *in_fabric;
+    const char *marked_switch;
+    enum nearness nearness; /* to a switch or link that is to blame */
     double score;
 };
 
@@ -43,6 +49,8 @@ struct inquiry {
     struct telling *telling;
     const struct finding *turn; /* the finding that made it worse, if that is asked about */
     struct window window;       /* the widest onset */
+    struct part_place *parts;   /* the switch or link that is to blame, and its twins */
+    size_t part_count;
     struct map *leads;
 };
 
@@ -79,6 +87,11 @@ static bool concerns(const struct telling *telling, const struct fact *fact)
     return false;
 }
 
+static uint64_t id_of(const struct cause *cause)
+{
+    return change_id(cause->fact ? cause->fact : "", cause->to ? cause->to : "", cause->mark);
+}
+
 static void note_change(struct inquiry *inquiry, struct cause cause, const char *node_name,
                         bool is_stacks)
 {
@@ -86,7 +99,7 @@ static void note_change(struct inquiry *inquiry, struct cause cause, const char 
     const struct cluster *cluster = telling->judge->setting->cluster;
     const struct node *node = is_empty(node_name) ? NULL : cluster_node_named(cluster, node_name);
     bool is_then = holds(node ? onset_at(inquiry, node) : inquiry->window, cause.time_us);
-    uint64_t id = change_id(cause.fact ? cause.fact : "", cause.to ? cause.to : "", cause.mark);
+    uint64_t id = id_of(&cause);
     if (!node && (!is_empty(node_name) || !is_then))
         return;
     struct lead *lead = map_slot(inquiry->leads, &id, sizeof id);
@@ -100,6 +113,87 @@ static void note_change(struct inquiry *inquiry, struct cause cause, const char 
     if (node && lead->nodes[node - cluster->nodes] != GOT_THEN)
         lead->nodes[node - cluster->nodes] = is_then ? GOT_THEN : GOT;
 }
+
+/* ---- Changes to the fabric */
+
+static void find_parts(struct inquiry *inquiry)
+{
+    const struct telling *telling = inquiry->telling;
+    const struct finding *widest = telling->widest;
+    if (!culprit_place(telling->judge, widest, widest->culprit.name).component)
+        return;
+    struct strings names = strings_split(widest->culprit.value, ", ", telling->arena);
+    strings_add(&names, telling->arena, widest->culprit.name);
+    for (size_t i = 0; i < names.count; i++)
+        *arena_push(telling->arena, inquiry->parts, inquiry->part_count) =
+            culprit_place(telling->judge, widest, names.items[i]);
+}
+
+/* Where a switch or link is to blame, it is the graph that tells whether a change was close, since
+ * all spines have the same nodes. Else the change counts as one to the nodes under it. */
+static struct lead *note_change_to_part(struct inquiry *inquiry, struct cause cause,
+                                        enum component_kind kind, const char *name,
+                                        const struct strings *nodes)
+{
+    uint64_t id = id_of(&cause);
+    enum nearness nearness = ELSEWHERE;
+    for (size_t i = 0; i < inquiry->part_count; i++)
+        nearness = MAX(nearness, nearness_of(inquiry->parts[i], kind, name));
+    if (nearness != ELSEWHERE)
+        *(struct lead *)map_slot(inquiry->leads, &id, sizeof id) =
+            (struct lead){ .cause = cause, .id = id, .is_unplaced = true, .nearness = nearness };
+    for (size_t i = 0; i < nodes->count && inquiry->part_count == 0; i++)
+        note_change(inquiry, cause, nodes->items[i], false);
+    return map_find(inquiry->leads, &id, sizeof id);
+}
+
+/* Of a link's rates the last counts, as it goes through others while it comes up. A change is dated
+ * by the first dump to show it, and a sample may have been quicker. */
+static void find_fabric_leads(struct inquiry *inquiry)
+{
+    const struct telling *telling = inquiry->telling;
+    const struct judge_setting *setting = telling->judge->setting;
+    struct window window = inquiry->window;
+    window.until_us += setting->config->fabric.every_us;
+    struct map *seen = map_create(sizeof(bool));
+    for (size_t i = setting->fabric_changes.count; i-- > 0;) {
+        const struct fabric_change *change = &setting->fabric_changes.items[i];
+        if (!holds(window, change->time_us))
+            continue;
+        struct cause cause = { .fact = fabric_change_fact(change, telling->arena),
+                               .from = change->from,
+                               .to = change->to,
+                               .time_us = change->time_us };
+        if (map_find_name(seen, cause.fact))
+            continue;
+        map_slot_name(seen, cause.fact);
+        struct components under = fabric_change_nodes(setting->fabrics, change);
+        struct strings nodes = { 0 };
+        for (size_t j = 0; j < under.count && inquiry->part_count == 0; j++)
+            strings_add(&nodes, telling->arena, setting->cluster->nodes[under.items[j]].name);
+        struct lead *lead =
+            note_change_to_part(inquiry, cause, change->component, change->name, &nodes);
+        if (lead)
+            lead->in_fabric = change;
+    }
+    map_destroy(seen);
+}
+
+static void note_mark(struct inquiry *inquiry, const struct mark *mark)
+{
+    struct cause cause = { .mark = mark->id, .text = mark->text, .time_us = mark->time_us };
+    if (is_empty(mark->switch_name)) {
+        for (size_t i = 0; i < MAX(mark->nodes.count, 1); i++)
+            note_change(inquiry, cause, mark->nodes.count ? mark->nodes.items[i] : "", false);
+    } else if (holds(inquiry->window, mark->time_us)) {
+        struct lead *lead =
+            note_change_to_part(inquiry, cause, COMPONENT_SWITCH, mark->switch_name, &mark->nodes);
+        if (lead)
+            lead->marked_switch = mark->switch_name;
+    }
+}
+
+/* ---- Ranking */
 
 static void find_leads(struct inquiry *inquiry)
 {
@@ -127,11 +221,10 @@ static void find_leads(struct inquiry *inquiry)
                             fact->node, !is_empty(fact->stack));
         }
     for (const struct mark *mark = setting->marks; mark < setting->marks + setting->mark_count;
-         mark++) {
-        struct cause cause = { .mark = mark->id, .text = mark->text, .time_us = mark->time_us };
-        for (size_t i = 0; i < MAX(mark->nodes.count, 1) && holds(window, mark->time_us); i++)
-            note_change(inquiry, cause, mark->nodes.count ? mark->nodes.items[i] : "", false);
-    }
+         mark++)
+        if (holds(window, mark->time_us))
+            note_mark(inquiry, mark);
+    find_fabric_leads(inquiry);
 }
 
 /* The harmonic mean of the share of the affected that got it, and of its nodes that are affected.
@@ -142,6 +235,10 @@ static double score_of(const struct inquiry *inquiry, const struct lead *lead)
     const struct cluster *cluster = telling->judge->setting->cluster;
     if (!lead->cause.time_us)
         return 0;
+    if (lead->in_fabric && defect_is_change(telling->evidence->defect, lead->in_fabric))
+        return LEAST_SCORE / 2;
+    if (lead->nearness != ELSEWHERE)
+        return nearness_scores[lead->nearness];
     if (lead->is_unplaced)
         return telling->is_wide ||
                        (lead->is_stacks && telling->widest->culprit.kind == CULPRIT_PAIR)
@@ -182,10 +279,11 @@ static void add_cause(const struct telling *telling, struct cause cause, struct 
 static struct evidence_change recipients_of(const struct telling *telling, const struct lead *lead)
 {
     const struct cluster *cluster = telling->judge->setting->cluster;
-    struct evidence_change who = { 0 };
+    struct evidence_change who = { .in_fabric = lead->in_fabric,
+                                   .marked_switch = lead->marked_switch };
     if (lead->is_unplaced)
-        return (struct evidence_change){ .affected_with = telling->incident->nodes };
-    for (size_t i = 0; i < cluster->count; i++)
+        who.affected_with = telling->incident->nodes;
+    for (size_t i = 0; i < cluster->count && !lead->is_unplaced; i++)
         if (!cluster->nodes[i].retired)
             strings_add(telling->blamed[i]
                             ? (lead->nodes[i] ? &who.affected_with : &who.affected_without)
@@ -196,13 +294,17 @@ static struct evidence_change recipients_of(const struct telling *telling, const
 
 static void add_changes(struct telling *telling, const struct finding *turn)
 {
-    struct inquiry inquiry = { telling, turn, { INT64_MAX, 0 }, map_create(sizeof(struct lead)) };
+    struct inquiry inquiry = {
+        telling, turn, { INT64_MAX, 0 }, .leads = map_create(sizeof(struct lead))
+    };
+    find_parts(&inquiry);
     for (size_t i = 0; i < telling->all.count; i++) {
         const struct finding *finding = telling->all.items[i];
         struct window onset = onset_of(finding);
-        if (turn ? finding != turn
-                 : finding->former_size ||
-                       (!finding->last_good_us && finding->culprit.kind != CULPRIT_CHANGE))
+        /* A link that was just moved has a new name, and so no good sample. */
+        bool has_onset = finding->last_good_us || finding->culprit.kind == CULPRIT_CHANGE ||
+                         inquiry.part_count > 0;
+        if (turn ? finding != turn : finding->former_size || !has_onset)
             continue;
         inquiry.window.from_us = MIN(inquiry.window.from_us, onset.from_us);
         inquiry.window.until_us = MAX(inquiry.window.until_us, onset.until_us + 10 * MINUTE_US);

@@ -15,6 +15,7 @@
 #include "model/finding.h"
 #include "model/job.h"
 #include "model/level.h"
+#include "model/subnet.h"
 
 /* A piece of what the judge remembers. */
 struct page {
@@ -85,6 +86,7 @@ struct judge_setting {
     const struct clearance *clearances;
     size_t clearance_count;
     struct defects defects;
+    struct fabric_changes fabric_changes; /* oldest first */
     struct archive archive;
 
     /* What earlier passes gave: the levels, every finding that lasted until `recall_us`, and the

@@ -172,7 +172,7 @@ static void set_times(struct telling *telling)
         worst->first_size - worst->former_size >= fmax(MUCH_WORSE, worst->former_size / 3))
         incident->worsened_us = worst->began_us;
     else if (!worst->former_size && worst->kind != KIND_HARDWARE &&
-             first->measure != worst->measure && worst->last_good_us > first->confirmed_us &&
+             first->measure != worst->measure && onset_of(worst).from_us > first->confirmed_us &&
              gravity(worst) >= gravity(first) + MUCH_WORSE)
         incident->worsened_us = worst->began_us;
 }
@@ -323,6 +323,7 @@ static void tell(struct judge *judge, struct ruling *ruling)
     gather_evidence(&telling);
     find_causes(&telling);
     name_culprit(&telling);
+    locate_culprit(&telling);
     incident->severity = severity_of(&telling);
     for (size_t i = 0; i < telling.standing.count; i++) {
         const struct finding *finding = telling.standing.items[i];

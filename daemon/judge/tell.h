@@ -30,6 +30,21 @@ struct telling {
     struct evidence *evidence;
 };
 
+/* cabling_tell.c */
+struct part_place {
+    const struct fabric *fabric;
+    const struct component *component; /* both NULL if there is none */
+};
+/* The switch or link of a finding, or one of its twins. */
+struct part_place culprit_place(const struct judge *judge, const struct finding *finding,
+                                const char *name);
+enum nearness { ELSEWHERE, ADJOINING, ITSELF };
+enum nearness nearness_of(struct part_place culprit, enum component_kind kind, const char *name);
+/* Whether a finding that names something else follows from what the fabric's own tools show. */
+bool defect_explains(const struct judge *judge, const struct finding *defect,
+                     const struct finding *other);
+void locate_culprit(const struct telling *telling);
+
 /* causes.c */
 void find_causes(struct telling *telling);
 /* evidence.c */

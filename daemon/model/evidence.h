@@ -5,6 +5,7 @@
 #include "model/defect.h"
 #include "model/finding.h"
 #include "model/judging.h"
+#include "model/subnet.h"
 
 struct evidence_measure {
     const struct measure *measure;
@@ -31,6 +32,16 @@ struct evidence_hardware {
 /* Who did and did not get one of the incident's causes. */
 struct evidence_change {
     struct strings affected_with, affected_without, others_with, others_without;
+    const struct fabric_change *in_fabric; /* if that is what it is */
+    const char *marked_switch;             /* of a mark on one */
+};
+
+/* The switch or link that is to blame, or the node's own cable. */
+struct evidence_part {
+    struct defect_end ends[2]; /* as a defect's; a GUID is 0 where no dump has shown it */
+    int level;
+    bool is_set;    /* of parallel switches */
+    bool is_routed; /* the figures are of pairs that surely crossed a link */
 };
 
 struct evidence {
@@ -55,9 +66,10 @@ struct evidence {
     enum path from_path; /* only paths of this class or beyond are bad; or unknown */
     const char *twins;   /* the links or switches that the samples cannot tell from the culprit */
     const struct defect *defect; /* what the fabric's own tools show, or NULL */
-    bool lacks_topology;         /* the nodes stand in for a switch that is not known */
-    bool is_pair;                /* two nodes that are bad together */
-    bool is_wide;                /* most of a group, or a stack */
-    bool stack_is_alone;         /* another stack is well */
+    struct evidence_part part;
+    bool lacks_topology; /* the nodes stand in for a switch that is not known */
+    bool is_pair;        /* two nodes that are bad together */
+    bool is_wide;        /* most of a group, or a stack */
+    bool stack_is_alone; /* another stack is well */
     bool is_lone_host;
 };

@@ -34,6 +34,7 @@ struct component {
     int ports[2];              /* likewise */
     struct components nodes;   /* those under it; for a link, those under its lower end */
     int32_t origin; /* its index among the wiring's cables (a link) or devices, or NO_COMPONENT */
+    uint64_t guid;  /* a switch's, or 0 */
 };
 
 struct fabric;

@@ -85,6 +85,7 @@ static void add_devices(struct build *build)
         vertex->component = add_component(build, COMPONENT_SWITCH, device->name);
         build->component_of[i] = vertex->component;
         fabric->components[vertex->component].origin = i;
+        fabric->components[vertex->component].guid = device->guid;
     }
 }
 

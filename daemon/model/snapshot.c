@@ -20,6 +20,29 @@ const struct subnet_device *snapshot_device(const struct snapshot *snapshot,
     return &snapshot->subnet.devices[component->origin];
 }
 
+struct components fabric_change_nodes(const struct fabric_history *history,
+                                      const struct fabric_change *change)
+{
+    for (int64_t time_us = change->time_us; time_us >= change->time_us - 1; time_us--) {
+        const struct fabric *fabric = fabric_at(history, time_us);
+        int32_t index = fabric_find(fabric, change->component, change->name);
+        if (index != NO_COMPONENT && fabric_component(fabric, index)->nodes.count > 0)
+            return fabric_component(fabric, index)->nodes;
+    }
+    return (struct components){ 0 };
+}
+
+bool defect_is_change(const struct defect *defect, const struct fabric_change *change)
+{
+    return defect && same(defect->name, change->name) &&
+           (same(change->fact, "rate") || same(change->fact, "state"));
+}
+
+const char *fabric_change_fact(const struct fabric_change *change, struct arena *arena)
+{
+    return arena_printf(arena, "%s.%s", change->name, change->fact);
+}
+
 struct difference {
     const struct snapshot *before, *after;
     const struct component **old_links, **links; /* by the cable's index */

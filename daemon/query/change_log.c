@@ -76,20 +76,13 @@ static int gather(void *context, const struct fact *fact, struct pl_error *err)
     return 0;
 }
 
-/* Those under a switch or link, in the fabric after a change or else before it. */
 static struct strings nodes_under(const struct survey *survey, const struct fabric_history *history,
                                   const struct fabric_change *change)
 {
     struct strings names = { 0 };
-    for (int64_t time_us = change->time_us; time_us >= change->time_us - 1 && names.count == 0;
-         time_us--) {
-        const struct fabric *fabric = fabric_at(history, time_us);
-        int32_t index = fabric_find(fabric, change->component, change->name);
-        struct components nodes = index == NO_COMPONENT ? (struct components){ 0 }
-                                                        : fabric_component(fabric, index)->nodes;
-        for (size_t i = 0; i < nodes.count; i++)
-            strings_add(&names, survey->arena, survey->cluster.nodes[nodes.items[i]].name);
-    }
+    struct components nodes = fabric_change_nodes(history, change);
+    for (size_t i = 0; i < nodes.count; i++)
+        strings_add(&names, survey->arena, survey->cluster.nodes[nodes.items[i]].name);
     return names;
 }
 
@@ -124,9 +117,7 @@ static int gather_fabric(struct survey *survey, const struct rollout_finder *fin
         struct strings nodes = nodes_under(survey, &history, change);
         if (filter->nodes.count > 0 && !has_any(&nodes, finder->wanted_nodes))
             continue;
-        struct fact fact = { change->time_us,
-                             .name =
-                                 arena_printf(survey->arena, "%s.%s", change->name, change->fact),
+        struct fact fact = { change->time_us, .name = fabric_change_fact(change, survey->arena),
                              .previous = change->from, .value = change->to };
         *arena_push(survey->arena, finder->rollouts->items, finder->rollouts->count) =
             (struct rollout){ fact, change->time_us, nodes };

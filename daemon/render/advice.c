@@ -9,7 +9,8 @@
 
 enum { MOST_NAMED_NODES = 64, LARGE_BYTES = 64 << 10 };
 
-/* By a part of a fact's name. The first that fits is given. None needs quoting after ssh. */
+/* By a part of a fact's name. The first that fits is given. None needs quoting after ssh, and one
+ * that ends in a space is for the device that the fact is about. */
 static const struct {
     const char *part;
     bool on_node;
@@ -22,9 +23,16 @@ static const struct {
     { "memlock", true, { "systemctl show slurmd -p LimitMEMLOCK" } },
     { "cxi", true, { "cxi_stat" } },
     { "hfi", true, { "opainfo" } },
-    { "error", true, { "sudo ibqueryerrors" } },
-    { "link_downed", true, { "sudo ibqueryerrors" } },
+    { "gpu", true, { "nvidia-smi" } },
+    { "carrier_changes", true, { "ip -s -s link show " } },
+    { "x_errors", true, { "ip -s -s link show " } },
+    { "crc_errors", true, { "ip -s -s link show " } },
+    { "error", true, { "sudo perfquery -C " } },
+    { "link_downed", true, { "sudo perfquery -C " } },
+    { ".rate", true, { "ibstat " } },
     { "mlx", true, { "ibstat" } },
+    { ".speed", true, { "ethtool " } },
+    { "bios.", true, { "sudo dmidecode -t bios" } },
     { "cpu.", true, { "lscpu", "cpupower frequency-info" } },
     { "kernel", true, { "uname -r", "cat /proc/cmdline" } },
 };
@@ -55,19 +63,66 @@ static void advise_on_node(struct adviser *adviser, const char *command)
         advise(adviser, "ssh %s %s", word(adviser, nodes->items[0]), command);
 }
 
+/* After ssh a second shell reads the name, so one that needs quoting is left to the reader. */
+static const char *with_device(const struct adviser *adviser, const char *command,
+                               const char *device)
+{
+    return arena_printf(adviser->arena, "%s%s", command,
+                        same(word(adviser, device), device) ? device : "DEVICE");
+}
+
 static bool advise_on_fact(struct adviser *adviser, const char *fact)
 {
     for (size_t i = 0; fact && i < COUNT_OF(by_fact); i++) {
         if (!strstr(fact, by_fact[i].part))
             continue;
-        for (size_t j = 0; j < COUNT_OF(by_fact[i].commands) && by_fact[i].commands[j]; j++)
+        for (size_t j = 0; j < COUNT_OF(by_fact[i].commands) && by_fact[i].commands[j]; j++) {
+            const char *command = by_fact[i].commands[j];
+            if (ends_with(command, " "))
+                command = with_device(adviser, command,
+                                      arena_strndup(adviser->arena, fact, strcspn(fact, ".")));
             if (by_fact[i].on_node)
-                advise_on_node(adviser, by_fact[i].commands[j]);
+                advise_on_node(adviser, command);
             else
-                advise(adviser, "%s", by_fact[i].commands[j]);
+                advise(adviser, "%s", command);
+        }
         return true;
     }
     return false;
+}
+
+/* The tools take GUIDs, so a comment says which port that is. All of them only read. */
+static void advise_on_link(struct adviser *adviser)
+{
+    const struct defect *defect = adviser->evidence->defect;
+    const struct evidence_part *part = &adviser->evidence->part;
+    bool is_counted = defect && (defect->kind == DEFECT_ERRORS || defect->kind == DEFECT_FLAPPING);
+    const char *rail = defect && defect->node ? strchr(part->ends[0].device, '/') : NULL;
+    if (defect && defect->node)
+        advise_on_node(adviser, rail ? with_device(adviser, "ibstat ", rail + 1) : "ibstat");
+    for (const struct defect_end *end = part->ends + (part->level == 0); end < part->ends + 2;
+         end++)
+        if (end->guid)
+            advise(adviser, "sudo %s -G %s %d%s  # %s port %d",
+                   is_counted ? "perfquery" : "ibportstate", guid_label(end->guid).text, end->port,
+                   is_counted ? "" : " query", printable(end->device, false, adviser->arena),
+                   end->port);
+    advise(adviser, "plumbline fabric %s",
+           word(adviser, defect ? defect->name : adviser->incident->culprit));
+}
+
+static void advise_on_switch(struct adviser *adviser)
+{
+    uint64_t guid = adviser->evidence->part.ends[0].guid;
+    advise(adviser, "plumbline fabric %s", word(adviser, adviser->incident->culprit));
+    if (adviser->evidence->defect) {
+        advise(adviser, "sudo ibswitches | grep %s", guid_label(guid).text);
+    } else if (guid) {
+        advise(adviser, "sudo iblinkinfo -G %s", guid_label(guid).text);
+        advise(adviser, "sudo ibqueryerrors -G %s", guid_label(guid).text);
+    } else {
+        advise(adviser, "sudo ibqueryerrors --switch");
+    }
 }
 
 /* Slow with every partner is the node or its cable, and slow within the node is the host. Lost
@@ -78,6 +133,9 @@ static void advise_on_shape(struct adviser *adviser)
     const struct measure *measure = &incident->measure;
     if (adviser->evidence->lacks_topology) {
         advise(adviser, "sudo ibnetdiscover | plumbline import -");
+    } else if (adviser->evidence->from_path) {
+        advise(adviser, "plumbline fabric");
+        advise(adviser, "sudo ibqueryerrors --switch");
     } else if (adviser->evidence->is_wide || incident->kind == KIND_FAILING ||
                incident->kind == KIND_HARDWARE) {
         return;
@@ -107,7 +165,8 @@ static void advise_to_measure(struct adviser *adviser)
     else if (measure->id)
         advise(adviser, "plumbline trend %s --metric %s%s%s", word(adviser, measure->check),
                word(adviser, measure->metric), nodes ? " --nodes " : "", nodes ? nodes : "");
-    if (nodes && incident->scope != SCOPE_LINK)
+    bool is_lost = incident->scope == SCOPE_SWITCH && adviser->evidence->defect;
+    if (nodes && incident->scope != SCOPE_LINK && !is_lost)
         advise(adviser, "plumbline verify %s", nodes);
 }
 
@@ -116,15 +175,21 @@ struct strings incident_advice(const struct incident *incident, const struct evi
 {
     struct adviser adviser = { incident, evidence, arena, { 0 } };
     const struct contrast *contrast = evidence->contrast.rule;
-    const char *fact = incident->cause_count > 0 ? incident->causes[0].fact : NULL;
+    const struct fabric_change *in_fabric =
+        incident->cause_count > 0 ? evidence->changes[0].in_fabric : NULL;
+    const char *fact = incident->cause_count > 0 && !in_fabric ? incident->causes[0].fact : NULL;
     if (evidence->hardware_count > 0)
         fact = evidence->hardware[0].fact;
     if (contrast && contrast->next.count > 0) {
         for (size_t i = 0; i < contrast->next.count; i++)
             advise(&adviser, "%s", contrast->next.items[i]);
-    } else if (incident->scope == SCOPE_LINK || incident->scope == SCOPE_SWITCH) {
-        advise(&adviser, "plumbline fabric %s", word(&adviser, incident->culprit));
-        advise(&adviser, "sudo ibqueryerrors --switch");
+    } else if (incident->scope == SCOPE_SWITCH) {
+        advise_on_switch(&adviser);
+    } else if (incident->scope == SCOPE_LINK ||
+               (incident->scope == SCOPE_NODE && evidence->defect)) {
+        advise_on_link(&adviser);
+    } else if (in_fabric) {
+        advise(&adviser, "plumbline fabric %s", word(&adviser, in_fabric->name));
     } else if (!advise_on_fact(&adviser, fact)) {
         advise_on_shape(&adviser);
     }

@@ -4,26 +4,54 @@
 
 enum { LIST_LENGTH = 240 };
 
-const char *defect_sentence(const struct defect *defect, struct arena *arena)
+/* Of "1xEDR" beside "4xEDR", the width is all that needs saying. */
+static int telling_length(const char *rate, const char *other)
 {
-    struct label since = time_local(defect->since_us);
+    const char *speed = strchr(rate, 'x');
+    return (int)(speed && same(speed, strchr(other, 'x')) ? (size_t)(speed - rate) + 1
+                                                          : strlen(rate));
+}
+
+const char *defect_sentence(const struct defect *defect, struct label (*when)(int64_t),
+                            struct arena *arena)
+{
+    struct label since = when(defect->since_us);
+    const char *value = defect->value, *former = defect->former;
     switch (defect->kind) {
     case DEFECT_TRAINED_DOWN:
-        return arena_printf(arena, "The link %s runs at %s, and was %s until %s.", defect->name,
-                            defect->value, defect->former, since.text);
+        return arena_printf(arena, "The link %s runs at %.*s, and was %.*s until %s.", defect->name,
+                            telling_length(value, former), value, telling_length(former, value),
+                            former, since.text);
     case DEFECT_GONE:
         return arena_printf(arena, "The link %s has been down since %s.", defect->name, since.text);
     case DEFECT_FLAPPING:
-        return arena_printf(arena, "The link %s flaps: it went down %s in a day, by %s.",
-                            defect->name, defect->value, since.text);
+        return arena_printf(arena, "The link %s has flapped since %s: it went down %s in a day.",
+                            defect->name, since.text, value);
     case DEFECT_ERRORS:
         return arena_printf(arena, "Errors on the link %s have kept rising since %s (%s).",
-                            defect->name, since.text, defect->value);
+                            defect->name, since.text, value);
     case DEFECT_SWITCH_LOST:
         break;
     }
     return arena_printf(arena, "The switch %s has been out of reach since %s%s.", defect->name,
-                        since.text, defect->value + strcspn(defect->value, ","));
+                        since.text, value + strcspn(value, ","));
+}
+
+const char *fabric_change_clause(const struct fabric_change *change, struct arena *arena)
+{
+    const char *part =
+        arena_printf(arena, "the %s %s", component_kind_names[change->component], change->name);
+    if (same(change->from, "none"))
+        return arena_printf(arena, "%s was added", part);
+    if (same(change->fact, "cable"))
+        return arena_printf(arena, "the link %s was recabled as %s", change->from, change->to);
+    if (same(change->fact, "guid"))
+        return arena_printf(arena, "%s%s was replaced",
+                            change->component == COMPONENT_LINK ? "the adapter on " : "", part);
+    if (same(change->fact, "state"))
+        return arena_printf(arena, "%s %s", part,
+                            same(change->to, "up") ? "came back" : "went down");
+    return arena_printf(arena, "%s went from %s to %s", part, change->from, change->to);
 }
 
 const char *oddity_sentence(const struct oddity *oddity, struct arena *arena)
@@ -60,5 +88,5 @@ const char *oddity_sentence(const struct oddity *oddity, struct arena *arena)
         return arena_printf(arena, "%zu %s to no known node: %s", count,
                             is_one ? "adapter belongs" : "adapters belong", names);
     }
-    return defect_sentence(oddity->defect, arena);
+    return defect_sentence(oddity->defect, time_local, arena);
 }

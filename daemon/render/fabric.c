@@ -196,7 +196,8 @@ static void print_component(const struct fabric_view *view, struct terminal *ter
     for (size_t i = 0; i < view->defects.count; i++) {
         const struct defect *defect = &view->defects.items[i];
         if (!defect->until_us || defect->until_us > view->time_us)
-            terminal_print(terminal, TONE_BAD, "%s\n", defect_sentence(defect, terminal->arena));
+            terminal_print(terminal, TONE_BAD, "%s\n",
+                           defect_sentence(defect, time_local, terminal->arena));
     }
     if (view->links.count)
         print_links(view, terminal);

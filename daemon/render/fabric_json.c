@@ -137,7 +137,7 @@ static void put_past(json_t *answer, const struct fabric_view *view, struct aren
                   json_pack("{ss so so so so}", "kind", defect_kind_names[defect->kind], "name",
                             json_text(defect->name), "since", json_time(defect->since_us), "until",
                             json_time(defect->until_us), "text",
-                            json_text(defect_sentence(defect, arena))));
+                            json_text(defect_sentence(defect, time_local, arena))));
     }
 }
 

@@ -20,13 +20,13 @@ struct writer {
 };
 
 /* In UTC, because it is stored, and read anywhere. */
-static void add_time(struct writer *writer, int64_t time_us)
+static struct label time_utc(int64_t time_us)
 {
     time_t seconds = (time_t)(time_us / SECOND_US);
     struct tm parts;
-    char when[40];
-    strftime(when, sizeof when, "%Y-%m-%d %H:%M UTC", gmtime_r(&seconds, &parts));
-    text_add(&writer->text, when);
+    struct label when;
+    strftime(when.text, sizeof when.text, "%Y-%m-%d %H:%M UTC", gmtime_r(&seconds, &parts));
+    return when;
 }
 
 static void add_since(struct writer *writer)
@@ -34,8 +34,8 @@ static void add_since(struct writer *writer)
     const struct incident *incident = writer->incident;
     bool is_first =
         !incident->last_good_us && !incident->worsened_us && incident->kind != KIND_HARDWARE;
-    text_add(&writer->text, is_first ? " since first measured, at " : " since ");
-    add_time(writer, MAX(incident->began_us, incident->worsened_us));
+    text_printf(&writer->text, " since %s%s", is_first ? "first measured, at " : "",
+                time_utc(MAX(incident->began_us, incident->worsened_us)).text);
 }
 
 static const char *stack_phrase(const char *stack, struct arena *arena)
@@ -47,7 +47,8 @@ static void add_culprit(struct writer *writer)
 {
     const struct incident *incident = writer->incident;
     const char *nodes = hostlist_fold(&incident->nodes, LONGEST_HOSTLIST, writer->arena);
-    writer->is_plural = incident->scope == SCOPE_GROUP;
+    const struct evidence_part *part = &writer->evidence->part;
+    writer->is_plural = incident->scope == SCOPE_GROUP || part->is_set;
     if (incident->scope == SCOPE_NODE)
         text_add(&writer->text, incident->culprit);
     else if (incident->scope == SCOPE_LINK)
@@ -58,7 +59,8 @@ static void add_culprit(struct writer *writer)
     else if (incident->scope == SCOPE_GROUP && writer->evidence->lacks_topology)
         text_printf(&writer->text, "Paths of about %zu nodes (%s)", incident->nodes.count, nodes);
     else if (incident->scope == SCOPE_SWITCH)
-        text_printf(&writer->text, "Switch %s (%s)", incident->culprit, nodes);
+        text_printf(&writer->text, "%s %s (%s%s)", part->is_set ? "Switches" : "Switch",
+                    incident->culprit, part->level > 1 ? "above " : "", nodes);
     else if (incident->scope == SCOPE_GROUP)
         text_printf(&writer->text, "%zu nodes (%s)", incident->nodes.count, nodes);
     else if (incident->scope == SCOPE_STACK)
@@ -75,12 +77,12 @@ static const char *amount(const struct writer *writer, double value)
 }
 
 /* "15% higher", "3.2x higher", "47% lower". */
-static const char *difference(const struct writer *writer)
+static const char *difference(const struct writer *writer, const char *lower)
 {
     double change = writer->incident->change;
     struct label size = change_label(change);
     return arena_printf(writer->arena, "%s %s", size.text + strspn(size.text, "+-"),
-                        change < 0 ? "lower" : "higher");
+                        change < 0 ? lower : "higher");
 }
 
 /* "pairs", "allgather, shm-on", "pairs on mlx5_1". */
@@ -97,8 +99,34 @@ static const char *quantity(const struct writer *writer)
     return measure_quantity(&writer->incident->measure, writer->arena);
 }
 
-/* " to other switches", " on half of its paths", " in 4 of 12 jobs". */
-static void add_extent(struct writer *writer)
+/* Of a fault between switches: which paths have it, and which are normal. */
+struct reach {
+    const char *bad, *normal;
+};
+
+static struct reach reach_of(const struct writer *writer)
+{
+    const struct evidence *evidence = writer->evidence;
+    bool is_switch = writer->incident->scope == SCOPE_SWITCH && !evidence->defect;
+    if (evidence->part.is_routed)
+        return (struct reach){ "", "" };
+    if (evidence->lacks_topology)
+        return (struct reach){ evidence->from_path ? " to other nodes" : "", "" };
+    if (is_switch && evidence->from_path && evidence->part.level > 1)
+        return (struct reach){ " to the rest of the fabric",
+                               " Paths among those nodes are normal." };
+    if (is_switch && evidence->from_path)
+        return (struct reach){ " to other switches", " Paths within it are normal." };
+    if (evidence->from_path > PATH_ACROSS)
+        return (struct reach){ " between distant switches",
+                               " Paths within a switch or a pod are normal." };
+    if (evidence->from_path || (is_switch && evidence->part.level > 1))
+        return (struct reach){ " between switches", " Paths within a switch are normal." };
+    return (struct reach){ "", "" };
+}
+
+/* " in 4 of 12 jobs", " in about half of the samples". */
+static void add_share(struct writer *writer)
 {
     const struct evidence *evidence = writer->evidence;
     int bad = 0, jobs = 0;
@@ -106,12 +134,6 @@ static void add_extent(struct writer *writer)
         jobs += evidence->series[i].time_us >= writer->incident->began_us;
         bad += evidence->series[i].time_us >= writer->incident->began_us && evidence->series[i].bad;
     }
-    if (evidence->from_path && writer->incident->scope != SCOPE_LINK)
-        text_add(&writer->text, evidence->lacks_topology                  ? " to other nodes"
-                                : writer->incident->scope == SCOPE_SWITCH ? " to other switches"
-                                : evidence->from_path == PATH_ACROSS
-                                    ? " between switches"
-                                    : " over the top of the fabric");
     if (writer->incident->kind == KIND_ERRATIC && 4 * bad < 3 * jobs)
         text_printf(&writer->text, " in %d of %d jobs", bad, jobs);
     else if (evidence->share < 1)
@@ -119,24 +141,54 @@ static void add_extent(struct writer *writer)
                     evidence->share > 0.4 ? "half" : "a quarter");
 }
 
+/* " (pairs: 1.95 us, was 1.5 us)" */
+static void add_figures(struct writer *writer)
+{
+    const struct incident *incident = writer->incident;
+    const struct evidence *evidence = writer->evidence;
+    const char *held_against = incident->last_good_us          ? "was"
+                               : incident->scope == SCOPE_NODE ? "its peers"
+                                                               : "others";
+    text_printf(&writer->text, " (%s%s%s: %s, %s %s)", setting(writer),
+                evidence->group ? ", group " : "", evidence->group ? evidence->group : "",
+                amount(writer, evidence->after), held_against, amount(writer, evidence->before));
+}
+
 static void add_slowness(struct writer *writer)
 {
-    const struct evidence *evidence = writer->evidence;
-    text_printf(&writer->text, " %s %s %s", writer->is_plural ? "have" : "has", difference(writer),
-                quantity(writer));
-    add_extent(writer);
+    struct reach reach = reach_of(writer);
+    text_printf(&writer->text, " %s %s %s%s", writer->is_plural ? "have" : "has",
+                difference(writer, "lower"), quantity(writer), reach.bad);
+    add_share(writer);
     add_since(writer);
-    text_printf(
-        &writer->text, " (%s%s%s: %s, %s %s).", setting(writer), evidence->group ? ", group " : "",
-        evidence->group ? evidence->group : "", amount(writer, evidence->after),
-        writer->incident->last_good_us ? "was" : "its peers", amount(writer, evidence->before));
-    if (writer->incident->scope == SCOPE_LINK)
-        text_add(&writer->text, " Other pairs of the same nodes are normal.");
-    else if (evidence->from_path && !evidence->lacks_topology)
-        text_add(&writer->text,
-                 writer->incident->scope == SCOPE_SWITCH ? " Paths within it are normal."
-                 : evidence->from_path == PATH_ACROSS    ? " Paths within a switch are normal."
-                                                         : " Shorter paths are normal.");
+    add_figures(writer);
+    text_printf(&writer->text, ".%s", reach.normal);
+}
+
+/* What MPI measures of a link or a lost switch, once that has been named. */
+static void add_pairs(struct writer *writer)
+{
+    const struct incident *incident = writer->incident;
+    const struct evidence *evidence = writer->evidence;
+    struct reach reach = reach_of(writer);
+    const char *which = evidence->part.is_routed        ? " routed over it"
+                        : incident->scope == SCOPE_LINK ? " that may cross it"
+                                                        : "";
+    if (incident->kind == KIND_FAILING || incident->kind == KIND_SETUP) {
+        text_printf(&writer->text, " Of the last %d launches of %s%s, %d failed.",
+                    evidence->launches[0].total, setting(writer), which,
+                    evidence->launches[0].failed);
+        return;
+    }
+    text_printf(&writer->text, " Pairs%s get %s %s%s", which, difference(writer, "less"),
+                quantity(writer), reach.bad);
+    add_share(writer);
+    if (incident->worsened_us && evidence->defect)
+        add_since(writer);
+    add_figures(writer);
+    text_printf(&writer->text, "%s.%s",
+                evidence->part.is_routed ? "; other pairs of the same nodes are normal" : "",
+                reach.normal);
 }
 
 static void add_other_stacks(struct writer *writer)
@@ -208,7 +260,12 @@ static void add_contrast(struct writer *writer)
 
 static void add_hardware(struct writer *writer)
 {
-    const struct evidence_hardware *found = &writer->evidence->hardware[0];
+    const struct evidence *evidence = writer->evidence;
+    const struct evidence_hardware *found = evidence->hardware;
+    /* A defect has had a sentence of its own. */
+    while (evidence->defect && same(found->fact, evidence->defect->name) &&
+           found + 1 < evidence->hardware + evidence->hardware_count)
+        found++;
     if (same(found->expected, "ok"))
         text_printf(&writer->text, "%s is degraded (%s)", found->fact, found->value);
     else if (same(found->expected, "no errors"))
@@ -217,21 +274,11 @@ static void add_hardware(struct writer *writer)
         text_printf(&writer->text, "%s is %s, not %s,", found->fact, found->value, found->expected);
 }
 
-static void add_finding(struct writer *writer)
+static void add_symptom(struct writer *writer)
 {
     const struct evidence *evidence = writer->evidence;
     enum incident_kind kind = writer->incident->kind;
-    if (evidence->defect)
-        text_printf(&writer->text, "%s%s", defect_sentence(evidence->defect, writer->arena),
-                    kind == KIND_HARDWARE ? "" : " ");
-    if (evidence->defect && kind == KIND_HARDWARE)
-        return;
-    if (evidence->defect && writer->incident->scope == SCOPE_LINK) {
-        text_add(&writer->text, "Pairs that may cross it");
-        writer->is_plural = true;
-    } else {
-        add_culprit(writer);
-    }
+    add_culprit(writer);
     if (evidence->launches_count > 0 &&
         (evidence->is_wide || kind == KIND_SETUP || evidence->share < 1) &&
         (evidence->is_wide || kind != KIND_ERRATIC)) {
@@ -244,11 +291,42 @@ static void add_finding(struct writer *writer)
         add_since(writer);
         text_add(&writer->text, ".");
     } else if (kind == KIND_FAILING) {
-        text_printf(&writer->text, " %s %s", writer->is_plural ? "fail" : "fails", setting(writer));
+        text_printf(&writer->text, " %s the check %s", writer->is_plural ? "fail" : "fails",
+                    setting(writer));
         add_since(writer);
         text_add(&writer->text, ".");
     } else {
         add_slowness(writer);
+    }
+}
+
+/* What the fabric's own tools show comes first, since it is surest. */
+static void add_finding(struct writer *writer)
+{
+    const struct incident *incident = writer->incident;
+    const struct evidence *evidence = writer->evidence;
+    const struct defect *defect = evidence->defect;
+    bool is_measured = incident->kind != KIND_HARDWARE;
+    if (incident->scope == SCOPE_LINK || (defect && incident->scope == SCOPE_SWITCH)) {
+        if (defect) {
+            text_add(&writer->text, defect_sentence(defect, time_utc, writer->arena));
+        } else {
+            text_printf(&writer->text, "The link %s has been %s", incident->culprit,
+                        incident->kind == KIND_FAILING ? "failing" : "slow");
+            add_since(writer);
+            text_add(&writer->text, ".");
+        }
+        if (incident->scope == SCOPE_SWITCH && incident->nodes.count > 0)
+            text_printf(&writer->text, " It serves %s.",
+                        hostlist_fold(&incident->nodes, LONGEST_HOSTLIST, writer->arena));
+        if (is_measured)
+            add_pairs(writer);
+    } else if (defect && !is_measured && incident->scope == SCOPE_NODE) {
+        text_add(&writer->text, defect_sentence(defect, time_utc, writer->arena));
+    } else {
+        if (defect)
+            text_printf(&writer->text, "%s ", defect_sentence(defect, time_utc, writer->arena));
+        add_symptom(writer);
     }
     if (evidence->failure)
         text_printf(&writer->text, " The last failure: %s.", evidence->failure);
@@ -286,6 +364,18 @@ static void add_cause(struct writer *writer)
             text_add(&writer->text, " No recorded change explains it.");
         return;
     }
+    const struct evidence_change *change = &writer->evidence->changes[0];
+    if (change->in_fabric) {
+        if (!defect_is_change(writer->evidence->defect, change->in_fabric))
+            text_printf(&writer->text, " Just before, %s.",
+                        fabric_change_clause(change->in_fabric, writer->arena));
+        return;
+    }
+    if (change->marked_switch) {
+        text_printf(&writer->text, " Just before, \"%s\" was marked on the switch %s.", cause->text,
+                    change->marked_switch);
+        return;
+    }
     if (cause->mark)
         text_printf(&writer->text, " Just before, \"%s\" was marked", cause->text);
     else if (cause->from)
@@ -318,7 +408,7 @@ static void add_incident(struct writer *writer)
     const struct incident *incident = writer->incident;
     const struct evidence *evidence = writer->evidence;
     add_finding(writer);
-    if (incident->kind != KIND_HARDWARE)
+    if (incident->kind != KIND_HARDWARE || evidence->defect)
         add_cause(writer);
     if (incident->kind != KIND_HARDWARE && evidence->hardware_count > 0 && !evidence->defect &&
         incident->cause_count == 0) {
@@ -327,9 +417,8 @@ static void add_incident(struct writer *writer)
         text_add(&writer->text, " as well.");
     }
     if (incident->worsened_us) {
-        text_add(&writer->text, " Before that, it had a lesser fault since ");
-        add_time(writer, incident->began_us);
-        text_add(&writer->text, ".");
+        text_printf(&writer->text, " Before that, it had a lesser fault since %s.",
+                    time_utc(incident->began_us).text);
     } else if (incident->kind == KIND_SLOW && evidence->reruns > 0) {
         text_printf(&writer->text, " Confirmed by %d later run%s.", evidence->reruns,
                     plural((size_t)evidence->reruns));
