@@ -3,7 +3,7 @@
 %{!?_tmpfilesdir:%global _tmpfilesdir /usr/lib/tmpfiles.d}
 
 Name:           plumbline
-Version:        0.1.0
+Version:        0.2.0
 Release:        1%{?dist}
 Summary:        Regression monitor for an HPC cluster's fabric
 License:        Apache-2.0 AND MIT
@@ -73,5 +73,8 @@ systemd-tmpfiles --create %{_tmpfilesdir}/plumbline.conf
 %{_mandir}/man1/plumbline-facts.1*
 
 %changelog
+* Thu Dec 31 2026 The plumbline maintainers <maintainers@example.org> - 0.2.0-1
+- CHANGELOG.md lists the changes, and the steps of an upgrade.
+
 * Fri Dec 25 2026 The plumbline maintainers <maintainers@example.org> - 0.1.0-1
 - The first release.
