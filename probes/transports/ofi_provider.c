@@ -60,10 +60,15 @@ static struct fi_info *list_endpoints(const struct libfabric *library, const cha
     return list;
 }
 
-/* Domains are named for their adapter, some with a suffix: mlx5_0, efa_0-rdm, eth0. */
+/* Domains are named for their adapter, some with a suffix: mlx5_0, efa_0-rdm, eth0. Only opx
+ * has its own names: ib1 for hfi1_1. */
 static bool is_on(const struct fi_info *info, const char *adapter)
 {
     const char *domain = info->domain_attr->name;
+    if (domain && strcmp(info->fabric_attr->prov_name, "opx") == 0)
+        return !strncmp(adapter, "hfi1_", strlen("hfi1_")) &&
+               !strncmp(domain, "ib", strlen("ib")) &&
+               !strcmp(adapter + strlen("hfi1_"), domain + strlen("ib"));
     size_t length = strlen(adapter);
     return domain && !strncmp(domain, adapter, length) &&
            (!domain[length] || domain[length] == '-');

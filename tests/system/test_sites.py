@@ -9,16 +9,31 @@ from support.jobs import command_check, only_checks, runs
 from support.pbs import Pbs
 from support.probe import WITH_PROVIDERS_ON_LOOPBACK, mpirun
 from support.site import ROOT
+from support.sysfs import FABRICS, write_tree
+
+
+@pytest.fixture
+def stand_in_libfabric(tmp_path):
+    subprocess.run(["cc", "-shared", "-fPIC", "-o", tmp_path / "libfabric.so.1",
+                    ROOT / "tests/support/preload/libfabric.c"], check=True)
+    return {"LD_LIBRARY_PATH": str(tmp_path), "STAND_IN_VERSION": "10009"}
 
 
 @pytest.mark.parametrize("version, asked", [("10009", "API 10009\n"), ("90000", "that of the headers")])
-def test_libfabric_is_asked_for_the_newest_api_that_both_know_and_rxd_is_no_rail_s_speed(tmp_path, version, asked):
-    subprocess.run(["cc", "-shared", "-fPIC", "-o", tmp_path / "libfabric.so.1",
-                    ROOT / "tests/support/preload/libfabric.c"], check=True)
-    run = mpirun("latency:8", "--provider", "verbs", status=2,
-                 env={"LD_LIBRARY_PATH": str(tmp_path), "STAND_IN_VERSION": version})
+def test_libfabric_is_asked_for_the_newest_api_that_both_know_and_rxd_is_no_rail_s_speed(
+        stand_in_libfabric, version, asked):
+    run = mpirun("latency:8", "--provider", "verbs", status=2, env=stand_in_libfabric | {"STAND_IN_VERSION": version})
     assert asked in run.stderr
     assert "only verbs;ofi_rxd on mlx5_0-dgram" in run.error and "needs an IP address" in run.error
+
+
+@pytest.mark.parametrize("domain, words", [("ib0", "fi_fabric failed with the provider opx"),
+                                           ("ib1", "serves the rail hfi1_0")])
+def test_an_omni_path_rail_is_found_under_the_name_that_opx_gives_it(stand_in_libfabric, tmp_path, domain, words):
+    run = mpirun("latency:8", "--provider", "opx", "--rails", "hfi1_0", "--root",
+                 write_tree(tmp_path / "node", FABRICS["omni-path"]), status=2,
+                 env=stand_in_libfabric | {"STAND_IN_OPX": domain})
+    assert words in run.stdout
 
 
 def test_rxd_is_measured_when_it_is_named_and_psm2_is_told_of_the_second_endpoint():

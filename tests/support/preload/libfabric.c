@@ -1,5 +1,6 @@
 /* Stands in for libfabric on a port without an IP address, where verbs offers only RxD. It is of
- * the version in $STAND_IN_VERSION, says which one it is asked for, and can open nothing. */
+ * the version in $STAND_IN_VERSION, says which one it is asked for, and can open nothing. With
+ * $STAND_IN_OPX it offers Omni-Path's provider instead, on the domain of that name. */
 #include <rdma/fabric.h>
 #include <rdma/fi_errno.h>
 #include <stdbool.h>
@@ -31,6 +32,10 @@ int fi_getinfo(uint32_t version, const char *node, const char *service, uint64_t
     (void)node, (void)service, (void)flags, (void)hints;
     bool is_newest = version == FI_VERSION(FI_MAJOR_VERSION, FI_MINOR_VERSION);
     fprintf(stderr, "asked for API %x%s\n", version, is_newest ? ", that of the headers" : "");
+    if (getenv("STAND_IN_OPX")) {
+        offered.prov_name = "opx";
+        domain.name = getenv("STAND_IN_OPX");
+    }
     *info = &offer;
     return 0;
 }
