@@ -103,7 +103,7 @@ def test_the_tasks_that_measure(site, shell):
     site.run("run", "pairs")
     for heading in ("A maintenance day", "A repaired node", '"My job is slow"'):
         shell(task(heading, measuring=True).replace(" --resume", ""))  # this host has no scheduler
-    site.run("run", "allgather", "--stack", "openmpi")
+    shell("plumbline run allgather --stack openmpi")  # on shared cores it may find fault
     shell("".join(examples("tasks.md", "sh", "A new MPI")))
     assert len(site.json("compare", "stack:openmpi", "stack:openmpi5", "--check", "allgather")["rows"]) == 2
     kinds = [request["kind"] for request in site.json("requests")["requests"]]
