@@ -21,6 +21,7 @@ allgather:
       against: shm-off
       max_bytes: 8
       at_least: 1.5x
+      path: shm # a loop through a fast adapter beats shm-off too
       means: Shared memory seems to be off.
       next:
         - env | grep -E '^(OMPI_MCA|UCX_TLS|I_MPI_FABRICS|MV2_|MVP_|MPIR_CVAR)'

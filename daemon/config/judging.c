@@ -102,6 +102,16 @@ static int read_commands(struct reader *reader, struct value *value, void *targe
     return 0;
 }
 
+static int read_message_path(struct reader *reader, struct value *value, void *target)
+{
+    static const char *const paths[] = { "shm", "native", "tcp" };
+    int index;
+    if (read_choice(reader, value, paths, COUNT_OF(paths), &index) < 0)
+        return -1;
+    *(const char **)target = paths[index];
+    return 0;
+}
+
 static const struct field contrast_fields[] = {
     WHOLE("enabled", read_nothing),
     WHOLE("against", read_against),
@@ -110,6 +120,7 @@ static const struct field contrast_fields[] = {
     FIELD(struct contrast, "metric", metric, read_text),
     FIELD(struct contrast, "min_bytes", min_bytes, read_size),
     FIELD(struct contrast, "max_bytes", max_bytes, read_size),
+    FIELD(struct contrast, "path", path, read_message_path),
     FIELD(struct contrast, "toy_below", toy_below_us, read_toy_below),
     FIELD(struct contrast, "severity", severity, read_severity),
     FIELD(struct contrast, "means", means, read_text),

@@ -1,6 +1,6 @@
 /* Does a measure stand where it should beside a yardstick, whatever its history? */
 #include "base/memory.h"
-#include "judge/state.h"
+#include "judge/variants.h"
 #include "stats/robust.h"
 
 #include <math.h>
@@ -14,6 +14,7 @@ static const double CLEARANCE = 0.05;
 struct against {
     double slowness; /* NAN if there is nothing */
     const char *name;
+    struct contrast_side side; /* where it is another measure */
 };
 
 static double recent_slowness(const struct level *level)
@@ -31,7 +32,7 @@ static struct against best_like(struct judge *judge, struct measure like, const 
 {
     const struct measures *measures = judge->setting->measures;
     const char *stack = like.stack;
-    struct against best = { NAN, name };
+    struct against best = { NAN, .name = name };
     for (const struct measure *other = measures->items; other < measures->items + measures->count;
          other++) {
         like.stack = any_other_stack ? other->stack : stack;
@@ -41,8 +42,9 @@ static struct against best_like(struct judge *judge, struct measure like, const 
         if (found && found->job_count >= RECENT - 1 &&
             !(found->live && is_given_up(judge, other)) &&
             !(recent_slowness(found) >= best.slowness))
-            best =
-                (struct against){ recent_slowness(found), any_other_stack ? other->stack : name };
+            best = (struct against){ .slowness = recent_slowness(found),
+                                     .name = any_other_stack ? other->stack : name,
+                                     .side = { other, found } };
     }
     return best;
 }
@@ -73,9 +75,9 @@ static struct against find_against(struct judge *judge, const struct measure *me
             break;
         return (struct against){ -log(port_rate(judge, level->group, measure->rail,
                                                 level->jobs[level->job_count - 1].time_us)),
-                                 "the port's rate" };
+                                 .name = "the port's rate" };
     }
-    return (struct against){ NAN, "" };
+    return (struct against){ NAN, .name = "" };
 }
 
 /* How many of the latest jobs lie above a slowness or, with `above` false, do not. */
@@ -108,9 +110,9 @@ static struct finding *open_finding(struct judge *judge, const struct measure *m
     return finding;
 }
 
-static void set_figures(struct finding *finding, const struct measure *measure,
+static void set_figures(struct judge *judge, struct finding *finding, const struct measure *measure,
                         const struct level *level, const struct contrast *contrast,
-                        struct against against)
+                        struct against against, const char *wrong_path)
 {
     double limit = against.slowness - log(contrast->at_least);
     finding->judged_us = level->jobs[level->job_count - 1].time_us;
@@ -123,14 +125,17 @@ static void set_figures(struct finding *finding, const struct measure *measure,
                                                value_of(measure, limit), job->slowness > limit };
         finding->bad_jobs += job->slowness > limit;
     }
-    if (recent_slowness(level) <= limit) /* its figures would speak against it */
+    if (recent_slowness(level) <= limit && !wrong_path) /* its figures would speak against it */
         return;
     finding->size = recent_slowness(level) - against.slowness;
     finding->value = value_of(measure, recent_slowness(level));
     finding->yardstick = value_of(measure, against.slowness);
     finding->expected = against.name;
     bool is_toy = same(measure->unit, "us") && finding->yardstick < contrast->toy_below_us;
-    finding->severity = is_toy ? SEVERITY_INFO : contrast->severity;
+    struct contrast_side own = { measure, level };
+    const char *fault = wrong_path ? NULL : set_up_fault(judge, own, against.side);
+    finding->found = wrong_path ? wrong_path : fault ? fault : "";
+    finding->severity = is_toy || fault ? SEVERITY_INFO : contrast->severity;
 }
 
 /* Launches that crawl now and then spoil the medians, and are told of already. */
@@ -156,8 +161,11 @@ static struct finding *try_contrast(struct judge *judge, const struct measure *m
     if (isnan(against.slowness))
         return finding;
     double limit = against.slowness - log(contrast->at_least);
-    size_t short_run = run_of(level, limit, true),
-           clear_run = run_of(level, limit - CLEARANCE, false);
+    const char *wrong_path = NULL;
+    size_t off_path = jobs_off_path(judge, (struct contrast_side){ measure, level }, contrast->path,
+                                    finding ? 1 : RECENT, &wrong_path);
+    size_t short_run = MAX(run_of(level, limit, true), off_path),
+           clear_run = off_path ? 0 : run_of(level, limit - CLEARANCE, false);
     if (!finding && short_run >= RECENT && !has_failing_launches(judge, measure->id))
         finding = open_finding(judge, measure, level, contrast, short_run);
     size_t run = finding ? clear_run : short_run;
@@ -167,7 +175,7 @@ static struct finding *try_contrast(struct judge *judge, const struct measure *m
                    finding ? "it may have recovered" : "it fell short of its yardstick");
     if (!finding)
         return NULL;
-    set_figures(finding, measure, level, contrast, against);
+    set_figures(judge, finding, measure, level, contrast, against, wrong_path);
     if (clear_run >= RECENT) {
         finding->ended_us =
             MAX(level->jobs[level->job_count - clear_run].time_us, finding->began_us + 1);

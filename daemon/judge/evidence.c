@@ -171,8 +171,13 @@ static void set_contrast(const struct telling *telling, const struct measure *me
     const struct judging *judging = judging_of(telling->judge, measure);
     struct evidence_contrast *found = &telling->evidence->contrast;
     *found = (struct evidence_contrast){
-        worst->subject, worst->expected, worst->yardstick, exp(-worst->size), NAN, NULL
+        worst->subject, worst->expected, worst->yardstick, exp(-worst->size), NAN, .rule = NULL
     };
+    found->set_up_fault = finding_set_up_fault(worst);
+    if (found->set_up_fault)
+        telling->incident->kind = KIND_SETUP;
+    else if (!is_empty(worst->found))
+        found->wrong_path = worst->found;
     for (size_t i = 0; judging && i < judging->contrast_count; i++)
         if (same(judging->contrasts[i].name, worst->subject)) {
             found->rule = &judging->contrasts[i];

@@ -22,7 +22,8 @@ struct evidence_contrast {
     const char *name; /* NULL for none */
     const char *against;
     double yardstick, ratio, at_least;
-    const struct contrast *rule; /* NULL once it has left the configuration */
+    const struct contrast *rule;           /* NULL once it has left the configuration */
+    const char *wrong_path, *set_up_fault; /* what was seen of the launches, or NULL */
 };
 
 struct evidence_hardware {

@@ -1,6 +1,7 @@
 #include "model/finding.h"
 
 #include "base/memory.h"
+#include "model/fact.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -30,6 +31,13 @@ void findings_add(struct findings *findings, struct arena *arena, struct finding
 bool finding_is_failing(const struct finding *finding)
 {
     return finding->kind == KIND_FAILING;
+}
+
+const char *finding_set_up_fault(const struct finding *finding)
+{
+    return finding->kind == KIND_CONTRAST && starts_with(finding->found, EFFECT_NONE)
+               ? finding->found + strlen(EFFECT_NONE)
+               : NULL;
 }
 
 double change_of_size(const struct measure *measure, double size)

@@ -72,8 +72,9 @@ struct finding {
     struct job_value jobs[FINDING_JOBS]; /* the latest, oldest first */
     size_t job_count;
 
-    /* Of hardware: the fact or counter, its value and the right one. Of a contrast: its name, and
-     * in `expected` that of its yardstick. Else "". */
+    /* Of hardware: the fact or counter, its value and the right one. Of a contrast: its name;
+     * the wrong path that was taken, or EFFECT_NONE and the set-up's fault; and the name of its
+     * yardstick. Else "". */
     const char *subject, *found, *expected;
 };
 
@@ -87,6 +88,8 @@ struct finding *finding_create(struct arena *arena);
 void findings_add(struct findings *findings, struct arena *arena, struct finding *finding);
 
 bool finding_is_failing(const struct finding *finding);
+/* Why a contrast that failed says nothing of the fabric, or NULL. */
+const char *finding_set_up_fault(const struct finding *finding);
 /* As users read it: new/old - 1 in the measure's own unit. */
 double change_of_size(const struct measure *measure, double size);
 

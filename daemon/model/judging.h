@@ -26,6 +26,7 @@ struct contrast {
     enum contrast_kind yardstick;
     const char *sibling; /* under AGAINST_VARIANT */
     double at_least;     /* times as good as the yardstick: 2 is twice as fast, 0.5 half */
+    const char *path;    /* that its messages must take, however fast they are; or NULL */
     double toy_below_us; /* a one-node time below this is too small a problem to scale; or 0 */
     enum severity severity;
     const char *means; /* a sentence on what falling short means, or "" */

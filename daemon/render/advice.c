@@ -180,7 +180,7 @@ struct strings incident_advice(const struct incident *incident, const struct evi
     const char *fact = incident->cause_count > 0 && !in_fabric ? incident->causes[0].fact : NULL;
     if (evidence->hardware_count > 0)
         fact = evidence->hardware[0].fact;
-    if (contrast && contrast->next.count > 0) {
+    if (contrast && contrast->next.count > 0 && !evidence->contrast.set_up_fault) {
         for (size_t i = 0; i < contrast->next.count; i++)
             advise(&adviser, "%s", contrast->next.items[i]);
     } else if (incident->scope == SCOPE_SWITCH) {

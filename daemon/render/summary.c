@@ -232,6 +232,13 @@ static void add_contrast(struct writer *writer)
     const struct evidence_contrast *found = &writer->evidence->contrast;
     const struct contrast *contrast = found->rule;
     int nodes = writer->incident->measure.node_count;
+    if (found->set_up_fault) {
+        text_printf(&writer->text,
+                    ": %s (%s) cannot be held against %s, because %s. This is a set-up fault, and "
+                    "no node is to blame.",
+                    quantity(writer), setting(writer), found->against, found->set_up_fault);
+        return;
+    }
     text_printf(
         &writer->text, ": %s (%s%s) is %s, against %s for %s", quantity(writer), setting(writer),
         contrast && contrast->yardstick == AGAINST_ONE_NODE
@@ -244,7 +251,9 @@ static void add_contrast(struct writer *writer)
         text_add(&writer->text, ".");
         return;
     }
-    if (contrast->at_least > 1)
+    if (found->wrong_path && contrast->path)
+        text_printf(&writer->text, "; its path is %s, not %s.", found->wrong_path, contrast->path);
+    else if (contrast->at_least > 1)
         text_printf(&writer->text, "; it should be at least %g times as fast.", contrast->at_least);
     else
         text_printf(&writer->text, "; that is %s%% of the speed, and %g%% is expected.",
@@ -283,7 +292,7 @@ static void add_symptom(struct writer *writer)
         (evidence->is_wide || kind == KIND_SETUP || evidence->share < 1) &&
         (evidence->is_wide || kind != KIND_ERRATIC)) {
         add_launches(writer);
-    } else if (kind == KIND_CONTRAST) {
+    } else if (evidence->contrast.name) {
         add_contrast(writer);
     } else if (kind == KIND_HARDWARE) {
         text_add(&writer->text, ": ");
