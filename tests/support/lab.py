@@ -67,7 +67,8 @@ PartitionName=lab Nodes=ALL Default=YES State=UP
 
 
 class Lab:
-    def __init__(self):
+    def __init__(self, slurm_settings=""):
+        self.slurm_settings = slurm_settings
         self.folder = Path(tempfile.mkdtemp(prefix="plumbline-lab-"))
         self.folder.chmod(0o755)  # munged insists
         self.agent = self.folder / "agent"
@@ -224,7 +225,7 @@ class Lab:
 
     def start_slurm(self):
         (self.folder / "slurm").mkdir()
-        (self.folder / "slurm.conf").write_text(SLURM_CONF.format(folder=self.folder))
+        (self.folder / "slurm.conf").write_text(SLURM_CONF.format(folder=self.folder) + self.slurm_settings)
         (self.folder / "topology.conf").write_text(TOPOLOGY)
         (self.folder / "cgroup.conf").write_text("CgroupPlugin=cgroup/v1\n")  # or slurmd looks for a mount
         munge = self.folder / "munge"
