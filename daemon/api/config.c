@@ -1,65 +1,14 @@
-/* config.c - `plumbline config`: the configuration in force, as YAML that could be loaded again. */
+/* config: the configuration in force. */
+#include "render/config.h"
 #include "api/api.h"
-#include "render/json.h"
-#include <ctype.h>
-#include <string.h>
-
-static bool needs_no_quotes(const char *text)
-{
-    for (const char *at = text; *at; at++)
-        if (!isalnum((unsigned char)*at) && !strchr(at == text ? "/-" : "_./%=+-", *at))
-            return false;
-    return text[strspn(text, "0123456789")] && !same(text, "null") && !same(text, "-");
-}
-
-/* JSON is YAML too, which takes care of all quoting. */
-static void add_inline(struct text *line, const json_t *value)
-{
-    if (json_is_array(value)) {
-        text_add(line, "[");
-        for (size_t i = 0; i < json_array_size(value); i++) {
-            text_add(line, i ? ", " : "");
-            add_inline(line, json_array_get(value, i));
-        }
-        text_add(line, "]");
-    } else if (json_is_string(value) && needs_no_quotes(json_string_value(value))) {
-        text_add(line, json_string_value(value));
-    } else {
-        text_add_json(line, value);
-    }
-}
-
-static void print_member(struct terminal *terminal, const char *key, json_t *value, int indent)
-{
-    terminal_print(terminal, indent ? TONE_PLAIN : TONE_STRONG, "%*s%s:", indent, "", key);
-    if (json_object_size(value) == 0) {
-        struct text line = { 0 };
-        add_inline(&line, value);
-        terminal_print(terminal, TONE_PLAIN, " %s\n", text_finish(&line, terminal->arena));
-        return;
-    }
-    terminal_print(terminal, TONE_PLAIN, "\n");
-    json_t *member;
-    json_object_foreach (value, key, member)
-        print_member(terminal, key, member, indent + 2);
-}
 
 static int answer(struct call *call, json_t *json, struct pl_error *err)
 {
     (void)err;
-    const struct config *config = call->config;
-    if (!call->terminal) {
-        json_put(json, "file", json_text(config->path));
-        json_put(json, "state", json_text(config->state_dir));
-        json_object_update(json, config->shown);
-        return 0;
-    }
-    terminal_print(call->terminal, TONE_DIM, "# file: %s\n# state: %s\n",
-                   config->path ? config->path : "none", config->state_dir);
-    const char *key;
-    json_t *value;
-    json_object_foreach (config->shown, key, value)
-        print_member(call->terminal, key, value, 0);
+    if (call->terminal)
+        config_print(call->config, call->terminal);
+    else
+        json_put_config(json, call->config);
     return 0;
 }
 

@@ -1,34 +1,12 @@
 /* incidents: the list, or one in full. */
-#include "api/incidents.h"
+#include "query/incidents.h"
 #include "api/api.h"
 #include "bundle/bundle.h"
-#include "cycle/judge.h"
-#include "query/incidents.h"
 #include "query/names.h"
 #include "query/user_jobs.h"
 #include "render/incident_detail.h"
 #include "render/incident_list.h"
 #include "render/why.h"
-#include <stdlib.h>
-#include <string.h>
-
-enum { MAX_REASON_BYTES = 1000 };
-
-const char *arg_reason(const struct call *call, struct pl_error *err)
-{
-    const char *reason = arg_text(call, "reason");
-    if (reason && strlen(reason) > MAX_REASON_BYTES) {
-        pl_error_set(err, PL_BAD_INPUT, "a reason may have %d bytes, and this one has %zu",
-                     MAX_REASON_BYTES, strlen(reason));
-        return NULL;
-    }
-    return reason ? trim(arena_strdup(call->arena, reason)) : "";
-}
-
-int incidents_reword(const struct call *call, struct pl_error *err)
-{
-    return call->door == DOOR_CLI ? reword_stored(call->store, call->config, call->now_us, err) : 0;
-}
 
 static int answer_jobs(struct call *call, const struct incident *incident, json_t *json,
                        struct pl_error *err)
@@ -44,34 +22,13 @@ static int answer_jobs(struct call *call, const struct incident *incident, json_
     return 0;
 }
 
-static int write_bundle(struct survey *survey, const struct incident_detail *detail,
-                        const char *path, struct pl_error *err)
-{
-    char *printed = NULL;
-    size_t length = 0;
-    struct terminal page = { open_memstream(&printed, &length), .width = 100,
-                             .now_us = survey->now_us, .arena = survey->arena };
-    if (!page.out)
-        return pl_fail_errno(err, "cannot write the summary");
-    incident_print(detail, &page);
-    fclose(page.out);
-    struct text json = { 0 };
-    json_t *object = json_incident_detail(detail);
-    text_add_json(&json, object);
-    json_decref(object);
-    struct ticket ticket = { &detail->incident, printed, text_finish(&json, survey->arena) };
-    int result = bundle_write(survey, &ticket, path, err);
-    free(printed);
-    return result;
-}
-
 static int answer_one(struct call *call, json_t *json, struct pl_error *err)
 {
     struct survey survey = call_survey(call);
     struct incident_detail detail;
     const char *bundle = arg_text(call, "bundle");
     if (incident_read(&survey, arg_number(call, "id", 0), &detail, err) < 0 ||
-        (bundle && write_bundle(&survey, &detail, bundle, err) < 0))
+        (bundle && bundle_write(&survey, &detail, bundle, err) < 0))
         return -1;
     if (!call->terminal) {
         json_push(json_put_array(json, "incidents"), json_incident_detail(&detail));
@@ -117,7 +74,7 @@ static int answer(struct call *call, json_t *json, struct pl_error *err)
 }
 
 static const struct param params[] = {
-    INCIDENT_PARAM(0),
+    { "id", PARAM_INTEGER, PARAM_POSITIONAL, "ID", "The incident, as `incidents` lists it" },
     { "all", PARAM_FLAG, 0, NULL, "All that were ever confirmed" },
     { "suspects", PARAM_FLAG, 0, NULL, "Also findings that await confirmation" },
     { "nodes", PARAM_NODES, 0, "LIST", "Only those that affect any of these nodes" },

@@ -1,48 +1,29 @@
 /* silence and silences: no alerts about some nodes, for a while. */
-#include "api/incidents.h"
-#include "api/retry.h"
+#include "action/silences.h"
+#include "api/action.h"
 #include "base/clock.h"
-#include "base/hostlist.h"
-#include "query/names.h"
 #include "render/actions.h"
 #include "store/silences.h"
 
 #define LONGEST_SILENCE_US (366 * DAY_US)
 
-static int write_silence(const struct call *call, void *context, int64_t *id, struct pl_error *err)
-{
-    struct silence *silence = context;
-    int result = store_silence_add(call->store, silence, err);
-    *id = silence->id;
-    return result;
-}
-
 static int add_silence(const struct call *call, struct silence_list *list, struct pl_error *err)
 {
+    struct actor actor = call_actor(call);
     struct strings nodes = arg_list(call, "nodes");
     int64_t duration_us = arg_number(call, "for", 0);
     if (duration_us <= 0 || duration_us > LONGEST_SILENCE_US)
         return pl_refuse(err, "say how long the silence lasts, up to a year, as in %s4h",
                          call->door == DOOR_CLI ? "--for " : "");
-    struct silence silence = { .since_us = call->now_us,
-                               .until_us = call->now_us + duration_us,
-                               .nodes = hostlist_compress(&nodes, call->arena),
-                               .who = call->who,
-                               .reason = arg_reason(call, err) };
-    if (!silence.reason ||
-        names_unknown_nodes(call->store, call->arena, &nodes, &list->unknown_nodes, err) < 0)
-        return -1;
-    return act_once(call, "silence", write_silence, &silence, &list->added, err);
+    const char *reason = arg_reason(call, err);
+    return reason ? silence_add(&actor, &nodes, duration_us, reason, list, err) : -1;
 }
 
 static int clear_silence(const struct call *call, struct silence_list *list, struct pl_error *err)
 {
+    struct actor actor = call_actor(call);
     list->cleared = arg_number(call, "clear", 0);
-    if (store_begin(call->store, err) < 0)
-        return -1;
-    return store_end(call->store,
-                     store_silence_clear(call->store, list->cleared, call->who, call->now_us, err),
-                     err);
+    return silence_clear(&actor, list->cleared, err);
 }
 
 static int show(const struct call *call, struct silence_list *list, json_t *json,

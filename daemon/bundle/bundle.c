@@ -10,6 +10,8 @@
 #include "model/secrets.h"
 #include "query/export.h"
 #include "render/csv.h"
+#include "render/incident_detail.h"
+#include "render/json.h"
 #include "store/facts.h"
 #include "store/incidents.h"
 #include "store/jobs.h"
@@ -245,7 +247,27 @@ static int put_raw_output(struct bundle *bundle, struct pl_error *err)
 
 /* ---- Words */
 
-static int put_summary(struct bundle *bundle, const struct ticket *ticket, struct pl_error *err)
+/* As `incidents ID` prints it. NULL on failure. */
+static const char *printed(const struct survey *survey, const struct incident_detail *detail,
+                           struct pl_error *err)
+{
+    char *buffer = NULL;
+    size_t length = 0;
+    struct terminal page = { open_memstream(&buffer, &length), .width = 100,
+                             .now_us = survey->now_us, .arena = survey->arena };
+    if (!page.out) {
+        pl_error_set_errno(err, "cannot write the summary");
+        return NULL;
+    }
+    incident_print(detail, &page);
+    fclose(page.out);
+    const char *text = arena_strdup(survey->arena, buffer);
+    free(buffer);
+    return text;
+}
+
+static int put_summary(struct bundle *bundle, const struct incident_detail *detail,
+                       struct pl_error *err)
 {
     const struct survey *survey = bundle->survey;
     /* One healthy partner for the affected nodes, or a pair where no node is to blame. */
@@ -256,7 +278,10 @@ static int put_summary(struct bundle *bundle, const struct ticket *ticket, struc
     const char *osu =
         osu_command(survey->config, &bundle->incident->measure, &hosts, survey->arena);
     struct text *text = &bundle->text;
-    text_add(text, secrets_hide(&bundle->secrets, ticket->text, survey->arena));
+    const char *summary = printed(survey, detail, err);
+    if (!summary)
+        return -1;
+    text_add(text, secrets_hide(&bundle->secrets, summary, survey->arena));
     text_add(text, contents);
     if (script)
         text_add(text,
@@ -269,7 +294,8 @@ static int put_summary(struct bundle *bundle, const struct ticket *ticket, struc
         text_printf(text, "\nThe nearest OSU micro-benchmark: %s\n", osu);
     if (put_file(bundle, "summary.txt", 0644, err) < 0)
         return -1;
-    text_add(text, secrets_hide(&bundle->secrets, ticket->json, survey->arena));
+    const char *json = json_flatten(json_incident_detail(detail), survey->arena);
+    text_add(text, secrets_hide(&bundle->secrets, json, survey->arena));
     if (put_file(bundle, "incident.json", 0644, err) < 0)
         return -1;
     if (!script)
@@ -302,10 +328,10 @@ static int pack(struct bundle *bundle, const char *scratch, const char *name, co
     return result;
 }
 
-int bundle_write(const struct survey *survey, const struct ticket *ticket, const char *path,
-                 struct pl_error *err)
+int bundle_write(const struct survey *survey, const struct incident_detail *detail,
+                 const char *path, struct pl_error *err)
 {
-    const struct incident *incident = ticket->incident;
+    const struct incident *incident = &detail->incident;
     struct arena *arena = survey->arena;
     const char *temporary = is_empty(getenv("TMPDIR")) ? "/tmp" : getenv("TMPDIR");
     char *scratch = arena_printf(arena, "%s/plumbline-XXXXXX", temporary);
@@ -323,7 +349,7 @@ int bundle_write(const struct survey *survey, const struct ticket *ticket, const
     };
     int result = -1;
     if (folder_create(path_resolve(bundle.folder, "runs", arena), 0755, err) == 0 &&
-        choose_nodes(&bundle, err) == 0 && put_summary(&bundle, ticket, err) == 0 &&
+        choose_nodes(&bundle, err) == 0 && put_summary(&bundle, detail, err) == 0 &&
         put_samples(&bundle, err) == 0 && put_facts_and_counters(&bundle, err) == 0 &&
         put_raw_output(&bundle, err) == 0)
         result = pack(&bundle, scratch, name, path, err);

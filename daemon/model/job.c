@@ -12,3 +12,16 @@ const char *order_pair_list(const struct job_order *order, struct arena *arena)
         text_printf(&list, "%s%s:%s", i ? "," : "", order->pairs[i].node, order->pairs[i].peer);
     return text_finish(&list, arena);
 }
+
+struct job_progress jobs_progress(const struct jobs *jobs)
+{
+    struct job_progress progress = { .total = jobs->count };
+    for (size_t j = 0; j < jobs->count; j++) {
+        const struct job *job = &jobs->items[j];
+        progress.done += job_is_final(job);
+        progress.running += job->state == JOB_RUNNING;
+        if (!job_is_final(job) && (!progress.next || job->state > progress.next->state))
+            progress.next = job;
+    }
+    return progress;
+}

@@ -94,6 +94,13 @@ struct jobs {
     size_t count;
 };
 
+struct job_progress {
+    size_t done, running, total;
+    const struct job *next; /* one that is running, or else the first that is waiting */
+};
+
+struct job_progress jobs_progress(const struct jobs *jobs);
+
 /* One launch. */
 struct run {
     int64_t id, job;

@@ -13,7 +13,6 @@ static const char *phrase_of(const json_t *stored, struct arena *arena)
 struct snapshot snapshot_decode(const json_t *stored, struct arena *arena)
 {
     const json_t *cause = json_array_get(json_object_get(stored, "causes"), 0);
-    const json_t *bytes = json_object_get(stored, "bytes");
     return (struct snapshot){
         .id = json_get_integer(stored, "id"),
         .merged_into = json_get_integer(stored, "merged_into"),
@@ -28,9 +27,7 @@ struct snapshot snapshot_decode(const json_t *stored, struct arena *arena)
         .cause = cause ? phrase_of(cause, arena) : "",
         .nodes = json_get_strings(stored, "nodes", arena),
         .next = json_get_strings(stored, "next", arena),
-        .measure = { .check = json_copy_text(stored, "check", arena),
-                     .metric = json_copy_text(stored, "metric", arena),
-                     .bytes = json_is_integer(bytes) ? json_integer_value(bytes) : NO_BYTES },
+        .measure = json_get_measure(stored, arena),
         .change = json_get_number(stored, "change"),
         .confirmed_us = json_get_time(stored, "confirmed"),
     };

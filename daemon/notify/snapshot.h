@@ -14,7 +14,7 @@ struct snapshot {
     const char *culprit, *watch, *summary, *url; /* these and `cause` are "" if there is none */
     const char *cause;                           /* the likeliest, as a phrase */
     struct strings nodes, next;
-    struct measure measure; /* only its check, metric and size */
+    struct measure measure;
     double change;
     int64_t confirmed_us;
 };

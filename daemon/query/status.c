@@ -5,6 +5,7 @@
 #include "store/health.h"
 #include "store/jobs.h"
 #include "store/overview.h"
+#include "store/pause.h"
 #include "store/samples.h"
 
 /* A daemon whose cycle is stuck raises an incident by then, unless all of it is frozen. */

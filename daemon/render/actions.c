@@ -138,3 +138,36 @@ void pause_change_print(const struct pause_change *change, struct terminal *term
                terminal);
     print_jobs(change->running, "still running will finish", terminal);
 }
+
+/* ---- Test alerts */
+
+void json_put_channel_tests(json_t *object, const struct channel_tests *tests)
+{
+    json_t *rows = json_put_array(object, "channels");
+    for (size_t i = 0; i < tests->count; i++) {
+        const struct channel_test *test = &tests->items[i];
+        json_t *row = json_object();
+        json_put(row, "name", json_text(test->channel->name));
+        json_put(row, "kind", json_text(channel_kind_names[test->channel->kind]));
+        json_put(row, "delivered", json_boolean(!test->error));
+        json_put(row, "error", json_text(test->error));
+        json_put(row, "output", json_text(test->output));
+        json_push(rows, row);
+    }
+}
+
+void channel_tests_print(const struct channel_tests *tests, struct terminal *terminal)
+{
+    struct table *table = table_create(terminal, "CHANNEL|KIND|RESULT|WHY");
+    for (size_t i = 0; i < tests->count; i++) {
+        const struct channel_test *test = &tests->items[i];
+        const char *output = test->output ? test->output : "";
+        table_text(table, test->channel->name);
+        table_text(table, channel_kind_names[test->channel->kind]);
+        table_cell(table, test->error ? TONE_BAD : TONE_GOOD, "%s",
+                   test->error ? "failed" : "delivered");
+        table_cell(table, TONE_PLAIN, "%s%s%s", test->error ? test->error : "", *output ? ": " : "",
+                   output);
+    }
+    table_print(table);
+}

@@ -1,5 +1,6 @@
-/* actions.h - what became of an admin's ack, mark, silence or pause. */
+/* actions.h - what became of an admin's ack, mark, silence, pause or test alert. */
 #pragma once
+#include "model/channel_test.h"
 #include "model/fact.h"
 #include "model/silence.h"
 #include "render/json.h"
@@ -16,3 +17,6 @@ void silences_print(const struct silence_list *list, struct terminal *terminal);
 
 void json_put_pause_change(json_t *object, const struct pause_change *change);
 void pause_change_print(const struct pause_change *change, struct terminal *terminal);
+
+void json_put_channel_tests(json_t *object, const struct channel_tests *tests);
+void channel_tests_print(const struct channel_tests *tests, struct terminal *terminal);

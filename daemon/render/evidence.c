@@ -96,109 +96,152 @@ char *evidence_json(const struct evidence *evidence, const struct incident *inci
                            "yardstick", json_measured(contrast->yardstick), "ratio",
                            json_measured(contrast->ratio), "at_least",
                            json_measured(contrast->at_least)));
-    struct text text = { 0 };
-    text_add_json(&text, object);
+    return json_flatten(object, arena);
+}
+
+/* ---- From the database */
+
+static struct strings parse_hostlist(const json_t *object, const char *key, struct arena *arena)
+{
+    struct strings nodes = { 0 };
+    struct pl_error ignored;
+    if (*json_get_text(object, key))
+        hostlist_expand(json_get_text(object, key), arena, &nodes, &ignored);
+    return nodes;
+}
+
+static void parse_lists(const json_t *object, struct evidence *evidence, struct arena *arena)
+{
+    size_t i;
+    const json_t *item;
+    struct job_value *series = NULL;
+    json_array_foreach (json_object_get(object, "series"), i, item)
+        *arena_push(arena, series, evidence->series_count) =
+            (struct job_value){ .time_us = json_get_time(item, "time"),
+                                .value = json_get_number(item, "value"),
+                                .expected = json_get_number(item, "expected"),
+                                .bad = json_get_flag(item, "bad") };
+    evidence->series = series;
+    json_array_foreach (json_object_get(object, "measures"), i, item) {
+        struct measure *measure = arena_new(arena, struct measure, 1);
+        *measure = json_get_measure(item, arena);
+        *arena_push(arena, evidence->measures, evidence->measure_count) =
+            (struct evidence_measure){ measure, .change = json_get_number(item, "change") };
+    }
+    json_array_foreach (json_object_get(object, "hardware"), i, item)
+        *arena_push(arena, evidence->hardware, evidence->hardware_count) =
+            (struct evidence_hardware){ json_copy_text(item, "node", arena),
+                                        json_copy_text(item, "fact", arena),
+                                        json_copy_text(item, "value", arena),
+                                        json_copy_text(item, "expected", arena) };
+}
+
+/* Only what is printed. `changes` has the likeliest cause's, and is all empty if there is none. */
+static struct evidence evidence_parse(const char *stored, struct arena *arena)
+{
+    json_t *object = json_loads(stored, 0, NULL);
+    const json_t *change = json_array_get(json_object_get(object, "changes"), 0);
+    struct evidence evidence = { .before = json_get_number(object, "before"),
+                                 .after = json_get_number(object, "after"),
+                                 .peers = json_get_number(object, "peers"),
+                                 .changes = arena_new(arena, struct evidence_change, 1) };
+    *evidence.changes = (struct evidence_change){
+        .affected_with = parse_hostlist(change, "affected_with", arena),
+        .affected_without = parse_hostlist(change, "affected_without", arena),
+        .others_with = parse_hostlist(change, "others_with", arena),
+        .others_without = parse_hostlist(change, "others_without", arena)
+    };
+    parse_lists(object, &evidence, arena);
     json_decref(object);
-    return text_finish(&text, arena);
+    return evidence;
 }
 
 /* ---- For people */
 
-static void print_levels(const json_t *evidence, struct terminal *terminal)
+static void print_level(const char *label, double value, const char *unit,
+                        struct terminal *terminal)
 {
-    static const char *const levels[][2] = { { "before", "Before" },
-                                             { "after", "At fault" },
-                                             { "peers", "Peers" } };
-    for (size_t i = 0; i < COUNT_OF(levels); i++) {
-        double value = json_get_number(evidence, levels[i][0]);
-        if (isnan(value))
-            continue;
-        terminal_print(terminal, TONE_DIM, "%-11s", levels[i][1]);
-        terminal_print(terminal, TONE_PLAIN, "%s %s\n", number_label(value).text,
-                       json_get_text(evidence, "unit"));
-    }
+    if (isnan(value))
+        return;
+    terminal_print(terminal, TONE_DIM, "%-11s", label);
+    terminal_print(terminal, TONE_PLAIN, "%s %s\n", number_label(value).text, unit ? unit : "");
 }
 
-/* NULL, and no heading, unless the list has more than `least` items. */
-static struct table *open_table(struct terminal *terminal, const json_t *list, size_t least,
-                                const char *title, const char *headings)
+static struct table *open_table(struct terminal *terminal, const char *title, const char *headings)
 {
-    if (json_array_size(list) <= least)
-        return NULL;
     terminal_print(terminal, TONE_STRONG, "\n%s\n", title);
     return table_create(terminal, headings);
 }
 
-static void print_series(const json_t *series, struct terminal *terminal)
+static void print_series(const struct evidence *evidence, struct terminal *terminal)
 {
     struct table *table =
-        open_table(terminal, series, 0, "Its latest sweeps", "WHEN|VALUE>|EXPECTED>|VERDICT");
-    size_t i;
-    const json_t *sample;
-    json_array_foreach (series, i, sample) {
-        double value = json_get_number(sample, "value");
-        bool bad = json_get_flag(sample, "bad");
-        table_text(table, time_local(json_get_time(sample, "time")).text);
-        table_text(table, number_label(value).text);
-        table_text(table, number_label(json_get_number(sample, "expected")).text);
-        table_cell(table, bad ? TONE_BAD : TONE_DIM, "%s",
-                   isnan(value) ? "failed"
-                   : bad        ? "bad"
-                                : "good");
+        open_table(terminal, "Its latest sweeps", "WHEN|VALUE>|EXPECTED>|VERDICT");
+    for (size_t i = 0; i < evidence->series_count; i++) {
+        const struct job_value *job = &evidence->series[i];
+        const char *verdict = job->bad ? "bad" : "good";
+        table_text(table, time_local(job->time_us).text);
+        table_text(table, number_label(job->value).text);
+        table_text(table, number_label(job->expected).text);
+        table_cell(table, job->bad ? TONE_BAD : TONE_DIM, "%s",
+                   isnan(job->value) ? "failed" : verdict);
     }
-    if (table)
-        table_print(table);
+    table_print(table);
 }
 
-static void print_measures(const json_t *measures, struct terminal *terminal)
+static void print_measures(const struct evidence *evidence, struct terminal *terminal)
 {
-    struct table *table =
-        open_table(terminal, measures, 1, "Measures that show it", "CHANGE>|MEASURE");
-    if (!table)
-        return;
-    size_t i;
-    const json_t *measure;
-    json_array_foreach (measures, i, measure) {
-        double change = json_get_number(measure, "change");
+    struct table *table = open_table(terminal, "Measures that show it", "CHANGE>|MEASURE");
+    for (size_t i = 0; i < evidence->measure_count; i++) {
+        double change = evidence->measures[i].change;
         table_text(table, isnan(change) ? "fails" : change_label(change).text);
-        table_text(table, json_get_title(measure, terminal->arena));
+        table_text(table, measure_title(evidence->measures[i].measure, terminal->arena));
     }
     table_print(table);
 }
 
-static void print_hardware(const json_t *hardware, struct terminal *terminal)
+static void print_hardware(const struct evidence *evidence, struct terminal *terminal)
 {
-    static const char *const keys[] = { "node", "fact", "expected", "value" };
-    struct table *table = open_table(terminal, hardware, 0, "Hardware", "NODE|WHAT|EXPECTED|FOUND");
-    for (size_t i = 0; i < 4 * json_array_size(hardware); i++)
-        table_text(table, json_get_text(json_array_get(hardware, i / 4), keys[i % 4]));
-    if (table)
-        table_print(table);
-}
-
-static void print_recipients(const json_t *who, struct terminal *terminal)
-{
-    static const char *const lists[][2] = { { "affected_with", "affected, with it" },
-                                            { "affected_without", "affected, without it" },
-                                            { "others_with", "well, with it" },
-                                            { "others_without", "well, without it" } };
-    if (!json_is_string(json_object_get(who, "affected_with")))
-        return;
-    terminal_print(terminal, TONE_STRONG, "\nWho got the likeliest cause\n");
-    struct table *table = table_create(terminal, "WHO|NODES");
-    for (size_t i = 0; i < COUNT_OF(lists); i++) {
-        const char *nodes = json_get_text(who, lists[i][0]);
-        table_text(table, lists[i][1]);
-        table_text(table, is_empty(nodes) ? "none" : nodes);
+    struct table *table = open_table(terminal, "Hardware", "NODE|WHAT|EXPECTED|FOUND");
+    for (size_t i = 0; i < evidence->hardware_count; i++) {
+        const struct evidence_hardware *found = &evidence->hardware[i];
+        table_text(table, found->node);
+        table_text(table, found->fact);
+        table_text(table, found->expected);
+        table_text(table, found->value);
     }
     table_print(table);
 }
 
-void evidence_print(const json_t *evidence, struct terminal *terminal)
+static void add_recipients(struct table *table, const char *who, const struct strings *nodes,
+                           struct arena *arena)
 {
-    print_levels(evidence, terminal);
-    print_series(json_object_get(evidence, "series"), terminal);
-    print_measures(json_object_get(evidence, "measures"), terminal);
-    print_hardware(json_object_get(evidence, "hardware"), terminal);
-    print_recipients(json_array_get(json_object_get(evidence, "changes"), 0), terminal);
+    table_text(table, who);
+    table_text(table, nodes->count ? hostlist_compress(nodes, arena) : "none");
+}
+
+static void print_recipients(const struct evidence_change *change, struct terminal *terminal)
+{
+    struct table *table = open_table(terminal, "Who got the likeliest cause", "WHO|NODES");
+    add_recipients(table, "affected, with it", &change->affected_with, terminal->arena);
+    add_recipients(table, "affected, without it", &change->affected_without, terminal->arena);
+    add_recipients(table, "well, with it", &change->others_with, terminal->arena);
+    add_recipients(table, "well, without it", &change->others_without, terminal->arena);
+    table_print(table);
+}
+
+void evidence_print(const struct incident *incident, struct terminal *terminal)
+{
+    struct evidence evidence = evidence_parse(incident->evidence, terminal->arena);
+    print_level("Before", evidence.before, incident->measure.unit, terminal);
+    print_level("At fault", evidence.after, incident->measure.unit, terminal);
+    print_level("Peers", evidence.peers, incident->measure.unit, terminal);
+    if (evidence.series_count > 0)
+        print_series(&evidence, terminal);
+    if (evidence.measure_count > 1)
+        print_measures(&evidence, terminal);
+    if (evidence.hardware_count > 0)
+        print_hardware(&evidence, terminal);
+    if (evidence.changes->affected_with.count > 0)
+        print_recipients(evidence.changes, terminal);
 }

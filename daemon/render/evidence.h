@@ -9,5 +9,4 @@
 char *evidence_json(const struct evidence *evidence, const struct incident *incident,
                     struct arena *arena);
 
-/* Takes that object, parsed, or NULL. */
-void evidence_print(const json_t *evidence, struct terminal *terminal);
+void evidence_print(const struct incident *incident, struct terminal *terminal);

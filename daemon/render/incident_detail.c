@@ -102,9 +102,7 @@ void incident_print(const struct incident_detail *detail, struct terminal *termi
     terminal_paragraph(terminal, 0, incident->summary);
     terminal_print(terminal, TONE_PLAIN, "\n");
     print_fields(detail, terminal);
-    json_t *evidence = json_loads(incident->evidence, 0, NULL);
-    evidence_print(evidence, terminal);
-    json_decref(evidence);
+    evidence_print(incident, terminal);
     print_causes(incident, terminal);
     print_timeline(detail, terminal);
 

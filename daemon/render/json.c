@@ -116,22 +116,21 @@ struct strings json_get_strings(const json_t *object, const char *key, struct ar
     return list;
 }
 
-const char *json_get_title(const json_t *object, struct arena *arena)
+struct measure json_get_measure(const json_t *object, struct arena *arena)
 {
     const json_t *bytes = json_object_get(object, "bytes");
-    struct measure measure = {
-        .check = json_get_text(object, "check"),
-        .stack = json_get_text(object, "stack"),
-        .variant = json_get_text(object, "variant"),
-        .metric = json_get_text(object, "metric"),
-        .rail = json_get_text(object, "rail"),
-        .unit = json_get_text(object, "unit"),
+    return (struct measure){
+        .check = json_copy_text(object, "check", arena),
+        .stack = json_copy_text(object, "stack", arena),
+        .variant = json_copy_text(object, "variant", arena),
+        .metric = json_copy_text(object, "metric", arena),
+        .rail = json_copy_text(object, "rail", arena),
+        .unit = json_copy_text(object, "unit", arena),
         .bytes = json_is_integer(bytes) ? json_integer_value(bytes) : NO_BYTES,
         .node_count = (int)json_get_integer(object, "node_count"),
         .ranks = (int)json_get_integer(object, "ranks"),
         .threads = (int)json_get_integer(object, "threads"),
     };
-    return measure_title(&measure, arena);
 }
 
 static int append_piece(const char *piece, size_t length, void *text)
@@ -144,6 +143,14 @@ void text_add_json(struct text *text, const json_t *value)
 {
     json_dump_callback(value, append_piece, text,
                        JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(10));
+}
+
+char *json_flatten(json_t *value, struct arena *arena)
+{
+    struct text text = { 0 };
+    text_add_json(&text, value);
+    json_decref(value);
+    return text_finish(&text, arena);
 }
 
 json_t *json_topic(const struct measure *measure)

@@ -1,4 +1,4 @@
-/* json.h - values as the API spells them, and reading them back. Nothing here fails. */
+/* json.h - values as the API spells them, and reading stored documents. Nothing here fails. */
 #pragma once
 #include "base/memory.h"
 #include "base/text.h"
@@ -43,8 +43,10 @@ const char *json_copy_text(const json_t *object, const char *key, struct arena *
 /* The member's index in an array of names, or 0. */
 #define json_get_word(object, key, names) \
     MAX(word_index(names, COUNT_OF(names), json_get_text(object, key)), 0)
-/* The measure_title of what json_put_measure added. */
-const char *json_get_title(const json_t *object, struct arena *arena);
+/* What json_put_measure added, but for `better`. */
+struct measure json_get_measure(const json_t *object, struct arena *arena);
 
 /* Compact JSON, with ten significant digits. */
 void text_add_json(struct text *text, const json_t *value);
+/* Likewise, in the arena. Takes over the value. */
+char *json_flatten(json_t *value, struct arena *arena);

@@ -63,17 +63,8 @@ void json_put_run_result(json_t *object, const struct run_result *result)
 
 static struct run_figures parse_figures(const json_t *object, struct arena *arena)
 {
-    const json_t *bytes = json_object_get(object, "bytes");
     return (struct run_figures){
-        .measure = { .check = json_copy_text(object, "check", arena),
-                     .stack = json_copy_text(object, "stack", arena),
-                     .variant = json_copy_text(object, "variant", arena),
-                     .metric = json_copy_text(object, "metric", arena),
-                     .rail = json_copy_text(object, "rail", arena),
-                     .unit = json_copy_text(object, "unit", arena),
-                     .bytes = json_is_integer(bytes) ? json_integer_value(bytes) : NO_BYTES,
-                     .node_count = (int)json_get_integer(object, "node_count"),
-                     .ranks = (int)json_get_integer(object, "ranks") },
+        .measure = json_get_measure(object, arena),
         .median = json_get_number(object, "median"),
         .min = json_get_number(object, "min"),
         .max = json_get_number(object, "max"),
@@ -101,7 +92,8 @@ struct run_result run_result_parse(const char *stored, struct arena *arena)
         .launches = json_get_integer(object, "launches"),
         .failed_launches = json_get_integer(object, "failed_launches"),
         .measured = json_copy_text(object, "measured", arena),
-        .trouble = json_copy_text(object, "trouble", arena),
+        .has_finding = json_get_flag(object, "finding"),
+        .trouble = arena_strdup(arena, json_string_value(json_object_get(object, "trouble"))),
     };
     size_t i;
     const json_t *item;

@@ -6,7 +6,8 @@
 
 void json_put_run_result(json_t *object, const struct run_result *result);
 
-/* The database keeps a request's result as that JSON. This reads what run_result_print needs. */
+/* The database keeps a request's result as that JSON. This reads what is printed, and
+ * whether it has a finding. */
 struct run_result run_result_parse(const char *stored, struct arena *arena);
 
 void run_result_print(const struct run_result *result, struct terminal *terminal);

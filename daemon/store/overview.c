@@ -1,10 +1,7 @@
 #include "store/overview.h"
-#include "base/clock.h"
 #include "base/memory.h"
 #include "model/incident.h"
-#include "store/planning.h"
 #include "store/query.h"
-#include <jansson.h>
 
 static const char sql_jobs[] = "SELECT sum(state != 'running'), sum(state = 'running')"
                                " FROM jobs"
@@ -49,26 +46,4 @@ int store_overview(struct store *store, struct arena *arena, struct overview *ov
         overview->worst[overview->worst_count].summary = query_copy(query, 1, arena);
     }
     return query_end(query, err);
-}
-
-static const char *member(const json_t *note, const char *key, struct arena *arena)
-{
-    const char *text = json_string_value(json_object_get(note, key));
-    return text ? arena_strdup(arena, text) : "";
-}
-
-int store_pause(struct store *store, struct arena *arena, struct pause *pause, struct pl_error *err)
-{
-    const char *text;
-    *pause = (struct pause){ 0 };
-    if (store_note_get(store, NOTE_PAUSE, arena, &text, err) < 0)
-        return -1;
-    if (!text)
-        return 0;
-    json_t *note = json_loads(text, 0, NULL);
-    pause->who = member(note, "who", arena);
-    pause->reason = member(note, "reason", arena);
-    int result = time_parse_iso(member(note, "time", arena), &pause->since_us, err);
-    json_decref(note);
-    return result;
 }

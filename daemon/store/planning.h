@@ -4,8 +4,7 @@
 #include "store/store.h"
 
 /* The keys of notes. */
-#define NOTE_PAUSE "pause"         /* JSON: who, time and reason; absent while not paused */
-#define NOTE_RESUME "resume"       /* JSON: who ended the latest pause, and the time */
+#define NOTE_PAUSE "pause"         /* absent while not paused: see pause.h */
 #define NOTE_OTHERS "nodes.others" /* names: what the scheduler has outside cluster.nodes */
 
 /* How many of the group's latest jobs failed, up to a dozen, and when the last of them did. Those
