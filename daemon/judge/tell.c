@@ -71,29 +71,54 @@ static int compare_gravity(const void *left, const void *right)
                                     : COMPARE(a->began_us, b->began_us);
 }
 
-/* In each measure the widest finding speaks, or the middle one of several nodes'. */
+/* The end of the run of standing findings, from `first` on, that are of one measure. */
+static size_t end_of_measure(const struct findings *standing, size_t first, size_t *members)
+{
+    size_t end = first;
+    for (*members = 0;
+         end < standing->count && standing->items[end]->measure == standing->items[first]->measure;
+         end++)
+        *members += standing->items[end]->culprit.member_count;
+    return end;
+}
+
+/* Of one measure's findings the widest speaks, or the middle one of several nodes'. */
+static const struct finding *speaker_of(struct finding *const *items, size_t count)
+{
+    size_t alike = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (items[i]->kind == KIND_CONTRAST)
+            return items[i];
+        alike += items[i]->culprit.member_count == 1 && items[i]->kind == items[0]->kind;
+    }
+    return items[alike > 2 && items[0]->culprit.member_count == 1 ? (alike - 1) / 2 : 0];
+}
+
+/* The gravest measure gives the figures, unless they would be true of few of the nodes. */
 static void pick_worst(struct telling *telling)
 {
-    struct finding **items = telling->standing.items;
-    array_sort(items, telling->standing.count, sizeof(void *), compare_gravity);
+    const struct findings *standing = &telling->standing;
+    struct finding **items = standing->items;
+    array_sort(items, standing->count, sizeof(void *), compare_gravity);
     telling->worst = telling->widest = items[0];
-    for (size_t first = 0, end; first < telling->standing.count; first = end) {
-        size_t alike = 0;
-        for (end = first;
-             end < telling->standing.count && items[end]->measure == items[first]->measure; end++) {
-            alike +=
-                items[end]->culprit.member_count == 1 && items[end]->kind == items[first]->kind;
-            if (width_of(items[end]) > width_of(telling->widest))
-                telling->widest = items[end];
-        }
-        const struct finding *speaker =
-            items[first +
-                  (alike > 2 && items[first]->culprit.member_count == 1 ? (alike - 1) / 2 : 0)];
-        for (size_t i = first; i < end; i++)
-            speaker = items[i]->kind == KIND_CONTRAST && speaker->kind != KIND_CONTRAST ? items[i]
-                                                                                        : speaker;
-        if (first == 0 || gravity(speaker) > gravity(telling->worst))
+    for (size_t i = 0; i < standing->count; i++)
+        if (width_of(items[i]) > width_of(telling->widest))
+            telling->widest = items[i];
+
+    size_t members, most = 0;
+    for (size_t first = 0, end; first < standing->count; first = end) {
+        end = end_of_measure(standing, first, &members);
+        most = items[first]->measure ? MAX(most, members) : most;
+    }
+    double worst = -INFINITY;
+    for (size_t first = 0, end; first < standing->count; first = end) {
+        end = end_of_measure(standing, first, &members);
+        const struct finding *speaker = speaker_of(items + first, end - first);
+        bool is_of_few = members > 0 && 2 * members < most && speaker->kind != KIND_CONTRAST;
+        if (!is_of_few && gravity(speaker) > worst) {
             telling->worst = speaker;
+            worst = gravity(speaker);
+        }
     }
 }
 
