@@ -19,7 +19,7 @@ struct timed_distance {
 struct crossed_figures {
     size_t count, failed;          /* of the samples that were counted */
     double value, distance;        /* their medians, or NAN */
-    struct timed_distance *points; /* medians over equal parts of the whole period */
+    struct timed_distance *points; /* medians over short parts of the whole period */
     size_t point_count;
 };
 
@@ -33,10 +33,10 @@ struct crossed {
     const struct measure *measure; /* NULL if no pair has been measured */
     /* The component itself; or without routes, the set that a switch is in, and NULL for a link. */
     const char *by;
-    int64_t since_us, until_us; /* the start is later than asked if the samples are too many */
+    int64_t since_us, until_us; /* from the first sample that was read */
     int64_t counted_since_us;   /* earlier samples are only among the points */
     struct crossed_figures sides[CROSSED_SIDES];
     bool others_share_nodes;    /* they are pairs of the nodes under it, and not of the rest */
-    struct crossed_pair *pairs; /* the worst samples that crossed it */
+    struct crossed_pair *pairs; /* the latest samples that crossed it */
     size_t pair_count;
 };

@@ -10,6 +10,7 @@ struct node_standing {
     size_t samples; /* that the figures are from; 0 if it was not measured */
     int64_t last_us;
     bool failed;      /* its launches do */
+    bool at_times;    /* its fault comes and goes */
     int64_t incident; /* whose figures these are, or 0 */
 };
 

@@ -10,6 +10,7 @@ enum {
     ENOUGH_SAMPLES = 300000, /* past this, no earlier day is read */
     REST_SAMPLES = 10000,    /* of the other nodes, for a median */
     CHART_POINTS = 120,
+    POINT_SAMPLES = 3, /* so that no lone wild run sets the scale of a chart */
     MAX_PAIRS = 200,
 };
 
@@ -70,26 +71,13 @@ static bool crosses(struct sorting *sorting, const struct sample_place *place)
     return false;
 }
 
-/* What other culprits add to the sample's slowness. NAN if that cannot be said, as when a fault
- * comes and goes. */
-static double size_of_other_faults(const struct sorting *sorting, const struct sample_place *place,
-                                   int64_t time_us)
-{
-    const struct findings *findings = &sorting->expectations.findings;
-    double size = 0;
-    for (size_t i = 0; i < findings->count; i++) {
-        const struct finding *finding = findings->items[i];
-        if (!same(finding->culprit.name, sorting->crossed->by) &&
-            finding_explains(finding, place, time_us))
-            size += finding->kind == KIND_SLOW ? finding->size : NAN;
-    }
-    return size;
-}
-
 /* Takes the pairs with an end under it, or else a spread of the rest. */
 static void sort_samples(struct sorting *sorting, const struct points *points, bool of_own)
 {
     const struct cluster *cluster = &sorting->survey->cluster;
+    const struct culprit own = { .kind = sorting->kind == COMPONENT_LINK ? CULPRIT_LINK
+                                                                         : CULPRIT_SWITCH,
+                                 .name = sorting->crossed->by };
     size_t stride = of_own ? 1 : points->count / REST_SAMPLES + 1;
     for (size_t i = 0; i < points->count; i += stride) {
         const struct point *point = &points->items[i];
@@ -105,11 +93,9 @@ static void sort_samples(struct sorting *sorting, const struct points *points, b
         enum crossed_side side = SIDE_OTHERS;
         if (of_own && crosses(sorting, &place))
             side = under == 2 && sorting->kind == COMPONENT_SWITCH ? SIDE_WITHIN : SIDE_CROSSED;
-        double size = size_of_other_faults(sorting, &place, point->time_us);
-        if (isnan(size))
-            continue;
-        double expected = expected_value(&sorting->expectations, point, &place) *
-                          (1 + change_of_size(sorting->crossed->measure, size));
+        double expected = expected_but_for(&sorting->expectations, &own, point, &place);
+        if (isnan(expected) && !isnan(expected_value(&sorting->expectations, point, &place)))
+            continue; /* another culprit hides what this one does */
         *array_push(sorting->samples[side], sorting->counts[side]) =
             (struct crossed_pair){ a->name,      b->name,  point->time_us,
                                    point->value, expected, point->value / expected - 1 };
@@ -126,12 +112,12 @@ static int read_samples(struct sorting *sorting, struct pl_error *err)
         expectations_find_faults(&sorting->expectations, crossed->since_us, crossed->until_us,
                                  err) < 0)
         return -1;
-    sorting->survey->sampled = false;
     int status =
         points_read_days(sorting->survey, crossed->measure, &extent, ENOUGH_SAMPLES, &points, err);
-    /* The last day that was read is the earliest. */
-    if (sorting->survey->sampled)
-        crossed->since_us = points.items[points.count - 1].time_us / DAY_US * DAY_US;
+    int64_t first_us = points.count ? crossed->until_us : crossed->since_us;
+    for (size_t i = 0; i < points.count; i++)
+        first_us = MIN(first_us, points.items[i].time_us);
+    crossed->since_us = first_us;
     crossed->counted_since_us = MAX(crossed->counted_since_us, crossed->since_us);
     sort_samples(sorting, &points, true);
     crossed->others_share_nodes = sorting->counts[SIDE_OTHERS] > 0;
@@ -157,16 +143,25 @@ static double median_of(const struct crossed_pair *samples, size_t count, bool o
     return median;
 }
 
+/* Where the samples of one point end. None has samples from both sides of the count's start. */
+static size_t end_of_point(const struct crossed *crossed, const struct crossed_pair *samples,
+                           size_t first, size_t count)
+{
+    int64_t step_us = (crossed->until_us - crossed->since_us) / CHART_POINTS + 1;
+    bool is_counted = samples[first].time_us >= crossed->counted_since_us;
+    size_t end = first;
+    while (end < count && is_counted == (samples[end].time_us >= crossed->counted_since_us) &&
+           (end - first < POINT_SAMPLES || samples[end].time_us - samples[first].time_us < step_us))
+        end++;
+    return end;
+}
+
 static void add_points(const struct sorting *sorting, enum crossed_side side)
 {
-    struct crossed *crossed = sorting->crossed;
-    struct crossed_figures *figures = &crossed->sides[side];
+    struct crossed_figures *figures = &sorting->crossed->sides[side];
     const struct crossed_pair *samples = sorting->samples[side];
-    int64_t step_us = (crossed->until_us - crossed->since_us) / CHART_POINTS + 1;
     for (size_t first = 0, end = 0; first < sorting->counts[side]; first = end) {
-        while (end < sorting->counts[side] &&
-               samples[end].time_us / step_us == samples[first].time_us / step_us)
-            end++;
+        end = end_of_point(sorting->crossed, samples, first, sorting->counts[side]);
         struct timed_distance point = { samples[(first + end) / 2].time_us,
                                         median_of(samples + first, end - first, true) };
         if (!isnan(point.distance))
@@ -191,27 +186,14 @@ static void summarise(struct sorting *sorting, enum crossed_side side)
     figures->distance = median_of(samples, figures->count, true);
 }
 
-/* Failures first, and those that cannot be compared last. */
-static double size_of(const struct crossed_pair *pair)
-{
-    return isnan(pair->value) ? INFINITY : isnan(pair->distance) ? -1 : fabs(log1p(pair->distance));
-}
-
-static int furthest_first(const void *left, const void *right)
-{
-    const struct crossed_pair *a = left, *b = right;
-    return size_of(a) != size_of(b) ? COMPARE(size_of(b), size_of(a))
-                                    : COMPARE(b->time_us, a->time_us);
-}
-
 static void list_pairs(struct sorting *sorting)
 {
     struct crossed *crossed = sorting->crossed;
     enum crossed_side side = sorting->counts[SIDE_CROSSED] ? SIDE_CROSSED : SIDE_WITHIN;
-    struct crossed_pair *samples = sorting->samples[side];
-    array_sort(samples, sorting->counts[side], sizeof *samples, furthest_first);
-    for (size_t i = 0; i < MIN(sorting->counts[side], MAX_PAIRS); i++)
-        *arena_push(sorting->survey->arena, crossed->pairs, crossed->pair_count) = samples[i];
+    size_t count = sorting->counts[side];
+    for (size_t back = 1; back <= MIN(count, MAX_PAIRS); back++)
+        *arena_push(sorting->survey->arena, crossed->pairs, crossed->pair_count) =
+            sorting->samples[side][count - back];
 }
 
 int crossed_find(struct survey *survey, const char *name, struct crossed *crossed,

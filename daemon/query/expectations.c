@@ -1,4 +1,5 @@
 #include "query/expectations.h"
+#include "base/clock.h"
 #include "base/memory.h"
 #include "judge/expect.h"
 #include "store/fabric.h"
@@ -11,6 +12,10 @@ enum {
     LESSON_SAMPLES = 20000,
     LEAST_SAMPLES = 3, /* with fewer, a sample would only be held against itself */
 };
+/* A fault in fewer of its culprit's samples than this does not move their median for sure. */
+static const double STEADY_SHARE = 0.6;
+/* In so long the judge may have taken an improvement for the level. */
+static const int64_t LEVEL_HOLDS_US = 4 * DAY_US;
 
 int expectations_open(struct survey *survey, int64_t since_us, int64_t until_us,
                       struct expectations *expectations, struct pl_error *err)
@@ -57,7 +62,7 @@ double expected_value(const struct expectations *expectations, const struct poin
                     yardstick_expected(expectations->yardstick, &observation));
 }
 
-/* As after `import --no-judge`. */
+/* From the samples of the days before a time that no fault explains. */
 static int learn(struct expectations *expectations, int64_t time_us, struct pl_error *err)
 {
     struct points points = { 0 };
@@ -65,12 +70,15 @@ static int learn(struct expectations *expectations, int64_t time_us, struct pl_e
         points_read_days(expectations->survey, expectations->measure,
                          &(struct extent){ .until_us = time_us }, LESSON_SAMPLES, &points, err);
     points_sort_by_time(&points);
+    if (status == 0 && points.count > 0)
+        status = expectations_find_faults(expectations, points.items->time_us, time_us, err);
     struct observation *observations = xcalloc(points.count, sizeof *observations);
     size_t count = 0;
     for (const struct point *point = points.items; point < points.items + points.count; point++) {
         struct sample_place place;
         expectations_place(expectations, point, &place);
-        count += point->subject >= 0 && observe(expectations, point, &place, &observations[count]);
+        count += point->subject >= 0 && !is_explained(expectations, &place, point->time_us) &&
+                 observe(expectations, point, &place, &observations[count]);
     }
     if (count > 0)
         yardstick_learn(expectations->yardstick, observations, count);
@@ -80,6 +88,14 @@ static int learn(struct expectations *expectations, int64_t time_us, struct pl_e
     free(observations);
     points_free(&points);
     return status;
+}
+
+static bool has_judged_after(const struct levels *levels, int64_t time_us)
+{
+    for (const struct level *level = levels->items; level < levels->items + levels->count; level++)
+        if (level->job_count > 0 && level->jobs[level->job_count - 1].time_us > time_us)
+            return true;
+    return false;
 }
 
 int expectations_choose(struct expectations *expectations, const struct measure *measure,
@@ -96,14 +112,17 @@ int expectations_choose(struct expectations *expectations, const struct measure 
     struct yardstick *yardstick = yardstick_create(measure, NULL, &survey->cluster);
     expectations->measure = measure;
     expectations->yardstick = yardstick;
-    yardstick_take_offsets(yardstick, &offsets);
+    if (levels.count > 0 && !has_judged_after(&levels, time_us + LEVEL_HOLDS_US))
+        yardstick_take_offsets(yardstick, &offsets);
+    else if (measure->better != BETTER_NEITHER && learn(expectations, time_us, err) < 0)
+        return -1;
     for (const struct level *level = levels.items; level < levels.items + levels.count; level++) {
         size_t index =
             yardstick_series_named(yardstick, level->group, level->peer_group, level->path);
-        yardstick->series[index]->level = level->slowness;
+        if (isnan(yardstick->series[index]->level))
+            yardstick->series[index]->level = level->slowness;
     }
-    return levels.count || measure->better == BETTER_NEITHER ? 0
-                                                             : learn(expectations, time_us, err);
+    return 0;
 }
 
 int expectations_find_faults(struct expectations *expectations, int64_t since_us, int64_t until_us,
@@ -132,4 +151,35 @@ bool finding_explains(const struct finding *finding, const struct sample_place *
 {
     return finding_lasted(finding, time_us) &&
            culprit_meetings(&finding->culprit, place, time_us) > 0;
+}
+
+bool is_explained(const struct expectations *expectations, const struct sample_place *place,
+                  int64_t time_us)
+{
+    for (size_t i = 0; i < expectations->findings.count; i++)
+        if (finding_explains(expectations->findings.items[i], place, time_us))
+            return true;
+    return false;
+}
+
+bool finding_comes_and_goes(const struct finding *finding)
+{
+    return finding->share < STEADY_SHARE;
+}
+
+double expected_but_for(const struct expectations *expectations, const struct culprit *culprit,
+                        const struct point *point, const struct sample_place *place)
+{
+    double size = 0;
+    for (size_t i = 0; i < expectations->findings.count; i++) {
+        const struct finding *other = expectations->findings.items[i];
+        /* What a whole group does now and then is part of its noise. */
+        if (culprits_match(&other->culprit, culprit) ||
+            (finding_comes_and_goes(other) && other->culprit.kind == CULPRIT_GROUP) ||
+            !finding_explains(other, place, point->time_us))
+            continue;
+        size += finding_is_failing(other) || finding_comes_and_goes(other) ? NAN : other->size;
+    }
+    return expected_value(expectations, point, place) *
+           (1 + change_of_size(expectations->measure, size));
 }

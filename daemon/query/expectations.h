@@ -18,8 +18,8 @@ int expectations_open(struct survey *survey, int64_t since_us, int64_t until_us,
                       struct expectations *expectations, struct pl_error *err);
 void expectations_close(struct expectations *expectations);
 
-/* Takes up what the judge has learned of the measure. One that it has never judged is learned as it
- * would be, from the latest samples before the time. */
+/* Takes up what the judge has learned of the measure. If it has never judged it, or the time is
+ * long past, the measure is learned as the judge would have, from the samples before that time. */
 int expectations_choose(struct expectations *expectations, const struct measure *measure,
                         int64_t time_us, struct pl_error *err);
 
@@ -29,6 +29,11 @@ int expectations_find_faults(struct expectations *expectations, int64_t since_us
 bool finding_lasted(const struct finding *finding, int64_t time_us);
 bool finding_explains(const struct finding *finding, const struct sample_place *place,
                       int64_t time_us);
+/* By any of the findings. */
+bool is_explained(const struct expectations *expectations, const struct sample_place *place,
+                  int64_t time_us);
+/* Whether it shows in only some of its culprit's samples. */
+bool finding_comes_and_goes(const struct finding *finding);
 
 /* Where a sample of one node or a pair was taken, in the fabric of its time. */
 void expectations_place(const struct expectations *expectations, const struct point *point,
@@ -36,3 +41,7 @@ void expectations_place(const struct expectations *expectations, const struct po
 /* NAN if there is no level for such a place. */
 double expected_value(const struct expectations *expectations, const struct point *point,
                       const struct sample_place *place);
+/* The same, made worse by the faults of every culprit but one. NAN if one of those has no steady
+ * size. */
+double expected_but_for(const struct expectations *expectations, const struct culprit *culprit,
+                        const struct point *point, const struct sample_place *place);

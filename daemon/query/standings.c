@@ -7,8 +7,6 @@
 
 /* A job gives a node about three samples, so with seven no single job decides. */
 enum { LATEST_SAMPLES = 7 };
-/* A finding whose share is below this is bad only now and then. */
-static const double STEADY_SHARE = 0.6;
 
 struct held_sample {
     int64_t time_us;
@@ -97,10 +95,7 @@ static int take_point(struct tallying *tallying, const struct point *point, stru
                       &undirected, point->subject, point->peer, nodes.nodes, nodes.count);
     struct held_sample sample = { point->time_us, point->value,
                                   expected_value(expectations, point, &place) };
-    bool is_explained = false;
-    for (size_t f = 0; f < tallying->expectations->findings.count && !is_explained; f++)
-        is_explained =
-            finding_explains(tallying->expectations->findings.items[f], &place, point->time_us);
+    bool has_culprit = is_explained(expectations, &place, point->time_us);
 
     for (size_t i = 0; i < nodes.count; i++) {
         size_t index = (size_t)(nodes.nodes[i] - cluster->nodes);
@@ -109,9 +104,13 @@ static int take_point(struct tallying *tallying, const struct point *point, stru
             continue;
         if (is_newer(&sample, &tally->newest))
             tally->newest = sample;
-        if (tally->finding ? finding_explains(tally->finding, &place, point->time_us)
-                           : !is_explained)
+        if (!tally->finding && !has_culprit)
             keep_latest(tally, &sample);
+        if (tally->finding && finding_explains(tally->finding, &place, point->time_us))
+            keep_latest(tally, &(struct held_sample){ point->time_us, point->value,
+                                                      expected_but_for(expectations,
+                                                                       &tally->finding->culprit,
+                                                                       point, &place) });
     }
     return 0;
 }
@@ -180,7 +179,7 @@ static const struct held_sample *typical_sample(struct node_tally *tally,
         return NULL;
     array_sort(tally->latest, count, sizeof *tally->latest, by_ratio);
     if (tally->finding && !finding_is_failing(tally->finding) &&
-        tally->finding->share < STEADY_SHARE)
+        finding_comes_and_goes(tally->finding))
         return &tally->latest[measure->better == BETTER_HIGHER ? 0 : count - 1];
     const struct held_sample *low = &tally->latest[(count - 1) / 2],
                              *high = &tally->latest[count / 2];
@@ -206,6 +205,7 @@ static struct node_standing standing_of(struct node_tally *tally, const struct m
     if (tally->finding) {
         standing.incident = tally->finding->incident;
         standing.failed = finding_is_failing(tally->finding);
+        standing.at_times = finding_comes_and_goes(tally->finding);
         if (!standing.failed)
             standing.distance = change_of_size(measure, tally->finding->size);
     }

@@ -41,6 +41,7 @@ void json_put_node_map(json_t *object, const struct node_map *map)
     json_t *value = json_put_array(object, "value"), *distance = json_put_array(object, "distance");
     json_t *age_s = json_put_array(object, "age_s"), *failed = json_put_array(object, "failed");
     json_t *incident = json_put_array(object, "incident");
+    json_t *at_times = json_put_array(object, "at_times");
     for (size_t i = 0; i < map->shown_count; i++) {
         const struct node_standing *own = &map->standings[map->shown[i] - map->cluster->nodes];
         json_push(value, json_rounded_value(own->value));
@@ -48,6 +49,7 @@ void json_put_node_map(json_t *object, const struct node_map *map)
         json_push(age_s, own->samples ? json_integer((map->time_us - own->last_us) / SECOND_US)
                                       : json_null());
         json_push(failed, json_integer(own->failed));
+        json_push(at_times, json_integer(own->at_times));
         json_push(incident, json_id(own->incident));
     }
 }
@@ -84,6 +86,7 @@ static json_t *json_standing(const struct measure_standing *row)
     json_put(object, "samples", json_integer((json_int_t)standing->samples));
     json_put(object, "last", json_time(standing->last_us));
     json_put(object, "failed", json_boolean(standing->failed));
+    json_put(object, "at_times", json_boolean(standing->at_times));
     json_put(object, "incident", json_id(standing->incident));
     return object;
 }

@@ -27,19 +27,20 @@ static int worst_first(const void *left, const void *right)
     return a->badness != b->badness ? COMPARE(b->badness, a->badness) : COMPARE(a->index, b->index);
 }
 
-static void add_distance(struct table *table, double distance, bool failed)
+static void add_distance(struct table *table, double distance, bool failed, bool at_times)
 {
-    table_cell(table, failed ? TONE_BAD : TONE_PLAIN, "%s",
+    table_cell(table, failed ? TONE_BAD : TONE_PLAIN, "%s%s",
                failed            ? "fails"
                : isnan(distance) ? "-"
-                                 : change_label(distance).text);
+                                 : change_label(distance).text,
+               at_times ? " at times" : "");
 }
 
 static void add_standing(struct table *table, const struct node_standing *standing)
 {
     table_text(table, number_label(standing->value).text);
     table_text(table, number_label(standing->expected).text);
-    add_distance(table, standing->distance, standing->failed);
+    add_distance(table, standing->distance, standing->failed, standing->at_times);
     table_cell(table, TONE_BAD, "%.0" PRId64, standing->incident);
     table_text(table, time_local(standing->last_us).text);
 }
@@ -99,7 +100,7 @@ void matrix_print(const struct pair_matrix *matrix, struct terminal *terminal)
         table_text(table, matrix->lines[cell->row].name);
         table_text(table, matrix->lines[cell->column].name);
         table_text(table, number_label(cell->value).text);
-        add_distance(table, cell->distance, isnan(cell->value));
+        add_distance(table, cell->distance, isnan(cell->value), false);
         table_cell(table, TONE_PLAIN, "%zu", cell->samples);
     }
     if (count)

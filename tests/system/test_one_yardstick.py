@@ -1,0 +1,178 @@
+"""For every open incident, each place that shows a distance agrees with it."""
+
+import datetime
+import math
+import random
+import re
+import statistics
+import subprocess
+
+import pytest
+
+from support.site import BUILD, SOAK, Site
+
+pytestmark = pytest.mark.soak
+
+SEEDS = range(1, 13 if SOAK else 2)
+FILES = ("first.ibnetdiscover", "routes.dump_fts", "later.ibnetdiscover", "facts.csv", "samples.csv")
+NODES = [f"n{i:02}" for i in range(32)]
+ROUNDING = 0.002
+
+
+def import_busy_cluster(site, seed):
+    subprocess.run([BUILD / "tests/sim/sim_fabric", "--scene=busy", "--feed=import", "--topology=routes", "--now",
+                    "--nodes=256", "--measures=2", f"--seed={seed}", site.folder], check=True)
+    site.run("import", *FILES)
+
+
+def import_sweeps(site, rng, days, factor):
+    """Four sweeps a day of 32 nodes in random pairs, whose latency is factor(pair, days ago)."""
+    now, nodes = datetime.datetime.now(datetime.timezone.utc), list(NODES)
+    rows = ["time,check,metric,bytes,unit,node,peer,value"]
+    for hours_ago in range(24 * days, 0, -6):
+        time = now - datetime.timedelta(hours=hours_ago)
+        rng.shuffle(nodes)
+        for a, b in zip(nodes[::2], nodes[1::2]):
+            value = rng.lognormvariate(0, 0.01) * factor({a, b}, hours_ago / 24)
+            rows.append(f"{time:%Y-%m-%dT%H:%M:%SZ},pairs,latency,8,us,{a},{b},{value:.4f}")
+    site.run("import", site.write("samples.csv", "\n".join(rows)))
+
+
+def import_slow_majority(site, seed):
+    """For the last ten days of twenty, 20 of 32 nodes are 30% slow, and so is each pair that has one of them."""
+    rng = random.Random(seed)
+    site.slow = set(rng.sample(NODES, 20))
+    import_sweeps(site, rng, 20, lambda pair, days_ago: 1.3 if days_ago <= 10 and pair & site.slow else 1)
+
+
+def judged_site(folder, fill, seed):
+    site = Site(folder)
+    fill(site, seed)
+    site.open = site.json("incidents")["incidents"]
+    site.sized = [each for each in site.open if each["kind"] in ("slow", "erratic") and each["change"] is not None]
+    assert site.sized
+    site.maps = {row["id"]: standings(site.json("map", "--measure", row["id"]))
+                 for row in site.json("measures")["measures"]}
+    return site
+
+
+@pytest.fixture(scope="module", ids=lambda scene: f"{scene[0].__name__}-{scene[1]}",
+                params=[(fill, seed) for fill in (import_busy_cluster, import_slow_majority) for seed in SEEDS])
+def cluster(request, tmp_path_factory):
+    site = judged_site(tmp_path_factory.mktemp("cluster"), *request.param)
+    yield site
+    site.close()
+
+
+def standings(answer):
+    columns = ("value", "distance", "incident", "failed", "at_times")
+    return {name: {column: answer[column][i] for column in columns} for i, name in enumerate(answer["names"])}
+
+
+def gauges_of(site):
+    """By node and metric, on the node's worst rail."""
+    gauges = {}
+    lines = re.findall(r"^plumbline_node_peer_distance_ratio\{(.*)\} (\S+)$", site.run("metrics").stdout, re.M)
+    for labels, value in lines:
+        named = dict(re.findall(r'(\w+)="([^"]*)"', labels))
+        gauges[named["node"], named["metric"]] = (named.get("rail") or None, float(value))
+    return gauges
+
+
+def size(change):
+    return abs(math.log1p(change))
+
+
+def near(told):
+    """For the median of a few noisy samples."""
+    return pytest.approx(told, rel=0.25, abs=0.03)
+
+
+def test_slow_nodes_are_shown_as_slow_though_they_are_the_most(tmp_path):
+    site = judged_site(tmp_path, import_slow_majority, seed=20)
+    assert {node for incident in site.sized for node in incident["nodes"]} >= site.slow
+    [on_map], gauges = site.maps.values(), gauges_of(site)
+    for name in site.slow:
+        assert (on_map[name]["distance"], gauges[name, "latency"][1]) == pytest.approx((0.3, 0.3), abs=0.03), name
+    matrix = site.json("matrix", "--since", "9d")
+    for row, column, _, distance in matrix["cells"]:
+        ends = {matrix["names"][row], matrix["names"][column]}
+        assert distance == pytest.approx(0.3 if ends & site.slow else 0, abs=0.06), ends
+
+
+def test_the_time_before_an_improvement_is_not_shown_as_slow(tmp_path):
+    site = Site(tmp_path)
+    import_sweeps(site, random.Random(1), 40,
+                  lambda pair, ago: (1.3 if "n07" in pair and 32 > ago > 24 else 1) * (1.25 if ago > 20 else 1))
+    for time, slow in (("35d", None), ("25d", "n07"), ("22d", None), ("1h", None)):
+        shown = {name: node["distance"] for name, node in standings(site.json("map", "--time", time)).items()}
+        assert shown == pytest.approx({name: 0.3 * (name == slow) for name in NODES}, abs=0.03), time
+
+
+def test_the_map_gives_an_incidents_nodes_its_figure(cluster):
+    for incident in (each for each in cluster.sized if each["scope"] != "link"):
+        shown = [cluster.maps[incident["measure"]][node] for node in incident["nodes"]]
+        shown = [node for node in shown if node["value"] is not None and not node["failed"]]
+        assert all(node["incident"] for node in shown), incident["summary"]
+        own = [node["distance"] for node in shown if node["incident"] == incident["id"]]
+        assert not own or statistics.median(own) == pytest.approx(incident["change"], abs=0.01), incident["summary"]
+        # A node with two faults shows the graver.
+        assert all(size(node["distance"]) >= size(incident["change"]) - ROUNDING
+                   for node in shown if node["incident"] != incident["id"]), incident["summary"]
+
+
+def test_the_partners_of_slow_nodes_are_not_shown_as_slow(cluster):
+    for measure in cluster.json("measures")["measures"]:
+        sign = -1 if measure["better"] == "higher" else 1
+        harms = [sign * node["distance"] for node in cluster.maps[measure["id"]].values()
+                 if node["distance"] is not None and not node["incident"]]
+        assert sum(harm >= 0.1 for harm in harms) <= 0.03 * len(harms)
+
+
+def test_a_nodes_page_and_the_metrics_give_the_maps_figures(cluster):
+    gauges, compared = gauges_of(cluster), 0
+    names = sorted(next(iter(cluster.maps.values())))
+    for name in {*(incident["nodes"][-1] for incident in cluster.sized), names[0], names[-1]}:
+        for row in cluster.json("node", name)["measures"]:
+            on_map = cluster.maps[row["id"]][name]
+            assert (row["distance"], row["incident"]) == (on_map["distance"], on_map["incident"]), name
+            assert row["value"] == pytest.approx(on_map["value"], rel=1e-3)
+            rail, gauge = gauges.get((name, row["metric"]), ("none", None))
+            if row["node_count"] == 2 and rail == row["rail"]:
+                assert gauge == pytest.approx(row["distance"], abs=ROUNDING), name
+                compared += 1
+    assert compared >= 2
+
+
+def test_why_gives_its_slowest_node_the_maps_figure(cluster):
+    for incident in (each for each in cluster.sized if each["scope"] != "link"):
+        slowest = cluster.json("why", "--nodes", incident["hostlist"], "--since", "1h", status=(0, 1, 3))["slowest"]
+        on_map = cluster.maps[slowest["measure"]["id"]][slowest["node"]]
+        assert slowest["distance"] == pytest.approx(on_map["distance"], abs=ROUNDING)
+        assert size(slowest["distance"]) >= size(incident["change"]) - ROUNDING, incident["summary"]
+
+
+def test_the_matrix_and_the_crossings_bear_out_a_steady_fault(cluster):
+    daemon = cluster.serve()
+    # The widest window of the page. An incident's figure is that of its latest samples too.
+    week_ago = f"{datetime.datetime.now(datetime.timezone.utc) - datetime.timedelta(days=7):%Y-%m-%dT%H:%M:%SZ}"
+    for incident in (each for each in cluster.sized if each["kind"] == "slow"):
+        if daemon.get(f"incidents?id={incident['id']}")["incidents"][0]["evidence"]["share"] < 1:
+            continue
+        measure, since, told = incident["measure"], incident["worsened"] or incident["began"], size(incident["change"])
+        if incident["scope"] in ("link", "switch"):
+            crossed = daemon.get(f"crossed?name={incident['culprit']}&measure={measure}&since={since}")["crossed"]
+            assert size(crossed["distance"]) == near(told), incident["summary"]
+            continue
+        # A cell shows all the faults that its pair met, so only those that met this one, once, are held to it.
+        others = {node for other in cluster.open if other is not incident for node in other["nodes"]}
+        matrix = daemon.get(f"matrix?measure={measure}&since={max(since, week_ago)}")
+        names = matrix["names"]
+        cells = [({names[row], names[column]}, distance) for row, column, _, distance in matrix["cells"]]
+        cells = [(ends, size(distance)) for ends, distance in cells
+                 if distance is not None and ends & set(incident["nodes"])]
+        assert statistics.median(shown for _, shown in cells) > 0.75 * told, incident["summary"]
+        alone = [shown for ends, shown in cells
+                 if not ends & others and (incident["scope"] == "cluster" or ends - set(incident["nodes"]))]
+        assert len(alone) < 5 or statistics.median(alone) == near(told), incident["summary"]
+    daemon.stop()
