@@ -26,7 +26,7 @@
 /**
  * @typedef {{measure: Measure | null, time: string, names: string[], groups: Text[], switches: Text[],
  *   group: number[], switch: number[], value: Value[], distance: Value[], age_s: Value[],
- *   failed: number[], incident: Value[]}} ClusterMap
+ *   failed: number[], at_times: number[], incident: Value[]}} ClusterMap
  * @typedef {{by: string, since: Text, time: string, names: string[], switches: Text[], samples: number[],
  *   cells: [number, number, Value, Value][]}} Matrix
  * @typedef {{name: string, group: string, switch: Text, state: string, reason: Text, retired: boolean,
@@ -35,7 +35,7 @@
  *   stack: Text, check: Text, variant: Text}} NodeFact
  * @typedef {{name: string, group: string, switch: Text, facts: NodeFact[],
  *   measures: (Measure & {value: Value, peers: Value, distance: Value, last: Text, failed: boolean,
- *     samples: number, incident: Value})[],
+ *     at_times: boolean, samples: number, incident: Value})[],
  *   counters: {name: string, delta: number, time: string}[]}} NodeDetail
  */
 
@@ -68,6 +68,9 @@
  * @property {Value} [after]
  * @property {Value} [peers]
  * @property {number} [reruns]
+ * @property {Value} [share] of the culprit's samples that are bad
+ * @property {Text} [group] whose figures these are, where the incident has several
+ * @property {Text} [twins] what the samples cannot tell from the culprit
  * @property {{time: string, value: Value, expected: Value, bad: boolean}[]} [series]
  * @property {(Measure & {change: Value})[]} [measures]
  * @property {Launches & {worst: Value, reason: Text, others?: (Launches & {stack: string})[]}} [launches]

@@ -17,12 +17,14 @@ import { cellPainter, swatch } from "./heat.js";
  * @typedef {{lower: Switch, upper: Switch}} Trunk
  * @typedef {Trunk & {name: string, look: Look, notes: Child[], href: string}} OddLink
  * @typedef {{x: number, y: number}} Place
+ * @typedef {Place & {width: number, height: number}} Box
  */
 
 const PITCHES = [56, 44, 36, 28, 22, 18, 15, 12, 10, 8, 6];
 const LARGEST = 20;
 const LABEL_WIDTH = 52;
 const PAD = 8;
+const MOST_NAMES = 8;
 // More lines than this between the pods and the levels above would only be a grey wash.
 const MOST_LONG_LINES = 400;
 
@@ -57,7 +59,7 @@ function podsOf(switches, trunks) {
 function layOut(upper, pods, width, pitch) {
   /** @type {Map<Switch, Place>} */
   const places = new Map();
-  const boxes = /** @type {(Place & {width: number, height: number})[]} */ ([]);
+  const boxes = /** @type {Box[]} */ ([]);
   const labels = [];
   const size = Math.min(LARGEST, pitch - (pitch > 11 ? 4 : 2));
   const room = width - LABEL_WIDTH;
@@ -152,16 +154,44 @@ function drawBackground(context, layout, trunks) {
   drawLines(context, layout, drawn, { strokeStyle: themed("edge"), lineWidth: 0.75, globalAlpha });
 }
 
-/** Beside the cell, on a plate that hides the lines beneath.
- * @param {CanvasRenderingContext2D} context @param {string} name @param {Place} at
- * @param {number} size @param {number} width */
-function drawName(context, name, { x, y }, size, width) {
-  const length = context.measureText(name).width + 8;
-  const left = x + size + 10 + length > width ? Math.max(0, x - 10 - length) : x + size + 10;
-  context.fillStyle = themed("ink");
-  context.fillRect(left, y + size / 2 - 9, length, 18);
-  context.fillStyle = themed("card");
-  context.fillText(name, left + 4, y + size / 2);
+/** @param {Box} a @param {Box} b */
+const overlap = (a, b) =>
+  a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
+
+/**
+ * Each on a plate that hides the lines beneath, on the first side where it hides no other trouble.
+ * @param {CanvasRenderingContext2D} context
+ * @param {(Place & {item: Switch | OddLink})[]} troubled
+ * @param {number} size
+ * @param {{width: number, height: number}} room
+ */
+function drawNames(context, troubled, size, room) {
+  const taken = troubled.map(({ x, y }) => ({ x, y, width: size, height: size }));
+  const gravity = (/** @type {Look} */ look) => look.dot ?? 1;
+  const named = [...troubled].sort((a, b) => gravity(b.item.look) - gravity(a.item.look));
+  for (const { item, x, y } of named.slice(0, MOST_NAMES)) {
+    const [width, height, gap] = [context.measureText(item.name).width + 8, 16, size < 14 ? 10 : 4];
+    const middle = { x: x + (size - width) / 2, y: y + (size - height) / 2 };
+    const above = [
+      { ...middle, y: y - gap - height },
+      { ...middle, y: y + size + gap },
+    ];
+    const beside = [
+      { ...middle, x: x + size + gap },
+      { ...middle, x: x - gap - width },
+    ];
+    const plate = ("level" in item ? [...above, ...beside] : [...beside, ...above])
+      .map((place) => ({ ...place, width, height }))
+      .filter((box) => box.x >= 0 && box.x + width <= room.width)
+      .filter((box) => box.y >= 0 && box.y + height <= room.height)
+      .find((box) => !taken.some((other) => overlap(box, other)));
+    if (!plate) continue;
+    taken.push(plate);
+    context.fillStyle = themed("card");
+    context.fillRect(plate.x, plate.y, width, height);
+    context.fillStyle = themed("ink");
+    context.fillText(item.name, plate.x + 4, plate.y + height / 2);
+  }
 }
 
 /**
@@ -192,17 +222,15 @@ export function fabricPicture(switches, trunks, oddLinks, height) {
     const cells = [...switches.map((item) => ({ item, ...at(item) })), ...handles];
     const paint = cellPainter(context);
     for (const { item, x, y } of cells) paint(item.look, x, y, size);
+    const troubled = cells.filter(({ item }) => item.look.dot || item.look.lines);
     // Small cells need more than their colour to be found.
-    for (const { item, x, y } of cells.filter(
-      (cell) => size < 14 && (cell.item.look.dot || cell.item.look.lines),
-    )) {
+    for (const { item, x, y } of size < 14 ? troubled : []) {
       Object.assign(context, { strokeStyle: themed(item.look.fill ?? ""), lineWidth: 2 });
       context.beginPath();
       context.arc(x + size / 2, y + size / 2, size + 2, 0, 2 * Math.PI);
       context.stroke();
     }
-    if (width > 600 && handles.length <= 2)
-      for (const handle of handles) drawName(context, handle.item.name, handle, size, width);
+    if (width > 600) drawNames(context, troubled, size, { width, height: layout.height });
 
     const overlay = createCanvas(width, layout.height);
     overlay.canvas.className = "overlay";

@@ -32,9 +32,9 @@ function drawAxes(context, { names, switches, by }, pitch) {
       context.fillRect(MARGIN, Math.round(at) - 0.5, side, 0.5);
       context.fillRect(Math.round(at) - 0.5, MARGIN, 0.5, side);
     }
-    if (!(eachRow || newSwitch) || at - lastLabel < spacing) return;
+    const text = eachRow ? name : newSwitch && switches[i];
+    if (!text || at - lastLabel < spacing) return;
     lastLabel = at;
-    const text = (eachRow ? name : switches[i]) ?? "";
     const rows = eachRow ? 1 : switches.lastIndexOf(switches[i]) - i + 1;
     const middle = at + (rows * pitch) / 2;
     context.fillStyle = muted;

@@ -1,7 +1,7 @@
 // The cluster as a picture: a square for each node, in a block for each switch, by group.
 
 import { el } from "../lib/dom.js";
-import { change, count, duration, quantity } from "../lib/format.js";
+import { count, distanceText, duration, quantity } from "../lib/format.js";
 import { naturalOrder } from "../lib/hostlist.js";
 import { groupBy } from "../lib/measures.js";
 import { carried, toItem } from "../lib/route.js";
@@ -21,6 +21,8 @@ import { LOOKS, cellPainter, heatLegend, lookOf } from "./heat.js";
  * @property {string} switch
  * @property {number | null} value
  * @property {number | null} distance
+ * @property {boolean} failed
+ * @property {boolean} at_times
  * @property {number | null} age_s
  * @property {number | null} incident
  * @property {Look} look
@@ -58,6 +60,8 @@ export function nodesOfMap(map, coverage, { silences, accepted }) {
     switch: map.switches[map.switch[i]] ?? "",
     value: map.value[i],
     distance: map.distance[i],
+    failed: Boolean(map.failed[i]),
+    at_times: Boolean(map.at_times[i]),
     age_s: map.age_s[i],
     incident: map.incident[i],
     look: look(i),
@@ -147,7 +151,7 @@ function tagsOf({ accepted, silence }) {
 
 /** @param {MapNode} node @param {string | null | undefined} unit */
 function describe(node, unit) {
-  const distance = node.distance == null ? "" : `, ${change(node.distance)} from expected`;
+  const distance = node.distance == null ? "" : `; from expected: ${distanceText(node)}`;
   const special = [LOOKS.failed, LOOKS.stale, LOOKS.unmeasured].includes(node.look);
   return [
     el("strong", {}, node.name),

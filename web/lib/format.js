@@ -71,3 +71,10 @@ export function words(name) {
 export function capital(text) {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
+
+/** Where a node stands.
+ * @param {{distance: number | null, failed: boolean, at_times: boolean, incident: number | null}} standing */
+export function distanceText({ distance, failed, at_times, incident }) {
+  if (failed && !incident) return "failed";
+  return `${failed ? "fails" : change(distance)}${at_times ? " at times" : ""}`;
+}

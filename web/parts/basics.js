@@ -24,7 +24,8 @@ export function card(title, aside, ...content) {
   return el("section", "card", header, ...content);
 }
 
-/** Cards in as many columns as fit. @param {"narrow" | "" | "wide"} width @param {Child[]} cards */
+/** Cards in as many columns as fit, of one height unless they are ragged.
+ * @param {"narrow" | "" | "wide" | "wide ragged"} width @param {Child[]} cards */
 export function tiles(width, ...cards) {
   const grid = el("div", `tiles ${width}`, ...cards);
   return grid.hasChildNodes() && grid;

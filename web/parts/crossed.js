@@ -110,9 +110,9 @@ function sidesChart(crossed, flags) {
 /** @param {Crossed} crossed */
 function pairsTable({ pairs, measure }) {
   return portion("pairs", pairs, MOST_PAIRS, (rows) =>
-    table("The worst samples that crossed it", rows, [
+    table("The latest samples that crossed it", rows, [
       {
-        title: "Worst pairs",
+        title: "Latest pairs",
         cell: ({ node, peer, time }) =>
           link(
             toItem("pair", `${node},${peer}`, { measure: measure?.id, time }),
@@ -150,6 +150,7 @@ export function crossedCard({ component, crossed }, flags, controls) {
       null,
       empty("No routes are known, and so neither is which pairs crossed this link."),
     );
+  const earlier = { measure: measure.id, until: crossed.pairs.at(-1)?.time };
   const covered = dotted(measureName(measure), stretch([seconds(counted_since), seconds(until)]));
   return card(
     title,
@@ -162,7 +163,16 @@ export function crossedCard({ component, crossed }, flags, controls) {
           sidesTable(crossed),
           ...sidesChart(crossed, flags),
           ...pairsTable(crossed),
-          el("p", "muted small", "What is expected allows for the faults of other culprits."),
+          el(
+            "p",
+            "muted small",
+            crossed.crossed.count > crossed.pairs.length && [
+              "Earlier pairs are on ",
+              link(toItem(component.kind, component.name, earlier), "its page for the time before"),
+              ". ",
+            ],
+            "What is expected allows for the faults of other culprits.",
+          ),
         ]
       : empty("No pair that surely crossed it was measured in this period."),
   );

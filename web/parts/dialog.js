@@ -16,6 +16,7 @@ import { toast } from "./toast.js";
  * @property {string} explanation
  * @property {string} verb
  * @property {HTMLElement[]} fields
+ * @property {boolean} [onlyReads] so there is nothing to record a name with
  * @property {(values: Record<string, string>, retry_key: string) => Promise<string | {warning: string}>} submit
  *   returns what to tell. The key stays the same while the values do.
  */
@@ -53,7 +54,7 @@ async function dropIfSignedIn(name, token) {
 const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
 /** @param {Action} action */
-function openDialog({ title, explanation, verb, fields, submit }) {
+function openDialog({ title, explanation, verb, fields, onlyReads, submit }) {
   const problem = el("p", { class: "toned critical", role: "alert", hidden: true });
   const confirm = el("button", "primary", verb);
   const cancel = el("button", { type: "button", onclick: () => dialog.close() }, "Cancel");
@@ -104,7 +105,7 @@ function openDialog({ title, explanation, verb, fields, submit }) {
     el("h2", {}, title),
     el("p", "muted", explanation),
     fields,
-    name,
+    !onlyReads && name,
     !setting("token") && token,
     problem,
     el("div", "row", cancel, confirm),

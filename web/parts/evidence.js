@@ -4,7 +4,7 @@ import { YARDSTICK_PEN } from "../charts/figure.js";
 import { timeChart } from "../charts/time.js";
 import { dotted, el } from "../lib/dom.js";
 import { change, count, number, percent, quantity, words } from "../lib/format.js";
-import { measureName, quantityName, setting } from "../lib/measures.js";
+import { groupName, measureName, quantityName, setting } from "../lib/measures.js";
 import { toView } from "../lib/route.js";
 import { seconds, stretch, when } from "../lib/time.js";
 import { card, empty, figures, link, meter, output, table } from "./basics.js";
@@ -18,19 +18,29 @@ const MOST_ROWS = 20;
 
 /** @param {Incident} incident */
 export function evidenceFigures(incident) {
-  const { before, after, peers, reruns, contrast, launches, unit } = incident.evidence ?? {};
+  const evidence = incident.evidence ?? {};
+  const { before, after, peers, reruns, contrast, launches, unit, group } = evidence;
+  const covered = dotted(
+    (evidence.share ?? 1) < 1 && `in about ${percent(evidence.share ?? 1)} of samples`,
+    group && groupName(group),
+  );
   /** @param {string} label @param {number | null | undefined} value */
   const level = (label, value) => value != null && { label, value: quantity(value, unit) };
   return figures([
-    incident.change != null && { label: quantityName(incident), value: change(incident.change) },
+    incident.change != null && {
+      label: quantityName(incident),
+      value: change(incident.change),
+      detail: covered.length > 0 && covered,
+    },
     !!launches?.failed && {
       label: "Failed launches",
       value: share(launches.failed, launches.total),
     },
     !!launches?.slow && { label: "Slow launches", value: share(launches.slow, launches.total) },
-    level("Before", before),
+    // What was bad when it was first measured has no before.
+    (!!incident.last_good || peers !== before) && level("Before", before),
     level(incident.resolved ? "During" : "Now", after ?? contrast?.value),
-    level("Like nodes", peers),
+    (!incident.last_good || peers !== before) && level("Like nodes", peers),
     contrast && {
       label: `Yardstick: ${contrast.against}`,
       value: quantity(contrast.yardstick, unit),
@@ -54,8 +64,8 @@ function rerunsCard({ series = [], unit = null }) {
   const expected = samples.map(({ x, expected: y }) => ({ x, y }));
   /** @type {Line[]} */
   const lines = [
-    dots("bad", "series-1", true),
-    dots("good", "series-0", false),
+    dots("shows this fault", "series-1", true),
+    dots("does not", "series-0", false),
     { label: "expected", pen: YARDSTICK_PEN, points: expected, plain: true },
   ];
   const [first_s, last_s] = [samples[0].x, samples[samples.length - 1].x];
@@ -64,7 +74,7 @@ function rerunsCard({ series = [], unit = null }) {
   return card(
     "Samples beside what was expected",
     dotted(
-      count(samples.length, "sample"),
+      `one from each of ${count(samples.length, "job")}`,
       failed > 0 && `${failed} failed`,
       stretch([first_s, last_s]),
     ),
@@ -104,8 +114,17 @@ function launchesCard({ stack }, launches) {
 function hardwareCard(findings) {
   const list = portion("hardware", findings, MOST_ROWS, (rows) =>
     table("Hardware findings", rows, [
-      { title: "Node", cell: ({ node }) => nodesLink(node) },
-      { title: "What", cell: ({ fact }) => fact },
+      {
+        title: "Where",
+        cell: ({ node }) => link(toView("search", { for: node }), node),
+        style: "long",
+      },
+      {
+        title: "What",
+        cell: ({ node, fact }) => fact !== node && fact,
+        style: "long",
+        optional: true,
+      },
       { title: "Found", cell: ({ value }) => el("strong", {}, value) },
       { title: "Expected", cell: ({ expected }) => expected },
     ]),
@@ -197,5 +216,7 @@ function causeItem({ nodes, evidence }, cause, rank) {
 /** @param {Incident} incident */
 export function causeCard(incident) {
   const items = incident.causes.map((cause, rank) => causeItem(incident, cause, rank));
+  // Broken hardware is its own cause.
+  if (!items.length && incident.evidence?.hardware?.length) return null;
   return card("Cause", null, items.length ? items : empty("No recorded change explains it."));
 }

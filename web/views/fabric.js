@@ -214,6 +214,6 @@ export function render(root, data) {
         : empty(`No switch has a rail named ${params.rail}.`),
     ),
     incidents.length > 0 && card("Incidents on switches and links", null, incidentLines(incidents)),
-    tiles("wide", oddCard(map.odd), switchesCard(switches)),
+    tiles("wide ragged", oddCard(map.odd), switchesCard(switches)),
   );
 }

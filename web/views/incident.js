@@ -144,11 +144,11 @@ function historyCard({ params, incident, history }) {
 /** @param {Incident} incident */
 function timelineCard({ last_good, began, worsened, timeline = [], summary }) {
   /** @type {Record<string, Shape>} */
-  const shapes = { "last good sample": "ok", "first bad sample": "warning", resolved: "ok" };
+  const shapes = { "last seen well": "ok", "first seen at fault": "warning", resolved: "ok" };
   const samples = [
-    { time: last_good, event: "last good sample", who: null, text: null },
-    { time: began, event: "first bad sample", who: null, text: null },
-    { time: worsened, event: "first much worse sample", who: null, text: null },
+    { time: last_good, event: "last seen well", who: null, text: null },
+    { time: began, event: "first seen at fault", who: null, text: null },
+    { time: worsened, event: "first seen much worse", who: null, text: null },
   ].flatMap(({ time, ...rest }) => (time ? [{ time, ...rest }] : []));
   const events = [...samples, ...timeline].sort((a, b) => seconds(a.time) - seconds(b.time));
   const items = events.map(({ time, event, who, text }) =>
@@ -162,6 +162,14 @@ function timelineCard({ last_good, began, worsened, timeline = [], summary }) {
     ),
   );
   return card("Timeline", null, el("ol", "items", items));
+}
+
+/** Switches or links that every bad sample crossed too. @param {Incident} incident */
+function twinsCard({ evidence }) {
+  const items = evidence?.twins
+    ?.split(", ")
+    .map((name) => el("li", {}, icon("unknown"), link(toView("search", { for: name }), name)));
+  return items && card("It could also be", "the same pairs cross these", el("ul", "items", items));
 }
 
 /** @param {Data} data */
@@ -222,7 +230,14 @@ export function render(root, data) {
       "div",
       pictures.length ? "columns" : "stack",
       pictures.length > 0 && el("div", "stack", pictures),
-      el("div", "stack", !watch && causeCard(incident), steps, timelineCard(incident)),
+      el(
+        "div",
+        "stack",
+        twinsCard(incident),
+        !watch && causeCard(incident),
+        steps,
+        timelineCard(incident),
+      ),
     ),
   );
 }

@@ -76,6 +76,7 @@ function tokenRequest(id) {
     explanation,
     verb: "Show",
     fields: [],
+    onlyReads: true,
     submit: async () => {
       if ((await get("jobs", { id })).jobs[0].withheld)
         throw new ApiError("this needs the full token", 401);

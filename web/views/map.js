@@ -5,7 +5,7 @@ import { LOOKS, lookOf } from "../charts/heat.js";
 import { pairMatrix } from "../charts/matrix.js";
 import { nodeMap, nodesOfMap } from "../charts/nodemap.js";
 import { dotted, el, put } from "../lib/dom.js";
-import { change, count, quantity } from "../lib/format.js";
+import { change, count, distanceText, quantity } from "../lib/format.js";
 import { hostlist } from "../lib/hostlist.js";
 import { chooseMeasure, harm, measureName } from "../lib/measures.js";
 import { carried, toItem, toSame } from "../lib/route.js";
@@ -66,11 +66,7 @@ function worstCard(nodes, measure) {
     table("Nodes furthest from what was expected", rows, [
       { title: "Node", cell: ({ name }) => link(toItem("node", name, kept), name), style: "long" },
       { title: "Value", cell: (node) => quantity(node.value, measure.unit), style: "number" },
-      {
-        title: "From expected",
-        cell: (node) => (node.look === LOOKS.failed ? "failed" : change(node.distance)),
-        style: "number",
-      },
+      { title: "From expected", cell: distanceText, style: "number" },
       {
         title: "Incident",
         cell: ({ incident }) => incident && link(toItem("incident", incident), `#${incident}`),

@@ -5,7 +5,7 @@ import { pen } from "../charts/figure.js";
 import { failureChart, peersLine, timeChart, trendLine, withoutBand } from "../charts/time.js";
 import { dotted, el, put } from "../lib/dom.js";
 import { naturalOrder } from "../lib/hostlist.js";
-import { change, count, number, percent, quantity, words } from "../lib/format.js";
+import { count, distanceText, number, percent, quantity, words } from "../lib/format.js";
 import {
   chooseMeasure,
   distinction,
@@ -124,9 +124,9 @@ const isOff = (measure) => measure.failed || harmOf(measure) >= NOTABLE_HARM;
 function measureTable(check, measures) {
   /** @param {NodeDetail["measures"][number]} measure */
   function distance(measure) {
-    if (measure.failed) return badge("critical", "failing");
+    const text = distanceText(measure);
+    if (measure.failed) return badge(measure.incident ? "critical" : "unknown", text);
     if (measure.distance == null) return null;
-    const text = change(measure.distance);
     return isOff(measure) ? badge("warning", text) : text;
   }
   return table(`Latest values of ${check}`, measures, [

@@ -170,10 +170,11 @@ function trendCard({ measure, period, series }, flags) {
       quantity(shown[i].points.at(-1)?.median, measure.unit),
     ),
   ]);
+  const days = [...new Set(span.map(day))].join(" to ");
   const address = toView("trends", { measure: measure.id });
   return card(
     link(address, measureName(measure)),
-    dotted(setting(measure, "variant", "shape"), paths.label, `${day(span[0])} to ${day(span[1])}`),
+    dotted(setting(measure, "variant", "shape"), paths.label, days),
     timeChart({ description, lines, unit: measure.unit, span, height: 150, flags, bare: true }),
     legend([
       ...latest,
