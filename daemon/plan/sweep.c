@@ -164,6 +164,25 @@ static void add_partners(struct sweep *sweep, struct picks *nodes, size_t count)
     }
 }
 
+/* The nodes of one leaf that were once measured by themselves come due together ever after, and
+ * nothing would cross its uplinks. */
+static void add_distant_partner(struct sweep *sweep, struct picks *nodes)
+{
+    const struct fabric *fabric = sweep->situation->fabric;
+    int32_t leaf = fabric ? fabric_leaf(fabric, (int32_t)nodes->items[0], "") : NO_COMPONENT;
+    if (leaf == NO_COMPONENT)
+        return;
+    for (size_t i = 1; i < nodes->count; i++)
+        if (fabric_leaf(fabric, (int32_t)nodes->items[i], "") != leaf)
+            return;
+    for (const struct need *need = sweep->needs; need < sweep->needs + sweep->count; need++)
+        if (is_free(sweep, need) && !need->misses && !need->suspect &&
+            fabric_leaf(fabric, (int32_t)need->node, "") != leaf) {
+            picks_add(nodes, sweep->situation, need->node);
+            return;
+        }
+}
+
 /* Orders jobs that can start now on the nodes, with partners up to `wanted` in each. */
 static void visit_now(struct sweep *sweep, enum job_purpose purpose, struct picks nodes,
                       size_t size, size_t wanted)
@@ -184,6 +203,9 @@ static void visit_now(struct sweep *sweep, enum job_purpose purpose, struct pick
                 picks_add(&hand, sweep->situation, hands[h].items[i]);
         size_t wanting = hand.count;
         add_partners(sweep, &hand, MIN(wanted, MIN(size, affordable)));
+        if (purpose == PURPOSE_SWEEP && hand.count > 1 && sweep->least_nodes > 1 &&
+            hand.count < MIN(size, affordable))
+            add_distant_partner(sweep, &hand);
         struct job_order order =
             order_for(sweep, purpose, &hand, &(struct picks){ hand.items, wanting });
         order.patience_us = BRIEF_PATIENCE_US;

@@ -270,13 +270,14 @@ static bool grant(struct planner *planner, const struct fleet *fleet, const stru
 {
     const struct situation *situation = planner->situation;
     const struct last_crossing *last = &situation->crossings[suspect];
+    int64_t rest_us = MIN(SUSPECT_REST_US, duty->check->every_us);
     if (duty->check->loads_uplinks && !is_loading(planner) &&
-        has_passed(situation, last->loaded_us, SUSPECT_REST_US) &&
+        has_passed(situation, last->loaded_us, rest_us) &&
         fabric_component(situation->fabric, suspect)->kind == COMPONENT_SWITCH)
         return load_leaf(planner, fleet, PURPOSE_CONFIRM, suspect,
                          count_uplinks(situation)[suspect]);
     return duty->check->scope == CHECK_OF_NODES && duty->check->layout == LAYOUT_PAIRS &&
-           has_passed(situation, last->crossed_us, SUSPECT_REST_US) &&
+           has_passed(situation, last->crossed_us, rest_us) &&
            cross_suspect(planner, fleet, duty, suspect);
 }
 

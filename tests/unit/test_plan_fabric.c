@@ -92,6 +92,23 @@ TEST(the_first_sweep_covers_every_level_and_the_first_hours_every_uplink)
     }
 }
 
+TEST(nodes_of_one_leaf_that_are_due_by_themselves_get_a_partner_beyond_it)
+{
+    struct planned_machine site = open_site(1, 0);
+    pass(site, 2 * DAY_US + HOUR_US);
+    size_t before = site.guest->job_count, across = 0;
+    for (size_t i = 0; i < 2; i++)
+        guest_note_change(site.guest, site.machine->cluster.nodes[i].name);
+    pass(site, MINUTE_US);
+    assert_int_equal(site.guest->job_count, before + 1);
+    const struct job_order *order = &site.guest->jobs[before].order;
+    assert_int_equal(order->node_count, 3);
+    for (size_t i = 0; i < order->pair_count; i++)
+        across += crossing_of(site, order->pairs[i], ONE_WAY).path > PATH_SAME_SWITCH;
+    assert_int_equal(across, 2);
+    close_site(site);
+}
+
 static void assert_tells_apart(struct planned_machine site, const struct job_order *order,
                                int32_t suspect)
 {
@@ -152,6 +169,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_first_sweep_covers_every_level_and_the_first_hours_every_uplink),
+        cmocka_unit_test(nodes_of_one_leaf_that_are_due_by_themselves_get_a_partner_beyond_it),
         cmocka_unit_test(
             a_suspect_gets_pairs_that_cross_it_and_pairs_of_the_same_nodes_that_do_not),
         cmocka_unit_test(each_leaf_has_all_its_uplinks_loaded_once_a_week),
