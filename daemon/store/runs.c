@@ -13,6 +13,41 @@ static const char sql_add_run[] =
 static const char sql_add_output[] = "INSERT INTO run_outputs (run, stdout, stderr)\n"
                                      "VALUES (:run, :out, :err)";
 
+/* Failed launches and good ones each have this much, so that neither pushes out the other. */
+enum { MAX_OUTPUT_BYTES = 32 << 20, RUNS_BETWEEN_TRIMS = 64 };
+
+/* Output is stored as blobs, whose length SQLite knows without reading them. The limit keeps the
+ * transaction short where an older version has left far more. */
+static const char sql_trim_outputs[] =
+    "DELETE FROM run_outputs WHERE run IN (\n"
+    "    SELECT run\n"
+    "    FROM (SELECT run, sum(bytes) OVER (PARTITION BY is_ok ORDER BY run DESC) AS bytes_since\n"
+    "          FROM (SELECT run, outcome = 'ok' AS is_ok, length(stdout) + length(stderr) AS "
+    "bytes\n"
+    "                FROM run_outputs CROSS JOIN runs ON id = run LIMIT -1))\n"
+    "    WHERE bytes_since > :bytes\n"
+    "    ORDER BY run LIMIT 1000)";
+
+static void bind_output(struct query *query, const char *name, const char *output)
+{
+    query_bind_blob(query, name, output, output ? strlen(output) : 0);
+}
+
+static int add_output(struct store *store, const struct run *run, struct pl_error *err)
+{
+    struct query *query = store_query(store, sql_add_output);
+    query_bind_int(query, ":run", run->id);
+    bind_output(query, ":out", run->out);
+    bind_output(query, ":err", run->err);
+    if (query_run(query, err) < 0)
+        return -1;
+    if (run->id % RUNS_BETWEEN_TRIMS != 0)
+        return 0;
+    query = store_query(store, sql_trim_outputs);
+    query_bind_int(query, ":bytes", MAX_OUTPUT_BYTES);
+    return query_run(query, err);
+}
+
 int store_run_add(struct store *store, struct run *run, struct pl_error *err)
 {
     struct query *query = store_query(store, sql_add_run);
@@ -31,12 +66,7 @@ int store_run_add(struct store *store, struct run *run, struct pl_error *err)
     if (query_run(query, err) < 0)
         return -1;
     run->id = sqlite3_last_insert_rowid(store_sqlite(store));
-
-    query = store_query(store, sql_add_output);
-    query_bind_int(query, ":run", run->id);
-    query_bind_name(query, ":out", run->out);
-    query_bind_name(query, ":err", run->err);
-    return query_run(query, err);
+    return add_output(store, run, err);
 }
 
 #define SELECT_RUNS                                                                               \

@@ -3,7 +3,7 @@
 #include "model/job.h"
 #include "store/store.h"
 
-/* Sets the run's id, which is above 0. */
+/* Sets the run's id, which is above 0. Makes room for its output by dropping the oldest. */
 int store_run_add(struct store *store, struct run *run, struct pl_error *err);
 
 /* Without it, and once it has been pruned, `out` and `err` are "". */

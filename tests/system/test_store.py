@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from support.jobs import command_check, job, only_checks
+
 NOBODY = 65534
 
 
@@ -33,6 +35,25 @@ def test_many_first_writers_at_once_all_get_their_turn(site):
     with ThreadPoolExecutor(12) as pool:
         list(pool.map(lambda number: site.run("mark", f"note {number}"), range(12)))
     assert site.sql("SELECT count(*) FROM marks") == [(12,)]
+
+
+def test_raw_output_is_bounded_and_good_launches_push_out_no_failure(site):
+    loud = command_check("yes | head -c 70000; yes | head -c 70000 >&2; echo value 1", launches=2)
+    site.configure(only_checks(bad=command_check("echo why; exit 1"), loud=loud))
+    site.run("run", "bad", status=(0, 1))
+    site.run("run", "loud")
+    # Copies stand in for hundreds of launches, and the next has the number at which output is trimmed.
+    execute(site, """
+        CREATE TEMP TABLE copies AS SELECT runs.*, n FROM runs, numbers
+        WHERE id = (SELECT max(id) FROM runs) AND n > id AND n < 320;
+        INSERT INTO runs SELECT n, job, check_name, stack, variant, nodes, ranks, started, duration, exit_status,
+                                outcome, fault, reason FROM copies;
+        INSERT INTO run_outputs SELECT n, stdout, stderr FROM copies JOIN run_outputs ON run = id""")
+    site.run("run", "loud")
+    [(size,)] = site.sql("SELECT sum(length(stdout) + length(stderr)) FROM run_outputs")
+    assert 31 << 20 < size < 33 << 20
+    assert job(site, 1)["runs"][0]["stdout"] == "why\n"
+    assert job(site, 3)["runs"][-1]["stdout"].endswith("value 1\n")
 
 
 def test_a_newer_format_is_refused(site):
