@@ -37,6 +37,15 @@ enum { VALUE_COUNT = FIELD_COUNT - FIELD_MEDIAN };
     " subject_bits, second_bits, micro_bits, peer_bits, kind_bits, import_bits, run_bits," \
     " median_bits, min_bits, p99_bits, max_bits, run_names"
 
+/* The same with NULL for all values but the median, which then read as NAN. That spares the pages
+ * at the end of a row. */
+#define BLOCK_COLUMNS_FOR_MEDIANS                                                          \
+    "id, measure, day, layer, last_subject, last_us, count,"                               \
+    " subject, second, micro, peer, kind, import, run, median, NULL, NULL, NULL,"          \
+    " median_divisor, NULL, NULL, NULL,"                                                   \
+    " subject_bits, second_bits, micro_bits, peer_bits, kind_bits, import_bits, run_bits," \
+    " median_bits, NULL, NULL, NULL, run_names"
+
 /* Their positions. */
 enum {
     BLOCK_ID,

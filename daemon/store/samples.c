@@ -21,7 +21,8 @@ static const char sql_seek_block[] =
     " WHERE measure = :measure AND (day, layer, last_subject) >= (:day, :layer, :subject)"
     " ORDER BY day, layer, last_subject, last_us, id";
 
-static const char sql_block[] = "SELECT " BLOCK_COLUMNS " FROM sample_blocks WHERE id = :id";
+static const char sql_block[] =
+    "SELECT " BLOCK_COLUMNS_FOR_MEDIANS " FROM sample_blocks WHERE id = :id";
 
 static const char sql_is_member[] = "SELECT 1"
                                     " FROM node_set_members"
