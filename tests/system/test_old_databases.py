@@ -1,14 +1,13 @@
 """A database of every format that was ever written opens whole, and goes on working."""
 
 import csv
-import sqlite3
-from contextlib import closing
+from collections import Counter
 
 import pytest
 
+from support.old_formats import FIXTURES, restore
 from support.site import ROOT
 
-FIXTURES = sorted((ROOT / "tests/databases").glob("format-*.sql"))
 LAYOUT = "SELECT type, name, CASE type WHEN 'table' THEN (SELECT group_concat(name) FROM pragma_table_info(m.name))" \
          " END FROM sqlite_master AS m ORDER BY name"
 
@@ -16,9 +15,7 @@ LAYOUT = "SELECT type, name, CASE type WHEN 'table' THEN (SELECT group_concat(na
 @pytest.fixture(params=FIXTURES, ids=lambda path: path.stem)
 def old(request, site):
     """The site, after a command that writes has brought its database to the present format."""
-    site.state.mkdir()
-    with closing(sqlite3.connect(site.state / "plumbline.db")) as db:
-        db.executescript(request.param.read_text())
+    restore(site, request.param)
     site.run("mark", "upgraded")
     return site
 
@@ -32,6 +29,20 @@ def test_it_comes_to_the_layout_of_a_new_database(old):
     old.state = old.folder / "new"
     old.run("mark", "first")
     assert migrated == old.sql(LAYOUT), "a released schema file never changes; add the next one"
+
+
+@pytest.mark.parametrize("fixture", FIXTURES, ids=lambda path: path.stem)
+def test_every_row_of_every_table_and_view_is_still_there(site, fixture):
+    def rows(table):
+        return Counter(site.sql(f"SELECT {columns[table]} FROM {table}"))
+
+    restore(site, fixture)
+    columns = dict(site.sql("SELECT name, (SELECT group_concat(name) FROM pragma_table_info(m.name))"
+                            " FROM sqlite_master AS m WHERE type IN ('table', 'view')"))
+    before = {table: rows(table) for table in columns.keys() - {"samples", "sample_peers"}}  # sample_view has those
+    site.run("upgrade")
+    assert sum(before["sample_view"].values()) == 97
+    assert {table: lost for table in before if (lost := before[table] - rows(table))} == {}
 
 
 def test_nothing_is_lost(old):
