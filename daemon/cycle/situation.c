@@ -1,5 +1,6 @@
 #include "cycle/situation.h"
 #include "base/clock.h"
+#include "base/memory.h"
 #include "launch/scheduler.h"
 #include "plan/pace.h"
 #include "store/coverage.h"
@@ -7,6 +8,34 @@
 #include "store/nodes.h"
 #include "store/planning.h"
 #include <time.h>
+
+static bool is_duty(const struct situation *situation, const struct task *task)
+{
+    for (size_t d = 0; d < situation->duty_count; d++)
+        if (same(situation->duties[d].check->name, task->check) &&
+            same(situation->duties[d].stack, task->stack))
+            return true;
+    return false;
+}
+
+/* Renaming a stack or a check must not make every node look long unmeasured. */
+static int load_former_duties(struct store *store, struct situation *situation,
+                              struct pl_error *err)
+{
+    const struct cluster *cluster = situation->cluster;
+    struct task task = { "", "" };
+    int found;
+    while ((found = store_next_visited_task(store, situation->arena, &task, err)) > 0) {
+        if (is_duty(situation, &task))
+            continue;
+        struct visit *visits = arena_new(situation->arena, struct visit, cluster->count);
+        if (store_visits(store, &task, cluster, visits, err) < 0)
+            return -1;
+        for (size_t i = 0; i < cluster->count; i++)
+            situation->formerly_us[i] = MAX(situation->formerly_us[i], visits[i].measured_us);
+    }
+    return found;
+}
 
 static int load_history(struct store *store, struct situation *situation, struct pl_error *err)
 {
@@ -65,8 +94,8 @@ struct situation *cycle_situation(struct store *store, const struct config *conf
     struct situation *situation = situation_create(config, cluster, now_us, arena);
     situation->minute_of_day = minute_of_day(now_us);
     situation->must_name_nodes = !scheduler_of(config)->picks_nodes;
-    if (load_history(store, situation, err) < 0 || load_jobs(store, situation, err) < 0 ||
-        load_notes(store, situation, err) < 0)
+    if (load_history(store, situation, err) < 0 || load_former_duties(store, situation, err) < 0 ||
+        load_jobs(store, situation, err) < 0 || load_notes(store, situation, err) < 0)
         return NULL;
     plan_pace(situation);
     return situation;

@@ -25,7 +25,7 @@ static void weigh(const struct situation *situation, const struct fleet *fleet, 
 {
     int64_t limit_us = stale_after(situation->config, duty_interval(duty, fleet->purse));
     int64_t oldest_us = situation->now_us - limit_us;
-    bool had_time = situation->arrived_us[node] < oldest_us;
+    bool had_time = MAX(situation->arrived_us[node], situation->formerly_us[node]) < oldest_us;
     standing->measured_us = MAX(standing->measured_us, visit->measured_us);
     standing->new_for_long |= had_time;
     if (visit->measured_us && visit->measured_us >= oldest_us) {

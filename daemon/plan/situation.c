@@ -105,6 +105,7 @@ struct situation *situation_create(const struct config *config, const struct clu
         .now_us = now_us,
         .purses = arena_new(arena, struct purse, config->group_count + 1),
         .arrived_us = arena_new(arena, int64_t, cluster->count),
+        .formerly_us = arena_new(arena, int64_t, cluster->count),
     };
     add_purse(situation, config->cluster.budget);
     add_duties(situation);

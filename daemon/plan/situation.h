@@ -56,6 +56,7 @@ struct situation {
 
     /* For the caller to fill in, with the visits, the spending and the failures above. */
     int64_t *arrived_us;   /* for each node, when it was first listed or came back into service */
+    int64_t *formerly_us;  /* likewise, its last value in a check or stack that is no more, or 0 */
     struct strings others; /* what the scheduler lists outside `cluster.nodes` */
     struct jobs active;
     const struct fabric *fabric;     /* on the same nodes; or NULL, and then no crossings */

@@ -173,6 +173,25 @@ int store_node_arrived(struct store *store, int64_t node, int64_t now_us, struct
     return query_run(query, err);
 }
 
+static const char sql_next_task[] =
+    "SELECT check_name, stack FROM visits WHERE check_name = :check AND stack > :stack"
+    " UNION ALL"
+    " SELECT check_name, stack FROM visits WHERE check_name > :check"
+    " ORDER BY check_name, stack"
+    " LIMIT 1";
+
+int store_next_visited_task(struct store *store, struct arena *arena, struct task *task,
+                            struct pl_error *err)
+{
+    struct query *query = store_query(store, sql_next_task);
+    query_bind_name(query, ":check", task->check);
+    query_bind_name(query, ":stack", task->stack);
+    bool found = query_row(query);
+    if (found)
+        *task = (struct task){ query_copy(query, 0, arena), query_copy(query, 1, arena) };
+    return query_end(query, err) < 0 ? -1 : found;
+}
+
 static const char sql_visits[] = "SELECT node, tried, measured, busy, count, misses, recall"
                                  " FROM visits"
                                  " WHERE check_name = :check AND stack = :stack";

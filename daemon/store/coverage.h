@@ -34,6 +34,10 @@ int store_coverage_recall(struct store *store, const struct task *task, int64_t 
 /* The node is new, or back in service: it is due at once, and is not stale for a while. */
 int store_node_arrived(struct store *store, int64_t node, int64_t now_us, struct pl_error *err);
 
+/* Steps to the next task that has visits, from one of two empty names. Returns 1, 0 or -1. */
+int store_next_visited_task(struct store *store, struct arena *arena, struct task *task,
+                            struct pl_error *err);
+
 /* Both fill in an array that has an item for each of the cluster's nodes. */
 int store_visits(struct store *store, const struct task *task, const struct cluster *cluster,
                  struct visit *visits, struct pl_error *err);
