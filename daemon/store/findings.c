@@ -192,6 +192,35 @@ int store_finding_delete(struct store *store, int64_t id, struct pl_error *err)
     return query_run(query, err);
 }
 
+static void move_time(int64_t *time_us, int64_t since_us, int64_t shift_us)
+{
+    *time_us -= *time_us >= since_us ? shift_us : 0;
+}
+
+int store_findings_redate(struct store *store, int64_t since_us, int64_t shift_us,
+                          struct pl_error *err)
+{
+    struct arena *arena = arena_create();
+    struct findings findings;
+    int result = store_findings(store, since_us, arena, &findings, err);
+    for (size_t i = 0; result == 0 && i < findings.count; i++) {
+        struct finding *finding = findings.items[i];
+        int64_t *times[] = { &finding->last_good_us, &finding->began_us,  &finding->confirmed_us,
+                             &finding->ended_us,     &finding->closed_us, &finding->judged_us };
+        for (size_t j = 0; j < COUNT_OF(times); j++)
+            move_time(times[j], since_us, shift_us);
+        for (size_t j = 0; j < finding->job_count; j++)
+            move_time(&finding->jobs[j].time_us, since_us, shift_us);
+        for (size_t j = 0; j < finding->culprit.member_count; j++) {
+            move_time(&finding->culprit.members[j].since_us, since_us, shift_us);
+            move_time(&finding->culprit.members[j].until_us, since_us, shift_us);
+        }
+        result = store_finding_save(store, finding, err);
+    }
+    arena_destroy(arena);
+    return result;
+}
+
 /* ---- Levels */
 
 static const char sql_levels[] =

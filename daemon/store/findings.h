@@ -12,6 +12,9 @@ int store_measure_findings(struct store *store, int64_t measure, int64_t since_u
 /* Inserts it, setting its id, or updates it. */
 int store_finding_save(struct store *store, struct finding *finding, struct pl_error *err);
 int store_finding_delete(struct store *store, int64_t id, struct pl_error *err);
+/* Moves every time of theirs from one on back. */
+int store_findings_redate(struct store *store, int64_t since_us, int64_t shift_us,
+                          struct pl_error *err);
 
 /* Those of one measure, or (0) of all. */
 int store_levels(struct store *store, int64_t measure, struct arena *arena, struct levels *levels,

@@ -1,5 +1,6 @@
 #include "store/redate.h"
 #include "base/memory.h"
+#include "store/findings.h"
 #include "store/measures.h"
 #include "store/sample_sql.h"
 
@@ -56,12 +57,6 @@ static const char *const sql_moves[] = {
     MOVE("defects", "until_us"),
     MOVE("dumps", "time_us"),
     MOVE("fabric_sources", "seen_us"),
-    MOVE("findings", "last_good"),
-    MOVE("findings", "began"),
-    MOVE("findings", "confirmed"),
-    MOVE("findings", "ended"),
-    MOVE("findings", "closed"),
-    MOVE("findings", "judged"),
     MOVE("clearances", "time_us"),
     MOVE("former_names", "until_us"),
     MOVE_OF_FINAL_JOBS("planned"),
@@ -189,6 +184,8 @@ int store_redate(struct store *store, int64_t since_us, int64_t shift_us, int64_
         if (query_run(query, err) < 0)
             return -1;
     }
+    if (store_findings_redate(store, since_us, shift_us, err) < 0)
+        return -1;
     struct move move = { store, since_us, shift_us, now_us, .arena = NULL };
     struct arena *arena = arena_create();
     struct measure_span *spans;
