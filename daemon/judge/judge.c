@@ -107,6 +107,19 @@ void judge_wish(struct judge *judge, const struct measure *measure, int64_t node
     }
 }
 
+void judge_wish_for(struct judge *judge, const struct measure *measure,
+                    const struct culprit *culprit, const char *reason)
+{
+    enum { MOST_NODES = 4 };
+    if (culprit->kind == CULPRIT_LINK || culprit->kind == CULPRIT_SWITCH ||
+        culprit->kind == CULPRIT_GROUP) {
+        judge_wish(judge, measure, 0, culprit->name, reason);
+        return;
+    }
+    for (size_t i = 0; i < culprit->member_count; i += 1 + (culprit->member_count - 1) / MOST_NODES)
+        judge_wish(judge, measure, culprit->members[i].node, "", reason);
+}
+
 /* ---- One measure */
 
 struct run_through {

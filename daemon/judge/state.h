@@ -55,6 +55,9 @@ bool is_given_up(const struct judge *judge, const struct measure *measure);
 /* Asks for the measure again: on a node, over a component, or with neither anywhere. */
 void judge_wish(struct judge *judge, const struct measure *measure, int64_t node,
                 const char *component, const char *reason);
+/* Likewise, over the culprit or on a few of its nodes. */
+void judge_wish_for(struct judge *judge, const struct measure *measure,
+                    const struct culprit *culprit, const char *reason);
 
 /* A node's place in the natural order of names. */
 uint64_t rank_of(struct judge *judge, const struct node *node);

@@ -472,6 +472,7 @@ const struct judgment *judge_tell(struct judge *judge)
         }
         if (!is_touched(judge, faults[i], earlier))
             continue;
+        follow_recovery(judge, faults[i]);
         struct ruling *ruling = add_ruling(judge, faults[i]);
         ruling->earlier = earlier;
         tell(judge, ruling);

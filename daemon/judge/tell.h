@@ -49,6 +49,8 @@ void locate_culprit(const struct telling *telling);
 void find_causes(struct telling *telling);
 /* evidence.c */
 void gather_evidence(struct telling *telling);
+/* recovery.c. Ends the findings that the end of others has overtaken, or wishes for jobs. */
+void follow_recovery(struct judge *judge, struct findings fault);
 /* suspects.c. Adds a ruling for the suspects of each check, and for each switch or link. */
 void tell_suspects(struct judge *judge, const bool *is_at_fault);
 
