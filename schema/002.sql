@@ -336,15 +336,47 @@ CREATE TABLE findings (
 CREATE INDEX findings_by_incident ON findings (incident);
 CREATE INDEX findings_by_close ON findings (closed);
 
--- Each incident that rests on samples becomes a finding in its worst measure. One that was accepted
--- stands until its samples say otherwise, and its last week is judged again for its figures.
-INSERT INTO findings (incident, measure, kind, culprit, name, value, mark, from_path, members,
-                      factor, first_factor, share, measured, last_good, began, confirmed, ended,
-                      closed, judged)
-SELECT id, measure, CASE kind WHEN 'setup' THEN 'failing' ELSE kind END,
-       CASE scope WHEN 'node' THEN 'node' WHEN 'switch' THEN 'switch' WHEN 'group' THEN 'change'
-                  ELSE 'group' END,
-       CASE scope WHEN 'switch' THEN culprit WHEN 'group' THEN coalesce(fact, '') ELSE '' END,
+-- Each incident that rests on samples becomes a finding in every measure that its evidence lists,
+-- and a contrast in its worst. The last week of each is judged again, for its figures. The evidence
+-- is cut up as text, since SQLite may have been built without JSON.
+WITH RECURSIVE
+standing AS (
+    SELECT *, CASE state WHEN 'resolved' THEN resolved END AS ended,
+           substr(evidence, instr(evidence, '"after":') + 8, 32) AS after_text,
+           substr(evidence, instr(evidence, '"contrast":{"name":"') + 20) AS contrast_text,
+           substr(evidence, instr(evidence, '"against":"') + 11) AS against_text,
+           substr(evidence, instr(evidence, '"yardstick":') + 12, 32) AS yardstick_text
+    FROM incidents LEFT JOIN incident_causes ON incident = id AND rank = 0
+    WHERE watch IS NULL AND measure IS NOT NULL AND merged_into IS NULL AND began IS NOT NULL
+      AND confirmed IS NOT NULL AND state IN ('open', 'accepted', 'resolved')
+      AND kind IN ('slow', 'erratic', 'failing', 'setup', 'contrast')),
+listed (id, worst, rest) AS (
+    SELECT id, measure, evidence FROM standing WHERE kind != 'contrast'
+    UNION ALL
+    SELECT id, worst, substr(rest, instr(rest, '{"measure":') + 11)
+    FROM listed WHERE instr(rest, '{"measure":')),
+shown (id, shown_in, shift) AS (
+    SELECT id, measure, change FROM standing
+    UNION ALL
+    SELECT id, CAST(rest AS INTEGER),
+           nullif(CAST(substr(rest, instr(rest, '"change":') + 9, 32) AS REAL), 0)
+    FROM listed WHERE CAST(rest AS INTEGER) NOT IN (0, worst)),
+sized AS (
+    SELECT standing.*, shown_in, shift, last_us,
+           CASE WHEN shift IS NULL OR shift <= -1 THEN 8
+                WHEN measures.better = 'higher' THEN 1 / (1 + shift) ELSE 1 + shift END AS factor
+    FROM shown JOIN standing USING (id) JOIN measures ON measures.id = shown_in)
+INSERT INTO findings (incident, measure, kind, severity, culprit, name, value, mark, from_path,
+                      members, factor, first_factor, share, measured, yardstick, last_good, began,
+                      confirmed, ended, closed, judged, live, subject, expected)
+SELECT id, shown_in,
+       CASE WHEN shown_in = measure THEN replace(kind, 'setup', 'failing')
+            WHEN shift IS NULL THEN 'failing' WHEN kind = 'erratic' THEN kind ELSE 'slow' END,
+       CASE kind WHEN 'contrast' THEN severity ELSE 'info' END,
+       CASE WHEN kind = 'contrast' THEN 'stack' WHEN scope IN ('node', 'switch') THEN scope
+            WHEN scope = 'group' THEN 'change' ELSE 'group' END,
+       CASE WHEN kind = 'contrast' OR scope = 'switch' THEN culprit
+            WHEN scope = 'group' THEN coalesce(fact, '') ELSE '' END,
        CASE scope WHEN 'group' THEN coalesce(new_value, '') ELSE '' END,
        CASE scope WHEN 'group' THEN mark END,
        CASE WHEN instr(summary, ' to other switches ') THEN 3 ELSE 0 END,
@@ -355,18 +387,17 @@ SELECT id, measure, CASE kind WHEN 'setup' THEN 'failing' ELSE kind END,
                  FROM incident_nodes AS own WHERE own.incident = id), ''),
        factor, factor,
        CASE WHEN kind = 'erratic' OR (kind = 'failing' AND scope = 'stack') THEN 0.25 ELSE 1 END,
-       CASE WHEN instr(evidence, '"after":')
-            THEN CAST(substr(evidence, instr(evidence, '"after":') + 8, 32) AS REAL) END,
+       CASE shown_in WHEN measure THEN nullif(CAST(after_text AS REAL), 0) END,
+       CASE kind WHEN 'contrast' THEN CAST(yardstick_text AS REAL) END,
        last_good, began, confirmed, ended, ended,
-       coalesce(ended, max(began - 1, coalesce(judged, 0) - 604800000000))
-FROM (SELECT *,
-             CASE state WHEN 'resolved' THEN resolved END AS ended,
-             CASE WHEN change IS NULL OR change <= -1 THEN 8
-                  WHEN better = 'higher' THEN 1 / (1 + change) ELSE 1 + change END AS factor
-      FROM incidents LEFT JOIN incident_causes ON incident = id AND rank = 0)
-WHERE watch IS NULL AND measure IS NOT NULL AND merged_into IS NULL AND began IS NOT NULL
-  AND confirmed IS NOT NULL AND state IN ('open', 'accepted', 'resolved')
-  AND kind IN ('slow', 'erratic', 'failing', 'setup');
+       coalesce(ended, max(began - 1, coalesce(CASE state WHEN 'open' THEN judged ELSE last_us END, 0)
+                                      - 604800000000)),
+       EXISTS (SELECT 1 FROM events WHERE events.incident = sized.id AND told IS NOT NULL),
+       CASE kind WHEN 'contrast' THEN substr(contrast_text, 1, instr(contrast_text, '"') - 1)
+                 ELSE '' END,
+       CASE kind WHEN 'contrast' THEN substr(against_text, 1, instr(against_text, '"') - 1)
+                 ELSE '' END
+FROM sized;
 
 -- What is expected of like samples: see model/level.h.
 CREATE TABLE levels (
