@@ -23,35 +23,42 @@ struct findings judge_take_findings(struct judge *judge, finding_filter *filter,
     return taken;
 }
 
-static bool continues(const struct finding *new, const struct finding *old)
+void judge_return_findings(struct judge *judge, struct findings taken)
 {
-    return new->confirmed_us &&
-           old->confirmed_us &&finding_is_failing(new) == finding_is_failing(old) &&
-           same(new->subject, old->subject) && (!new->closed_us || old->began_us < new->ended_us) &&
-           (!old->closed_us || new->began_us <= old->closed_us) &&
-           culprits_match(&new->culprit, &old->culprit);
+    for (size_t i = 0; i < taken.count; i++)
+        findings_add(&judge->findings, judge->arena, taken.items[i]);
 }
 
-static bool is_unchanged(const struct finding *new, const struct finding *old)
+static bool continues(const struct finding *found, const struct finding *old)
 {
-    return new != old &&new->began_us == old->began_us &&new->confirmed_us ==
-               old->confirmed_us &&new->judged_us == old->judged_us &&new->closed_us ==
-               old->closed_us &&new->size == old->size &&new->launches.total ==
-               old->launches.total &&new->culprit.member_count ==
-               old->culprit.member_count &&new->culprit.kind != CULPRIT_CHANGE &&new->severity ==
-               old->severity &&same(new->found, old->found) &&
-           same(new->expected, old->expected);
+    return found->confirmed_us && old->confirmed_us &&
+           finding_is_failing(found) == finding_is_failing(old) &&
+           same(found->subject, old->subject) &&
+           (!found->closed_us || old->began_us < found->ended_us) &&
+           (!old->closed_us || found->began_us <= old->closed_us) &&
+           culprits_match(&found->culprit, &old->culprit);
+}
+
+static bool is_unchanged(const struct finding *found, const struct finding *old)
+{
+    return found != old && found->began_us == old->began_us &&
+           found->confirmed_us == old->confirmed_us && found->judged_us == old->judged_us &&
+           found->closed_us == old->closed_us && found->size == old->size &&
+           found->launches.total == old->launches.total &&
+           found->culprit.member_count == old->culprit.member_count &&
+           found->culprit.kind != CULPRIT_CHANGE && found->severity == old->severity &&
+           same(found->found, old->found) && same(found->expected, old->expected);
 }
 
 /* The very same, else one that began with it, else any. Returns its index, or the count. */
-static size_t find_continued(const struct findings *taken, const struct finding *new)
+static size_t find_continued(const struct findings *taken, const struct finding *found)
 {
     size_t best = taken->count;
     for (size_t i = 0; i < taken->count; i++) {
         const struct finding *old = taken->items[i];
-        if (old == new)
+        if (old == found)
             return i;
-        if (continues(new, old) && (best == taken->count || old->began_us == new->began_us))
+        if (continues(found, old) && (best == taken->count || old->began_us == found->began_us))
             best = i;
     }
     return best;
@@ -60,18 +67,18 @@ static size_t find_continued(const struct findings *taken, const struct finding 
 void judge_replace_findings(struct judge *judge, struct findings taken, struct findings found)
 {
     for (size_t i = 0; i < found.count; i++) {
-        struct finding *new = found.items[i];
-        size_t index = find_continued(&taken, new);
+        struct finding *finding = found.items[i];
+        size_t index = find_continued(&taken, finding);
         struct finding *old = index < taken.count ? taken.items[index] : NULL;
         if (old) {
             taken.items[index] = taken.items[--taken.count];
-            new->id = old->id;
-            new->incident = old->incident;
+            finding->id = old->id;
+            finding->incident = old->incident;
         }
-        bool is_kept = old && is_unchanged(new, old);
-        findings_add(&judge->findings, judge->arena, is_kept ? old : new);
+        bool is_kept = old && is_unchanged(finding, old);
+        findings_add(&judge->findings, judge->arena, is_kept ? old : finding);
         if (!is_kept)
-            judge_touch(judge, new);
+            judge_touch(judge, finding);
     }
     for (size_t i = 0; i < taken.count; i++)
         if (taken.items[i]->id)

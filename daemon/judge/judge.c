@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "judge/detector.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -126,6 +127,7 @@ struct run_through {
     struct detector *detector;
     struct measure_period period;
     int64_t closed_since_us; /* a finding that was closed before this is not this pass's business */
+    struct findings awaited; /* stored ones, each to be taken up when the samples reach its onset */
 };
 
 static bool is_detected(const struct finding *finding, int64_t measure)
@@ -138,6 +140,12 @@ static bool is_in_question(const struct finding *finding, const void *context)
     const struct run_through *run = context;
     return is_detected(finding, run->period.measure) &&
            (!finding->closed_us || finding->closed_us >= run->closed_since_us);
+}
+
+static bool is_worth_telling(const struct detector *detector, const struct finding *finding)
+{
+    return finding_is_failing(finding) ? isfinite(detector->yardstick->least_size)
+                                       : finding->size >= detector->yardstick->least_size;
 }
 
 /* With no memory, it takes up the findings that the samples from its start on could not give. */
@@ -164,13 +172,38 @@ static void restart(struct judge *judge, struct run_through *run)
                                           : 0;
     for (size_t i = 0; i < judge->findings.count; i++) {
         struct finding *finding = judge->findings.items[i];
-        bool is_large = pass->start == START_FROM_FINDINGS || finding_is_failing(finding) ||
-                        finding->size >= detector->yardstick->least_size;
         if (is_detected(finding, run->period.measure) && finding->confirmed_us &&
-            finding->began_us < known_until_us && is_large)
-            watch_finding(detector, finding);
+            finding->began_us < known_until_us &&
+            (pass->start == START_FROM_FINDINGS || is_worth_telling(detector, finding)))
+            findings_add(&run->awaited, judge->pass_arena, finding);
     }
     run->closed_since_us = pass->since_us;
+}
+
+static bool is_watched(const struct detector *detector, const struct finding *stored)
+{
+    for (size_t i = 0; i < detector->watch_count; i++) {
+        const struct finding *found = detector->watches[i]->finding;
+        if (found == stored ||
+            (!found->id && !found->closed_us && culprits_match(&found->culprit, &stored->culprit) &&
+             finding_is_failing(found) == finding_is_failing(stored)))
+            return true;
+    }
+    return false;
+}
+
+/* Samples that came late may show a fault before its stored onset, and it must not count twice. */
+static void take_up_findings(struct run_through *run, int64_t until_us)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < run->awaited.count; i++) {
+        struct finding *finding = run->awaited.items[i];
+        if (finding->began_us > until_us)
+            run->awaited.items[kept++] = finding;
+        else if (!is_watched(run->detector, finding))
+            watch_finding(run->detector, finding)->is_history = !is_in_question(finding, run);
+    }
+    run->awaited.count = kept;
 }
 
 static void forget_later_jobs(struct levels *levels, int64_t cursor_us)
@@ -186,8 +219,10 @@ static void forget_later_jobs(struct levels *levels, int64_t cursor_us)
     levels->count = kept;
 }
 
-static void checkpoint(struct detector *detector)
+static void checkpoint(struct run_through *run)
 {
+    struct detector *detector = run->detector;
+    take_up_findings(run, INT64_MAX);
     end_moot_findings(detector);
     if (!detector->judge->pass.stays)
         detector_save(detector);
@@ -215,7 +250,7 @@ static bool read_next_day(const struct run_through *run, int64_t *since_us, int6
 
 /* Returns how many samples it judged. The last imported job may yet grow, so it is never settled.
  */
-static size_t judge_samples(struct judge *judge, const struct run_through *run)
+static size_t judge_samples(struct judge *judge, struct run_through *run)
 {
     const struct judge_pass *pass = &judge->pass;
     struct detector *detector = run->detector;
@@ -237,9 +272,10 @@ static size_t judge_samples(struct judge *judge, const struct run_through *run)
                 break;
             if (!is_saved &&
                 (job[length - 1].time_us > pass->settled_us || (is_last && !job->job))) {
-                checkpoint(detector);
+                checkpoint(run);
                 is_saved = true;
             }
+            take_up_findings(run, job[length - 1].time_us);
             detector_judge_job(detector, job, length);
         }
         samples.count -= first;
@@ -249,7 +285,7 @@ static size_t judge_samples(struct judge *judge, const struct run_through *run)
             judge->judgment.whole = has_more = false;
     }
     if (!is_saved)
-        checkpoint(detector);
+        checkpoint(run);
     free(samples.items);
     return judged;
 }
@@ -274,12 +310,31 @@ static struct findings conclude(const struct run_through *run)
     return found;
 }
 
-static size_t judge_measure(struct judge *judge, const struct measure *measure,
-                            struct measure_period period)
+/* Whether our own jobs show a fault of a few nodes, and judging afresh has not found it. */
+static bool is_missed(const struct detector *detector, const struct finding *stored,
+                      struct findings found)
+{
+    if (!stored->confirmed_us || stored->closed_us || !stored->live ||
+        stored->culprit.kind == CULPRIT_GROUP || !is_worth_telling(detector, stored) ||
+        2 * stored->culprit.member_count > detector->nodes_seen)
+        return false;
+    for (size_t i = 0; i < found.count; i++)
+        if (found.items[i]->confirmed_us && !found.items[i]->closed_us &&
+            culprits_share_node(&found.items[i]->culprit, &stored->culprit))
+            return false;
+    return true;
+}
+
+/* It takes up the findings that are `missed`. If there were none, it may give some there instead of
+ * a judgment. Returns how many samples it judged. */
+static size_t try_measure(struct judge *judge, const struct measure *measure,
+                          struct measure_period period, struct findings *missed)
 {
     struct detector **slot = map_slot(judge->detectors, &measure->id, sizeof measure->id);
     bool is_new = !*slot;
-    struct run_through run = { is_new ? detector_create(judge, measure) : *slot, period, 0 };
+    bool may_miss = judge->pass.start == START_AFRESH && missed->count == 0;
+    struct run_through run = { is_new ? detector_create(judge, measure) : *slot, period,
+                               .awaited = *missed };
     struct detector *detector = run.detector;
     if (judge->pass.start != START_FROM_MEMORY) {
         restart(judge, &run);
@@ -298,7 +353,16 @@ static size_t judge_measure(struct judge *judge, const struct measure *measure,
     }
 
     size_t judged = judge_samples(judge, &run);
-    judge_replace_findings(judge, taken, conclude(&run));
+    struct findings found = conclude(&run);
+    for (size_t i = 0; may_miss && i < taken.count; i++)
+        if (is_missed(detector, taken.items[i], found))
+            findings_add(missed, judge->pass_arena, taken.items[i]);
+    if (may_miss && missed->count > 0) {
+        judge_return_findings(judge, taken);
+        detector_destroy(detector);
+        return judged;
+    }
+    judge_replace_findings(judge, taken, found);
     const struct levels *levels = judge_levels(judge, measure->id);
     struct levels *all = &judge->judgment.levels;
     for (size_t i = 0; i < levels->count && !judge->pass.stays; i++)
@@ -307,6 +371,16 @@ static size_t judge_measure(struct judge *judge, const struct measure *measure,
     if (!*slot)
         detector_destroy(detector);
     return judged;
+}
+
+/* A fault that is in the first samples can pass for their noise. In a second try it is taken as
+ * known, and ends only if its nodes then measure like the others. */
+static size_t judge_measure(struct judge *judge, const struct measure *measure,
+                            struct measure_period period)
+{
+    struct findings missed = { 0 };
+    size_t judged = try_measure(judge, measure, period, &missed);
+    return missed.count > 0 ? try_measure(judge, measure, period, &missed) : judged;
 }
 
 /* ---- A pass */

@@ -45,6 +45,7 @@ void judge_touch(struct judge *judge, struct finding *finding);
 typedef bool finding_filter(const struct finding *finding, const void *context);
 struct findings judge_take_findings(struct judge *judge, finding_filter *filter,
                                     const void *context);
+void judge_return_findings(struct judge *judge, struct findings taken);
 /* Adds what was found, each in the incident of the taken one that it continues. */
 void judge_replace_findings(struct judge *judge, struct findings taken, struct findings found);
 
