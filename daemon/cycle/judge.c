@@ -149,8 +149,8 @@ static int read_setting(struct pass *pass, struct judge_setting *setting, struct
         store_fabric_history(store, pass->config, cluster, recall_us, 0, arena, fabrics, err) < 0 ||
         store_measures(store, arena, measures, err) < 0 ||
         store_marks(store, 0, 0, arena, &marks, err) < 0 ||
-        store_clearances(store, recall_us, arena, &setting->clearances, &setting->clearance_count,
-                         err) < 0 ||
+        store_clearances(store, 0, arena, &setting->clearances, &setting->clearance_count, err) <
+            0 ||
         store_defects(store, recall_us, 0, arena, &setting->defects, err) < 0 ||
         store_levels(store, 0, arena, &setting->levels, err) < 0 ||
         store_findings(store, recall_us, arena, &setting->findings, err) < 0 ||

@@ -1,6 +1,7 @@
 /* requests.h - carrying out `run` and `verify`, a round of jobs at a time. */
 #pragma once
 #include "cycle/steps.h"
+#include "model/fabric.h"
 #include "model/request.h"
 #include "model/verify_result.h"
 #include "plan/orders.h"
@@ -14,6 +15,7 @@ struct round {
     const struct turn *turn;
     const struct situation *situation;
     struct request *request;
+    const struct fabric *fabric; /* of a `verify` */
     struct jobs jobs;
     const char *trouble; /* why the request could not begin, or NULL */
 

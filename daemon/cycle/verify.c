@@ -8,6 +8,7 @@
 #include "render/verdict.h"
 #include "render/verify_result.h"
 #include "store/fabric.h"
+#include "store/findings.h"
 #include "store/incidents.h"
 
 /* The gate gives up on each node far sooner. This is for nodes that keep coming and going. */
@@ -15,16 +16,15 @@ enum { MAX_ROUNDS = 60 };
 /* Without a mark, a roll-out is what changed within this long before the request. */
 #define ROLL_OUT_US (3 * DAY_US)
 
-static struct gate *open_gate(const struct round *round, struct pl_error *err)
+static struct gate *open_gate(struct round *round, struct pl_error *err)
 {
     const struct turn *turn = round->turn;
     const struct request *request = round->request;
     const struct cluster *cluster = round->situation->cluster;
-    const struct fabric *fabric;
-    if (store_fabric(turn->store, turn->config, cluster, turn->now_us, turn->arena, &fabric, err) <
-        0)
+    if (store_fabric(turn->store, turn->config, cluster, turn->now_us, turn->arena, &round->fabric,
+                     err) < 0)
         return NULL;
-    struct gate *gate = gate_create(request, turn->config, cluster, fabric, turn->arena);
+    struct gate *gate = gate_create(request, turn->config, cluster, round->fabric, turn->arena);
     for (size_t i = 0; i < request->nodes.count; i++) {
         const struct node *node = cluster_node_named(cluster, request->nodes.items[i]);
         if (node)
@@ -56,6 +56,38 @@ static bool is_hopeless(const struct round *round)
         if (round->jobs.items[j].started_us)
             return round->request->round >= MAX_ROUNDS;
     return round->request->round >= 2;
+}
+
+static int store_passes(const struct round *round, const struct incident *incident,
+                        const struct verdict *verdicts, struct pl_error *err)
+{
+    const struct cluster *cluster = round->situation->cluster;
+    for (size_t i = 0; i < incident->nodes.count && incident->state == INCIDENT_OPEN; i++) {
+        const struct node *node = cluster_node_named(cluster, incident->nodes.items[i]);
+        if (node && verdicts[node - cluster->nodes].state == VERDICT_PASS &&
+            store_clearance_add(round->turn->store,
+                                &(struct clearance){ node->id, round->turn->now_us }, err) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+/* Before the request ends, so that whoever then ends a silence is not paged for a repaired node. */
+static int close_incidents(const struct round *round, const struct incident *incidents,
+                           size_t count, const struct verdict *verdicts, struct pl_error *err)
+{
+    struct store *store = round->turn->store;
+    if (store_begin(store, err) < 0)
+        return -1;
+    int result = 0;
+    for (size_t i = 0; i < count && result >= 0; i++)
+        if (incidents[i].scope == SCOPE_NODE || incidents[i].scope == SCOPE_GROUP)
+            result = store_passes(round, &incidents[i], verdicts, err);
+    if (store_end(store, result, err) < 0)
+        return -1;
+    struct pl_error ignored; /* the judge's own step will meet it too, and report it */
+    cycle_judge(round->turn, &ignored);
+    return 0;
 }
 
 static void conclude(struct round *round, const struct verdict *verdicts, const struct facts *facts)
@@ -91,11 +123,10 @@ int cycle_verify_round(struct round *round, struct pl_error *err)
     struct facts facts = { 0 };
     struct gate *gate = open_gate(round, err);
     if (!gate || request_samples_read(round, &samples, err) < 0 ||
-        store_incidents(turn->store, 1U << INCIDENT_OPEN | 1U << INCIDENT_RESOLVED, turn->arena,
-                        &incidents, &incident_count, err) < 0)
+        store_judged_incidents(turn->store, request->time_us, turn->arena, &incidents,
+                               &incident_count, err) < 0 ||
+        verify_demand_recovery(round, incidents, incident_count, gate, err) < 0)
         return -1;
-    for (size_t i = 0; i < incident_count; i++)
-        verify_demand_recovery(round, &incidents[i], gate);
     verify_demand_results(round, &samples, gate);
     if (round->jobs.count && verify_weigh(round, &samples, gate, &facts, err) < 0)
         return -1;
@@ -107,6 +138,8 @@ int cycle_verify_round(struct round *round, struct pl_error *err)
         round->orders = plan_verify(round->situation, request, verdicts,
                                     (uint64_t)(request->time_us + request->round));
     if (round->orders.count == 0) {
+        if (close_incidents(round, incidents, incident_count, verdicts, err) < 0)
+            return -1;
         conclude(round, verdicts, &facts);
         verify_account_for_checks(round, &samples, verdicts, &round->verified);
         json_put_verify_result(round->result, &round->verified);

@@ -2,15 +2,17 @@
 #include "base/map.h"
 #include "base/memory.h"
 #include "plan/verify.h"
+#include "store/findings.h"
+#include "store/samples.h"
 
 /* One that the judge has closed since the request began still counts, so that every round runs the
  * same checks. */
 static bool bears_on_nodes(const struct incident *incident, const struct request *request)
 {
-    return (incident->state == INCIDENT_OPEN || incident->resolved_us >= request->time_us) &&
-           !incident->merged_into && !incident->watch && incident->severity >= SEVERITY_WARNING &&
-           incident->kind != KIND_STALE && incident->kind != KIND_SETUP &&
-           incident->scope != SCOPE_STACK && incident->scope != SCOPE_CLUSTER;
+    bool holds = incident->state == INCIDENT_OPEN ||
+                 (incident->state == INCIDENT_RESOLVED && !incident->merged_into &&
+                  incident->resolved_us >= request->time_us);
+    return holds && incident->kind != KIND_SETUP && incident->scope != SCOPE_STACK;
 }
 
 static bool can_measure(const struct situation *situation, const struct measure *measure)
@@ -19,39 +21,85 @@ static bool can_measure(const struct situation *situation, const struct measure 
     return duty && check_tells_nodes_apart(duty->check);
 }
 
-static void demand_of_node(const struct round *round, const struct incident *incident, size_t node,
-                           struct gate *gate)
+static bool blames_its_nodes(const struct incident *incident)
 {
-    const struct measure *measure = &incident->measure;
-    bool is_culprit = incident->scope == SCOPE_NODE || incident->scope == SCOPE_GROUP;
-    if (incident->kind == KIND_HARDWARE && is_culprit && incident->state == INCIDENT_OPEN)
-        gate_condemn(gate, node, incident);
-    /* The round under load comes after a node's other jobs, and has its own verdict. */
-    if (!is_empty(measure->check) && !ends_with(measure->variant, LOADED_VARIANT) &&
-        (is_culprit || can_measure(round->situation, measure)))
-        gate_demand(gate, node, (struct demand){ measure->check, measure->stack, incident });
+    return incident->severity >= SEVERITY_WARNING &&
+           (incident->scope == SCOPE_NODE || incident->scope == SCOPE_GROUP);
 }
 
-void verify_demand_recovery(const struct round *round, const struct incident *incident,
-                            struct gate *gate)
+/* The incident's worst measure is demanded even where it cannot be measured. The round under load
+ * comes after a node's other jobs, and has its own verdict. */
+static void demand_measure(const struct round *round, const struct incident *incident,
+                           const struct measure *measure, const struct picks *nodes,
+                           struct gate *gate)
 {
     struct request *request = round->request;
-    const struct cluster *cluster = round->situation->cluster;
-    if (!bears_on_nodes(incident, request))
+    bool is_worst = measure->id == incident->measure.id;
+    if (ends_with(measure->variant, LOADED_VARIANT) ||
+        !(can_measure(round->situation, measure) || (is_worst && blames_its_nodes(incident))))
         return;
-    struct map *asked = map_of_names(&request->nodes);
-    bool is_in_question = false;
-    for (size_t i = 0; i < incident->nodes.count; i++) {
+    for (size_t i = 0; i < nodes->count; i++)
+        gate_demand(gate, nodes->items[i],
+                    (struct demand){ measure->check, measure->stack, incident, measure });
+    *arena_push(round->turn->arena, request->further, request->further_count) =
+        (struct task){ measure->check, measure->stack };
+}
+
+/* A counter that has stood still since the request began may have been mended. A fact has not. */
+static void condemn_part(const struct round *round, const struct incident *incident,
+                         const struct finding *finding, const struct picks *nodes,
+                         struct gate *gate)
+{
+    bool is_counter = finding->bad_jobs > 0;
+    if (finding->closed_us || finding->severity < SEVERITY_WARNING ||
+        finding->culprit.kind != CULPRIT_NODE ||
+        (is_counter && finding->judged_us < round->request->time_us))
+        return;
+    for (size_t i = 0; i < nodes->count; i++)
+        if (culprit_member(&finding->culprit, round->situation->cluster->nodes[nodes->items[i]].id))
+            gate_condemn(gate, nodes->items[i], incident);
+}
+
+static struct picks nodes_in_question(const struct round *round, const struct incident *incident,
+                                      const struct map *asked)
+{
+    const struct cluster *cluster = round->situation->cluster;
+    struct picks nodes = { 0 };
+    for (size_t i = 0; i < incident->nodes.count && bears_on_nodes(incident, round->request); i++) {
         const struct node *node = cluster_node_named(cluster, incident->nodes.items[i]);
-        if (!node || !map_find_name(asked, node->name))
-            continue;
-        is_in_question = true;
-        demand_of_node(round, incident, (size_t)(node - cluster->nodes), gate);
+        if (node && map_find_name(asked, node->name))
+            picks_add(&nodes, round->situation, (size_t)(node - cluster->nodes));
+    }
+    return nodes;
+}
+
+int verify_demand_recovery(const struct round *round, const struct incident *incidents,
+                           size_t count, struct gate *gate, struct pl_error *err)
+{
+    const struct turn *turn = round->turn;
+    struct measures measures;
+    struct findings findings;
+    if (store_measures(turn->store, turn->arena, &measures, err) < 0 ||
+        store_findings(turn->store, round->request->time_us, turn->arena, &findings, err) < 0)
+        return -1;
+    struct map *asked = map_of_names(&round->request->nodes);
+    for (const struct incident *incident = incidents; incident < incidents + count; incident++) {
+        struct picks nodes = nodes_in_question(round, incident, asked);
+        if (nodes.count && incident->measure.id)
+            demand_measure(round, incident, &incident->measure, &nodes, gate);
+        for (size_t i = 0; i < findings.count && nodes.count; i++) {
+            const struct finding *finding = findings.items[i];
+            const struct measure *measure = measures_find(&measures, finding->measure);
+            if (finding->incident != incident->id)
+                continue;
+            if (finding->kind == KIND_HARDWARE)
+                condemn_part(round, incident, finding, &nodes, gate);
+            else if (measure && measure->id != incident->measure.id)
+                demand_measure(round, incident, measure, &nodes, gate);
+        }
     }
     map_destroy(asked);
-    if (is_in_question)
-        *arena_push(round->turn->arena, request->further, request->further_count) =
-            (struct task){ incident->measure.check, incident->measure.stack };
+    return 0;
 }
 
 /* With a value or a failure, of a single node or a pair. */
@@ -83,7 +131,7 @@ void verify_demand_results(const struct round *round, const struct request_sampl
                 continue;
             for (size_t m = 0; m < fleet->count; m++)
                 gate_demand(gate, fleet->members[m],
-                            (struct demand){ duty->check->name, duty->stack, NULL });
+                            (struct demand){ duty->check->name, duty->stack, .incident = NULL });
         }
     }
 }

@@ -3,10 +3,10 @@
 #include "cycle/request_samples.h"
 #include "gate/gate.h"
 
-/* If the incident is a fault of nodes that are in question, they must show its measure to be well
- * again. Adds its check to the request's `further`. */
-void verify_demand_recovery(const struct round *round, const struct incident *incident,
-                            struct gate *gate);
+/* Nodes that these incidents bear on must show their measures to be well again. Adds the checks to
+ * the request's `further`. */
+int verify_demand_recovery(const struct round *round, const struct incident *incidents,
+                           size_t count, struct gate *gate, struct pl_error *err);
 
 /* A check that gave a result for any node must give one for each node that it runs on. */
 void verify_demand_results(const struct round *round, const struct request_samples *samples,

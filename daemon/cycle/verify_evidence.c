@@ -3,22 +3,11 @@
 #include "base/hostlist.h"
 #include "base/map.h"
 #include "base/memory.h"
-#include "render/verify_result.h"
+#include "cycle/verify_past.h"
 #include "store/facts.h"
-#include "store/incidents.h"
-#include "store/requests.h"
-#include "store/samples.h"
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { EARLIER_REQUESTS = 50 };
-
-/* An earlier `verify` that failed nodes. What they measured then is no yardstick. */
-struct failed_verify {
-    int64_t from_us, until_us;
-    bool *failed;
-};
 
 struct evidence_reader {
     const struct round *round;
@@ -27,11 +16,7 @@ struct evidence_reader {
     struct gate *gate;
     bool *has_run; /* for each node */
     struct facts facts;
-    struct failed_verify *failed_verifys;
-    size_t failed_verify_count;
-    struct incident *accepted;
-    size_t accepted_count;
-    struct gate_samples past; /* of the measure at hand, on the heap */
+    struct verify_past *past;
 };
 
 /* ---- Jobs */
@@ -129,67 +114,7 @@ static double *port_rates(const struct evidence_reader *reader, const char *rail
     return rates;
 }
 
-/* ---- The past */
-
-static int find_failed_verifys(struct evidence_reader *reader, struct pl_error *err)
-{
-    struct requests earlier;
-    if (store_requests_latest(reader->round->turn->store, EARLIER_REQUESTS, reader->arena, &earlier,
-                              err) < 0)
-        return -1;
-    for (const struct request *request = earlier.items; request < earlier.items + earlier.count;
-         request++) {
-        struct strings names = { 0 };
-        struct pl_error ignored;
-        if (request->purpose == PURPOSE_VERIFY)
-            hostlist_expand(verify_result_parse(request->result, reader->arena).fail.nodes,
-                            reader->arena, &names, &ignored);
-        if (!names.count)
-            continue;
-        bool *failed = arena_new(reader->arena, bool, reader->cluster->count);
-        for (size_t i = 0; i < names.count; i++) {
-            const struct node *node = cluster_node_named(reader->cluster, names.items[i]);
-            if (node)
-                failed[node - reader->cluster->nodes] = true;
-        }
-        *arena_push(reader->arena, reader->failed_verifys, reader->failed_verify_count) =
-            (struct failed_verify){ request->time_us, request->ended_us, failed };
-    }
-    return 0;
-}
-
-static int take_past(void *context, const struct sample *sample, struct pl_error *err)
-{
-    (void)err;
-    struct evidence_reader *reader = context;
-    struct gate_sample converted;
-    if (!gate_sample_of(reader->cluster, sample, sample->time_us / HOUR_US, &converted))
-        return 0;
-    for (size_t i = 0; i < reader->failed_verify_count; i++) {
-        const struct failed_verify *gate = &reader->failed_verifys[i];
-        if (sample->time_us >= gate->from_us && sample->time_us <= gate->until_us &&
-            (gate->failed[converted.node] || gate->failed[converted.peer]))
-            return 0;
-    }
-    *array_push(reader->past.items, reader->past.count) = converted;
-    return 0;
-}
-
-/* What an admin has accepted as the new normal of many nodes is where the past begins. */
-static int load_past(struct evidence_reader *reader, const struct measure *measure,
-                     struct pl_error *err)
-{
-    const struct request *request = reader->round->request;
-    int64_t until_us = request->against_us ? request->against_us : request->time_us;
-    int64_t since_us = until_us - VERIFY_PAST_US;
-    for (const struct incident *incident = reader->accepted;
-         incident < reader->accepted + reader->accepted_count; incident++)
-        if (incident->scope != SCOPE_NODE && same(incident->measure.check, measure->check) &&
-            incident->began_us < until_us)
-            since_us = MAX(since_us, incident->began_us);
-    return store_samples(reader->round->turn->store, measure->id, since_us, until_us - 1, take_past,
-                         reader, err);
-}
+/* ---- Samples */
 
 static int weigh_measure(struct evidence_reader *reader, const struct measure_samples *taken,
                          struct pl_error *err)
@@ -203,16 +128,19 @@ static int weigh_measure(struct evidence_reader *reader, const struct measure_sa
     };
     for (const struct job_sample *item = taken->items; item < taken->items + taken->count; item++) {
         struct gate_sample *converted = &measured.now.items[measured.now.count];
+        struct sample_place place;
+        sample_place_find(&place, reader->cluster, reader->round->fabric, measure,
+                          item->sample.subject, item->sample.peer, NULL, 0);
         measured.now.count +=
-            gate_sample_of(reader->cluster, &item->sample, item->job->id, converted);
+            gate_sample_of(&item->sample, &place, reader->cluster, item->job->id, converted);
         converted->tries_route =
             job_tries_route(item->job->order.pairing, (size_t)item->job->order.node_count);
     }
-    reader->past.count = 0;
-    if (!measured.under_load && load_past(reader, measure, err) < 0)
+    if (!measured.under_load &&
+        !(measured.past = verify_past_yardstick(reader->past, measure, err)))
         return -1;
-    measured.past = reader->past;
     gate_weigh(reader->gate, &measured);
+    yardstick_destroy(measured.past);
     return 0;
 }
 
@@ -230,14 +158,11 @@ int verify_weigh(const struct round *round, const struct request_samples *sample
 
     /* A node's clock may be ahead of ours. */
     if (store_facts_at(turn->store, NULL, turn->now_us + HOUR_US, take_fact, &reader, err) < 0 ||
-        find_failed_verifys(&reader, err) < 0 ||
-        store_incidents(turn->store, 1U << INCIDENT_ACCEPTED, turn->arena, &reader.accepted,
-                        &reader.accepted_count, err) < 0)
+        !(reader.past = verify_past_open(round, gate, err)))
         return -1;
     *facts = reader.facts;
     int result = 0;
     for (size_t s = 0; s < samples->measure_count && result == 0; s++)
         result = weigh_measure(&reader, &samples->measures[s], err);
-    free(reader.past.items);
     return result;
 }

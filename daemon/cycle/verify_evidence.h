@@ -3,9 +3,6 @@
 #include "cycle/request_samples.h"
 #include "gate/gate.h"
 
-/* How far back a node's past goes, from the mark or else from the request. */
-#define VERIFY_PAST_US (14 * DAY_US)
-
 /* Also gives the facts that hold now of the nodes that were measured. */
 int verify_weigh(const struct round *round, const struct request_samples *samples,
                  struct gate *gate, struct facts *facts, struct pl_error *err);

@@ -24,6 +24,9 @@ void gate_demand(struct gate *gate, size_t index, struct demand demand)
 {
     struct gate_node *node = &gate->nodes[index];
     arena_push(gate->arena, node->demands, node->demand_count)->demand = demand;
+    /* What ails all nodes alike leaves them each other's peers. */
+    node->has_incident |= demand.incident && demand.incident->scope != SCOPE_CLUSTER &&
+                          demand.incident->kind != KIND_CONTRAST;
     node->was_erratic |= demand_is_for_steadiness(&demand);
 }
 
@@ -60,19 +63,19 @@ void gate_note_job(struct gate *gate, size_t index, const struct gate_job *job)
     node->sunk_width = job->miss && !job->is_set_up ? job->width : 0;
 }
 
-bool gate_sample_of(const struct cluster *cluster, const struct sample *sample, int64_t batch,
-                    struct gate_sample *converted)
+bool gate_sample_of(const struct sample *sample, const struct sample_place *place,
+                    const struct cluster *cluster, int64_t batch, struct gate_sample *converted)
 {
-    const struct node *node = cluster_node(cluster, sample->subject);
-    const struct node *peer = sample->peer ? cluster_node(cluster, sample->peer) : node;
+    const struct node *node = place->ends[0], *peer = sample->peer ? place->ends[1] : node;
     if (!node || !peer || !same(node->group, peer->group) ||
         sample->outcome == OUTCOME_NOT_STARTED ||
         (sample->outcome == OUTCOME_OK && !(sample->values.median >= 0)))
         return false;
     *converted = (struct gate_sample){ .node = (uint32_t)(node - cluster->nodes),
                                        .peer = (uint32_t)(peer - cluster->nodes),
-                                       .path = sample->path,
+                                       .path = place->crossing.path,
                                        .outcome = sample->outcome,
+                                       .time_us = sample->time_us,
                                        .batch = batch,
                                        .value = sample->values.median };
     return true;
@@ -95,25 +98,18 @@ static double least_change(const struct gate *gate, const struct measure *measur
 void gate_weigh(struct gate *gate, const struct gate_measure *measured)
 {
     struct arena *scratch = arena_create();
-    struct map *groups = map_create(2 * sizeof(struct gate_samples));
-    const struct gate_samples eras[] = { measured->now, measured->past };
-    for (int era = 0; era < 2; era++) {
-        array_sort(eras[era].items, eras[era].count, sizeof *eras[era].items, by_batch);
-        for (size_t i = 0; i < eras[era].count; i++) {
-            const struct gate_sample *sample = &eras[era].items[i];
-            struct gate_samples *parts =
-                map_slot_name(groups, gate->cluster->nodes[sample->node].group);
-            *arena_push(scratch, parts[era].items, parts[era].count) = *sample;
-        }
+    struct map *groups = map_create(sizeof(struct gate_samples));
+    struct gate_samples all = measured->now;
+    array_sort(all.items, all.count, sizeof *all.items, by_batch);
+    for (size_t i = 0; i < all.count; i++) {
+        struct gate_samples *group =
+            map_slot_name(groups, gate->cluster->nodes[all.items[i].node].group);
+        *arena_push(scratch, group->items, group->count) = all.items[i];
     }
     for (size_t g = 0; g < map_count(groups); g++) {
-        const struct gate_samples *parts = map_value_at(groups, g);
         struct weighing weighing = { gate, *measured, least_change(gate, measured->measure),
                                      scratch, .grades = NULL };
-        weighing.measured.now = parts[0];
-        weighing.measured.past = parts[1];
-        if (parts[0].count == 0)
-            continue;
+        weighing.measured.now = *(struct gate_samples *)map_value_at(groups, g);
         gate_grade(&weighing);
         gate_weigh_nodes(&weighing);
         gate_weigh_pairs(&weighing);

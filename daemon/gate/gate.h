@@ -4,6 +4,7 @@
  * what was measured; then ask for the verdicts. Nodes are indexes into the cluster, and all lives
  * in the arena. */
 #pragma once
+#include "judge/expect.h"
 #include "model/cluster.h"
 #include "model/config.h"
 #include "model/fabric.h"
@@ -39,6 +40,7 @@ struct gate_sample {
     uint32_t node, peer; /* the same, for a node by itself */
     enum path path;
     enum outcome outcome;
+    int64_t time_us;
     int64_t batch; /* what was measured together: the job, or in the past the hour */
     double value;
     bool tries_route; /* see NEEDS_PAIR */
@@ -52,14 +54,19 @@ struct gate_samples {
 };
 
 /* False for a sample that speaks of no single node or pair within a group. */
-bool gate_sample_of(const struct cluster *cluster, const struct sample *sample, int64_t batch,
-                    struct gate_sample *converted);
+bool gate_sample_of(const struct sample *sample, const struct sample_place *place,
+                    const struct cluster *cluster, int64_t batch, struct gate_sample *converted);
+
+/* From samples that no fault is known to have touched. The caller destroys it. */
+struct yardstick *gate_learn(const struct gate *gate, const struct measure *measure,
+                             struct gate_samples samples) __attribute__((returns_nonnull));
 
 /* One measure's samples. The gate reorders them, and keeps only the measure. */
 struct gate_measure {
     const struct measure *measure;
     bool under_load;
-    struct gate_samples now, past;
+    struct gate_samples now;
+    struct yardstick *past;   /* or NULL */
     const double *port_rates; /* for each node, in MB/s, or 0; NULL for none */
 };
 

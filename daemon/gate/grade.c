@@ -7,12 +7,25 @@
  * a few that have one node in common. No healthy fabric sets two kinds this far apart. */
 #define OTHER_PATH_FACTOR 3.0
 
+/* Noise hardly ever goes further than so many of its standard deviations. */
+#define NOISE_REACH 2.5
+#define SELDOM 1.645 /* and so far one time in twenty */
+enum { SAMPLES_FOR_A_SPREAD = 10, SAMPLES_FOR_A_HUMP = 20 };
+/* The load of the hour moves all samples at once, by this much at least. */
+#define LEAST_SWING 0.02
+
+/* What the samples of one kind of path are held to, in slowness. */
+struct path_limits {
+    size_t nodes;                     /* that have such samples now */
+    double peers_level, peers_margin; /* NAN without any */
+    double past_margin;               /* NAN without a past */
+};
+
 struct grader {
     const struct weighing *weighing;
     const struct floor *floor;
     double port_share;
-    struct norm now[PATH_COUNT], past[PATH_COUNT];
-    double past_reach[PATH_COUNT];
+    struct path_limits paths[PATH_COUNT];
 };
 
 static double port_share(const struct weighing *weighing)
@@ -30,19 +43,80 @@ static double port_share(const struct weighing *weighing)
     return share;
 }
 
-/* How far behind the past a sample may fall. The whole group's median is known far better than one
- * sample, so where that has moved, a sample need only be nearer to the new level than to the old.
- */
-static double reach_of_past(const struct norm *now, const struct norm *past, double least_change)
+/* ---- Limits */
+
+static const struct series *series_of(const struct weighing *weighing, struct yardstick *yardstick,
+                                      enum path path)
 {
-    double reach = fmax(now->reach, past->fast_reach);
-    double shift = now->centre - past->centre;
-    double spread = fmax(now->spread, fmin(past->spread, past->fast_reach));
-    double error = 1.25 * spread * sqrt(1.0 / (double)now->count + 1.0 / (double)past->count);
-    double drift = isnan(past->drift) ? spread / 2 : past->drift;
-    return shift > fmax(least_change, 3 * hypot(error, drift)) ? shift / 2
-                                                               : fmax(reach, least_change);
+    if (!yardstick)
+        return NULL;
+    const char *group = weighing->gate->cluster->nodes[weighing->measured.now.items->node].group;
+    size_t index = yardstick_series_named(yardstick, group, group, path);
+    return isnan(yardstick->series[index]->level) ? NULL : yardstick->series[index];
 }
+
+/* Its spread misses a second hump, which the top tenth of its density shows. Among few samples that
+ * tenth is one stray value, and the spread is understated. */
+static double reach_of(const struct series *series)
+{
+    int bin = 0;
+    while (bin < DENSITY_BINS && series->count >= SAMPLES_FOR_A_HUMP &&
+           series->noise.below[bin] < 0.9)
+        bin++;
+    double doubt = series->count ? 1 + 3.0 / (double)series->count : 1;
+    return fmax(NOISE_REACH * doubt * series->spread, 1.25 * density_residual(bin));
+}
+
+/* Too few samples may show any noise. To assume none costs only the jobs that bring more. */
+static double margin_of_peers(const struct series *now, double least_change)
+{
+    bool is_early = now->jobs < DECISIVE_LEAD && now->count < SAMPLES_FOR_A_SPREAD;
+    /* Healthy nodes differ a little for good, and one at the edge must seldom be past the margin.
+     */
+    double edge = least_change / 2 + SELDOM * now->spread;
+    return is_early ? least_change : fmax(fmax(least_change, edge), reach_of(now));
+}
+
+/* The group's level is known far better than one sample. So where that has moved, a sample need
+ * only be nearer to the new level than to the old. */
+static double margin_of_past(const struct series *now, const struct series *past,
+                             double least_change)
+{
+    double margin = fmax(least_change, reach_of(past));
+    if (!now)
+        return margin;
+    /* Today may be noisier. Beside a past that is well known, far more than that is a fault. */
+    bool is_known = past->count == 0 || past->count >= SAMPLES_FOR_A_HUMP;
+    double widest = is_known ? 1.5 * margin : INFINITY;
+    double spread = fmax(fmin(now->spread, widest / NOISE_REACH), past->spread);
+    double shift = now->level - past->level;
+    double error = hypot(1.25 * spread / sqrt((double)now->count), fmax(LEAST_SWING, spread / 2));
+    return shift > fmax(least_change, 3 * error) ? shift / 2
+                                                 : fmax(margin, fmin(reach_of(now), widest));
+}
+
+static void set_limits(struct grader *grader)
+{
+    const struct weighing *weighing = grader->weighing;
+    struct gate_samples sound = { 0 };
+    size_t nodes[PATH_COUNT];
+    for (int path = 0; path < PATH_COUNT; path++)
+        nodes[path] = gate_add_peers(weighing, path, &sound);
+    struct yardstick *peers = gate_learn(weighing->gate, weighing->measured.measure, sound);
+    for (int path = 0; path < PATH_COUNT; path++) {
+        const struct series *now = series_of(weighing, peers, path);
+        const struct series *past = series_of(weighing, weighing->measured.past, path);
+        grader->paths[path] = (struct path_limits){
+            .nodes = nodes[path],
+            .peers_level = now ? now->level : NAN,
+            .peers_margin = now ? margin_of_peers(now, weighing->least_change) : NAN,
+            .past_margin = past ? margin_of_past(now, past, weighing->least_change) : NAN,
+        };
+    }
+    yardstick_destroy(peers);
+}
+
+/* ---- Grades */
 
 /* The first comparison that a sample loses is the one that is told. */
 static void compare(const struct grader *grader, const struct gate_sample *sample,
@@ -50,38 +124,35 @@ static void compare(const struct grader *grader, const struct gate_sample *sampl
 {
     const struct measure *measure = grader->weighing->measured.measure;
     if (!isnan(expected) && !grade->is_bad)
-        *grade = (struct grade){ true, gate_slowness(measure, sample->value) > expected + margin,
-                                 basis, gate_value(measure, expected) };
+        *grade = (struct grade){ true, slowness_of(measure, sample->value) > expected + margin,
+                                 basis, value_of(measure, expected) };
 }
 
 static void compare_with_peers(const struct grader *grader, const struct gate_sample *sample,
                                struct grade *grade)
 {
-    const struct norm *now = &grader->now[sample->path];
-    double reach = fmax(now->reach, grader->weighing->least_change);
-    if (now->nodes >= (sample->node == sample->peer ? 2 : 3))
-        compare(grader, sample, grade, BASIS_PEERS, now->centre, reach);
-    if (sample->path < PATH_SAME_SWITCH || grader->past[sample->path].count)
+    const struct path_limits *limits = &grader->paths[sample->path];
+    if (limits->nodes >= (sample->node == sample->peer ? 2 : 3))
+        compare(grader, sample, grade, BASIS_PEERS, limits->peers_level, limits->peers_margin);
+    if (sample->path < PATH_SAME_SWITCH || !isnan(limits->past_margin))
         return;
     for (enum path path = PATH_SAME_SWITCH; path <= PATH_ACROSS_4; path++)
-        if (path != sample->path && grader->now[path].count)
-            compare(grader, sample, grade, BASIS_PEERS, grader->now[path].centre,
+        if (path != sample->path)
+            compare(grader, sample, grade, BASIS_PEERS, grader->paths[path].peers_level,
                     log(OTHER_PATH_FACTOR));
 }
 
 static void compare_with_past(const struct grader *grader, const struct gate_sample *sample,
                               struct grade *grade)
 {
-    const struct norm *now = &grader->now[sample->path], *past = &grader->past[sample->path];
-    if (!past->count)
+    struct gate *gate = grader->weighing->gate;
+    struct yardstick *past = grader->weighing->measured.past;
+    double margin = grader->paths[sample->path].past_margin;
+    if (isnan(margin))
         return;
-    compare(grader, sample, grade, BASIS_PAST, past->centre, grader->past_reach[sample->path]);
-    double own = past->levels[sample->node], peers = past->levels[sample->peer];
-    if (!isnan(own + peers))
-        compare(grader, sample, grade, BASIS_OWN_PAST, fmax(own, peers),
-                fmax(fmax(now->reach, past->fast_reach), grader->weighing->least_change));
-    grader->weighing->gate->nodes[sample->node].has_past = true;
-    grader->weighing->gate->nodes[sample->peer].has_past = true;
+    struct observation observation = gate_observe(gate, past, sample);
+    compare(grader, sample, grade, BASIS_PAST, yardstick_expected(past, &observation), margin);
+    gate->nodes[sample->node].has_past = gate->nodes[sample->peer].has_past = true;
 }
 
 static void compare_with_port(const struct grader *grader, const struct gate_sample *sample,
@@ -109,7 +180,7 @@ static struct grade grade_sample(const struct grader *grader, const struct gate_
     }
     if (grader->floor)
         compare(grader, sample, &grade, BASIS_FLOOR,
-                gate_slowness(weighing->measured.measure, grader->floor->value), 0);
+                slowness_of(weighing->measured.measure, grader->floor->value), 0);
     return grade;
 }
 
@@ -123,16 +194,8 @@ void gate_grade(struct weighing *weighing)
         .floor = measured->under_load ? NULL : config_floor(gate->config, group, measured->measure),
         .port_share = port_share(weighing),
     };
-    for (int path = 0; path < PATH_COUNT && !isinf(weighing->least_change); path++) {
-        struct norm *now = &grader.now[path], *past = &grader.past[path];
-        *now = gate_norm(gate, measured->measure, measured->now, path, weighing->least_change,
-                         weighing->scratch);
-        *past = gate_norm(gate, measured->measure, measured->past, path, weighing->least_change,
-                          weighing->scratch);
-        grader.past_reach[path] = now->count && past->count
-                                      ? reach_of_past(now, past, weighing->least_change)
-                                      : weighing->least_change;
-    }
+    if (!measured->under_load && !isinf(weighing->least_change))
+        set_limits(&grader);
     weighing->grades = arena_new(weighing->scratch, struct grade, measured->now.count);
     for (size_t i = 0; i < measured->now.count; i++)
         weighing->grades[i] = grade_sample(&grader, &measured->now.items[i]);

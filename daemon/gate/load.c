@@ -51,8 +51,8 @@ static void compare_leaves(const struct weighing *weighing, struct map *leaves)
         double crowding = log(fmax((double)leaf->count / usual_load, 1));
         if (leaf->count && count >= LEAST_SWITCHES && leaf->level > usual + margin + crowding) {
             leaf->complaint.against += DECISIVE_LEAD / 2;
-            leaf->complaint.value = gate_value(weighing->measured.measure, leaf->level);
-            leaf->complaint.expected = gate_value(weighing->measured.measure, usual);
+            leaf->complaint.value = value_of(weighing->measured.measure, leaf->level);
+            leaf->complaint.expected = value_of(weighing->measured.measure, usual);
         } else if (leaf->count) {
             leaf->complaint.in_favour += DECISIVE_LEAD;
         }
@@ -76,7 +76,7 @@ void gate_weigh_load(const struct weighing *weighing)
             struct loaded_leaf *leaf =
                 leaf_of(weighing, leaves, side ? sample->peer : sample->node);
             *arena_push(weighing->scratch, leaf->slownesses, leaf->count) =
-                gate_slowness(measure, sample->value);
+                slowness_of(measure, sample->value);
         }
         if (sample + 1 == end || sample[1].batch != sample->batch)
             compare_leaves(weighing, leaves);

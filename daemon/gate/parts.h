@@ -23,7 +23,7 @@ struct gate_node {
     const struct incident *condemned_by;
     struct gate_demand *demands;
     size_t demand_count;
-    bool was_erratic;
+    bool has_incident, was_erratic;
 
     int jobs[3], misses[3]; /* by pairing */
     const char *last_miss[3];
@@ -67,6 +67,10 @@ struct sample_indexes {
     size_t *items, count;
 };
 
+/* Adds the samples on one kind of path that no slow node took part in. Returns how many nodes had
+ * a say in that. */
+size_t gate_add_peers(const struct weighing *weighing, enum path path, struct gate_samples *peers);
+
 void gate_grade(struct weighing *weighing);
 void gate_weigh_nodes(const struct weighing *weighing);
 void gate_weigh_pairs(const struct weighing *weighing);
@@ -78,21 +82,6 @@ struct complaint complaint_about(const struct weighing *weighing, struct sample_
 bool complaint_keep(struct complaint *kept, const struct complaint *complaint);
 bool complaint_is_decisive(const struct complaint *complaint);
 
-/* The logarithm of a value, signed so that more is worse, and its inverse. */
-double gate_slowness(const struct measure *measure, double value);
-double gate_value(const struct measure *measure, double slowness);
-
-/* What is usual among like samples, in slowness. */
-struct norm {
-    size_t nodes, count; /* that it rests on; without any, the rest is 0 */
-    double centre, spread;
-    double reach;      /* how far above the centre noise goes */
-    double fast_reach; /* likewise, going by the fast side alone, which no fault touches */
-    double drift;      /* the spread of the batches' medians; NAN with too few */
-    double *levels;    /* each node's median, or NAN with too few samples; NULL without any */
-};
-
-/* Of the samples on one path. Nodes that are slower throughout by `least_change` are left out. */
-struct norm gate_norm(const struct gate *gate, const struct measure *measure,
-                      struct gate_samples points, enum path path, double least_change,
-                      struct arena *scratch);
+/* As the yardstick takes a sample that has a value. */
+struct observation gate_observe(const struct gate *gate, struct yardstick *yardstick,
+                                const struct gate_sample *sample);

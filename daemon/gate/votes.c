@@ -298,7 +298,7 @@ static bool is_about(const struct demand *demand, const struct measure *measure)
     const struct incident *incident = demand->incident;
     if (!incident)
         return true;
-    const struct measure *wanted = &incident->measure;
+    const struct measure *wanted = demand->measure;
     return same(wanted->variant, measure->variant) && same(wanted->rail, measure->rail) &&
            (incident->kind == KIND_FAILING ||
             (same(wanted->metric, measure->metric) && wanted->bytes == measure->bytes));

@@ -258,11 +258,19 @@ static void inspect_facts(struct inspection *inspection, const struct facts *fac
     }
 }
 
-static void end_lull(struct part *part, int64_t now_us)
+/* A counter has stopped rising after a lull, or once `verify` has seen it stand still. */
+static void end_lull(const struct judge_setting *setting, struct part *part, int64_t now_us)
 {
-    if (part->rises == 0 || now_us - part->last_us <= LULL_US)
+    int64_t end_us = part->last_us + LULL_US;
+    for (size_t i = 0; i < setting->clearance_count && part->rises && part->finding; i++) {
+        const struct clearance *clearance = &setting->clearances[i];
+        if (clearance->node == part->node->id && clearance->time_us > part->last_us &&
+            part->finding->severity > SEVERITY_INFO)
+            end_us = MIN(end_us, clearance->time_us - 1);
+    }
+    if (part->rises == 0 || now_us <= end_us)
         return;
-    acquit(part, part->last_us + LULL_US);
+    acquit(part, end_us);
     part->rises = part->errors = 0;
 }
 
@@ -271,7 +279,7 @@ static void inspect_counter(struct inspection *inspection, const struct counter 
     struct part *part = part_of(inspection, counter->node, counter->name);
     if (!part)
         return;
-    end_lull(part, counter->time_us);
+    end_lull(inspection->judge->setting, part, counter->time_us);
     if (part->rises == 0)
         part->first_us = counter->time_us;
     part->rises += part->rises == 0 || counter->time_us - part->last_us >= SAME_RISE_US;
@@ -373,7 +381,7 @@ void find_hardware(struct judge *judge)
         inspect_counter(&inspection, &counters.items[i]);
     for (size_t i = 0; i < map_count(inspection.parts); i++) {
         struct part *part = map_value_at(inspection.parts, i);
-        end_lull(part, judge->pass.now_us);
+        end_lull(setting, part, judge->pass.now_us);
         if (part->finding && part->node->retired)
             acquit(part, part->finding->judged_us + 1);
     }

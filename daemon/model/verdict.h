@@ -20,7 +20,6 @@ enum basis {
     BASIS_NONE,
     BASIS_PEERS,
     BASIS_PAST,
-    BASIS_OWN_PAST,
     BASIS_PORT_RATE,
     BASIS_FLOOR,
     BASIS_OTHER_SWITCHES, /* with all of them loaded */
@@ -51,7 +50,8 @@ struct complaint {
 /* A result that a node must have before it passes. */
 struct demand {
     const char *check, *stack;
-    const struct incident *incident; /* whose measure must be well again; or NULL for any result */
+    const struct incident *incident; /* NULL if any result will do */
+    const struct measure *measure;   /* of that incident, which must be well again */
 };
 
 /* Why a node has not passed. */

@@ -155,6 +155,35 @@ static void order_hand(struct verifier *verifier, const struct picks *hand, size
         place(verifier, order);
 }
 
+/* A node that was bad only across switches learns nothing from a partner on its own. */
+static bool would_tell(const struct verifier *verifier, const struct picks *hand, size_t partner)
+{
+    for (size_t i = 0; i < hand->count; i++) {
+        const struct verdict *verdict = &verifier->verdicts[hand->items[i]];
+        if (verifier->situation->fabric && verdict->state == NEEDS_PARTNERS &&
+            verdict->complaint.where == BAD_ACROSS_ONLY)
+            return fabric_path_class(verifier->situation->fabric, (int32_t)hand->items[i],
+                                     (int32_t)partner,
+                                     verdict->complaint.measure->rail) >= PATH_ACROSS;
+    }
+    return true;
+}
+
+/* The sound nodes take turns. One that would tell goes ahead of those that would not. */
+static size_t next_partner(const struct verifier *verifier, const struct picks *hand,
+                           struct picks sound, size_t turn)
+{
+    size_t *due = &sound.items[turn % sound.count];
+    for (size_t *other = due; other < sound.items + sound.count; other++) {
+        if (would_tell(verifier, hand, *other)) {
+            size_t partner = *other;
+            *other = *due;
+            return *due = partner;
+        }
+    }
+    return *due;
+}
+
 /* Deals the nodes into jobs, and fills half of each with sound nodes as far as those go round. */
 static void order_among(struct verifier *verifier, const struct picks *nodes, size_t size,
                         struct picks sound)
@@ -168,7 +197,7 @@ static void order_among(struct verifier *verifier, const struct picks *nodes, si
         size_t wanted = MIN(MAX(2 * hands[h].count, COMPANY), MAX(size, 2U));
         size_t share = shares ? MAX(sound.count / count, 1U) : 0;
         for (; share > 0 && hands[h].count < wanted; share--) {
-            size_t partner = sound.items[next++ % sound.count];
+            size_t partner = next_partner(verifier, &hands[h], sound, next++);
             picks_add(&hands[h], verifier->situation, partner);
             verifier->is_partner[partner] = true;
         }

@@ -30,17 +30,16 @@ static const char *symptom_words(const struct verdict_writer *writer,
                                             [OUTCOME_CORRUPT] = "gave corrupt data" };
     static const char *const shortfalls[BASIS_COUNT] = {
         [BASIS_PEERS] = "is worse than its peers'",
-        [BASIS_PAST] = "is worse than its group's used to be",
-        [BASIS_OWN_PAST] = "is worse than it used to be",
+        [BASIS_PAST] = "is worse than it used to be",
         [BASIS_PORT_RATE] = "is far below the port's rate",
         [BASIS_FLOOR] = "is worse than its group's `expect`",
         [BASIS_OTHER_SWITCHES] = "is worse than from the other switches",
     };
     if (complaint->outcome != OUTCOME_OK)
         return failures[complaint->outcome];
-    bool is_past = complaint->basis == BASIS_PAST || complaint->basis == BASIS_OWN_PAST;
-    return is_past && writer->request->against_us ? "is worse than before the mark"
-                                                  : shortfalls[complaint->basis];
+    return complaint->basis == BASIS_PAST && writer->request->against_us
+               ? "is worse than before the mark"
+               : shortfalls[complaint->basis];
 }
 
 static const char *complaint_words(const struct verdict_writer *writer,
@@ -113,7 +112,7 @@ static const char *demand_sentence(const struct demand *demand, struct arena *ar
         arena,
         "its incident %" PRId64 " is about %s, which this run could not measure or had "
         "nothing to compare with; `plumbline accept %" PRId64 "` closes it unmeasured",
-        incident->id, measure_title(&incident->measure, arena), incident->id);
+        incident->id, measure_title(demand->measure, arena), incident->id);
 }
 
 static const char *unfinished(const char *what, const char *detail, struct arena *arena)

@@ -101,7 +101,10 @@ static struct gate_sample *take(struct maintenance *maintenance, struct gate_sam
 {
     struct random *random = &maintenance->random;
     bool loaded = into == maintenance->loaded;
-    struct gate_sample sample = { (uint32_t)node, (uint32_t)peer, .batch = batch };
+    struct gate_sample sample = {
+        (uint32_t)node, (uint32_t)peer, .batch = batch,
+        .time_us = GUEST_START_US + (into == maintenance->past ? (batch - 100) * 4 * HOUR_US : 0)
+    };
     if (node != peer)
         sample.path =
             fabric_path_class(maintenance->site->fabric, (int32_t)node, (int32_t)peer, "");
@@ -240,9 +243,9 @@ static struct verdict *ask_gate(const struct verify_run *run)
         gate_admit(gate, (size_t)(node - cluster->nodes), request_obstacle(request, node, arena));
         const struct incident *incident = maintenance->ailments[node - cluster->nodes].incident;
         if (incident)
-            gate_demand(
-                gate, (size_t)(node - cluster->nodes),
-                (struct demand){ incident->measure.check, incident->measure.stack, incident });
+            gate_demand(gate, (size_t)(node - cluster->nodes),
+                        (struct demand){ incident->measure.check, incident->measure.stack, incident,
+                                         &incident->measure });
     }
     for (const struct simulated_job *job = run->jobs; job < run->jobs + maintenance->job_count;
          job++)
@@ -255,11 +258,12 @@ static struct verdict *ask_gate(const struct verify_run *run)
     for (size_t i = 0; i < cluster->count; i++)
         port_rates[i] = maintenance->port_rate;
     for (int m = 0; m < MAINTENANCE_MEASURES; m++) {
+        const struct measure *measure = &maintenance_measures[m];
+        struct yardstick *past = gate_learn(gate, measure, maintenance->past[m]);
         gate_weigh(gate,
-                   &(struct gate_measure){ &maintenance_measures[m], false, maintenance->now[m],
-                                           maintenance->past[m], port_rates });
-        gate_weigh(gate, &(struct gate_measure){ &maintenance_measures[m], true,
-                                                 .now = maintenance->loaded[m] });
+                   &(struct gate_measure){ measure, false, maintenance->now[m], past, port_rates });
+        gate_weigh(gate, &(struct gate_measure){ measure, true, .now = maintenance->loaded[m] });
+        yardstick_destroy(past);
     }
     return gate_verdicts(gate);
 }

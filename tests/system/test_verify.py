@@ -4,6 +4,7 @@ import pytest
 
 from support.jobs import command_check, only_checks
 from support.site import wait_for
+from support.sweeps import incidents
 
 
 @pytest.fixture
@@ -22,6 +23,26 @@ def test_a_slowdown_keeps_failing_however_often_it_is_verified(site, host):
         (line,) = site.json("verify", host, status=1)["fail_reasons"]
         assert line["reason"].endswith("12.0 against 10.0 us (+20%)")
     assert f"fail:     {host}" in site.run("requests", 3).stdout
+
+
+def slow_until_told(site, runs=0):
+    """Twelve good runs, then twice as slow until there is an incident, and for so many runs more."""
+    for _ in range(11):
+        site.run("run", "speed")
+    site.write("value", "value 20\n")
+    wait_for(lambda: site.run("run", "speed", status=(0, 1)) and states(site) == ["open"], "an incident", interval=0)
+    for _ in range(runs):
+        site.run("run", "speed", status=(0, 1))
+
+
+def states(site):
+    return [incident["state"] for incident in incidents(site)]
+
+
+def test_a_fault_that_has_outlasted_the_health_before_it_still_fails(site, host):
+    slow_until_told(site, runs=16)
+    (line,) = site.json("verify", host, status=1)["fail_reasons"]
+    assert line["reason"].endswith("20.0 against 10.0 us (+100%)") and states(site) == ["open"]
 
 
 def test_a_mark_goes_by_its_id_or_its_text(site, host):

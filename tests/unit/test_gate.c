@@ -195,6 +195,40 @@ TEST(an_incident_that_was_not_measured_again_holds_its_node_back)
     maintenance_destroy(m);
 }
 
+TEST(a_node_that_was_erratic_is_tested_for_longer)
+{
+    int wrong[2] = { 0 };
+    for (uint64_t seed = 0; seed < 200; seed++) {
+        struct maintenance *m = maintenance_create(8, seed);
+        struct incident incident = { .kind = KIND_ERRATIC, .measure = maintenance_measures[1] };
+        bool lasts = seed % 2;
+        name_nodes(m, &m->request.nodes, "n1");
+        maintenance_remember(m, 8);
+        m->ailments[0] =
+            (struct ailment){ .link = lasts ? 2 : 1, .is_erratic = true, .incident = &incident };
+        maintenance_verify(m);
+        wrong[lasts] += (m->verdicts[0].state == VERDICT_PASS) == lasts;
+        maintenance_destroy(m);
+    }
+    assert_in_range(wrong[false], 0, 2);
+    assert_in_range(wrong[true], 0, 10);
+}
+
+TEST(most_nodes_slow_is_no_excuse_where_there_is_a_past)
+{
+    for (uint64_t seed = 0; seed < 30; seed++) {
+        size_t count = seed % 2 ? 8 : 40, slow = count * (2 + seed % 3) / 5;
+        struct maintenance *m = maintenance_create(count, seed);
+        maintenance_remember(m, 10);
+        for (size_t i = 0; i < slow; i++)
+            m->ailments[i].link = 1.3;
+        maintenance_verify(m);
+        for (size_t i = 0; i < slow; i++)
+            assert_int_not_equal(m->verdicts[i].state, VERDICT_PASS);
+        maintenance_destroy(m);
+    }
+}
+
 TEST(a_dead_node_takes_no_other_along)
 {
     const size_t sizes[] = { 4, 16, 100 };
@@ -333,6 +367,8 @@ int main(void)
         cmocka_unit_test(on_three_levels_a_pod_is_told_from_a_leaf),
         cmocka_unit_test(a_floor_fails_a_fleet_that_was_always_slow),
         cmocka_unit_test(an_incident_that_was_not_measured_again_holds_its_node_back),
+        cmocka_unit_test(a_node_that_was_erratic_is_tested_for_longer),
+        cmocka_unit_test(most_nodes_slow_is_no_excuse_where_there_is_a_past),
         cmocka_unit_test(a_dead_node_takes_no_other_along),
         cmocka_unit_test(a_node_whose_pairs_hang_fails),
         cmocka_unit_test(all_pairs_finds_one_bad_route),

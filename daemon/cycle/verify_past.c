@@ -1,0 +1,191 @@
+#include "cycle/verify_past.h"
+#include "base/clock.h"
+#include "base/hostlist.h"
+#include "base/memory.h"
+#include "render/verify_result.h"
+#include "store/findings.h"
+#include "store/incidents.h"
+#include "store/judge_state.h"
+#include "store/requests.h"
+#include "store/samples.h"
+#include <stdlib.h>
+
+#define PAST_US (14 * DAY_US)
+/* A level that is younger still follows its latest samples. */
+#define SETTLED_US (7 * DAY_US)
+enum { EARLIER_REQUESTS = 50 };
+
+/* An earlier `verify` that failed nodes, which the judge may not have confirmed. */
+struct failed_verify {
+    int64_t from_us, until_us;
+    struct strings nodes; /* in natural order */
+};
+
+struct verify_past {
+    const struct round *round;
+    const struct gate *gate;
+    struct failed_verify *failures;
+    size_t failure_count;
+    struct incident *accepted;
+    size_t accepted_count;
+
+    /* Of the measure at hand. */
+    const struct measure *measure;
+    struct findings faults;
+    struct gate_samples samples; /* on the heap */
+};
+
+struct verify_past *verify_past_open(const struct round *round, const struct gate *gate,
+                                     struct pl_error *err)
+{
+    struct store *store = round->turn->store;
+    struct arena *arena = round->turn->arena;
+    struct verify_past *past = arena_new(arena, struct verify_past, 1);
+    *past = (struct verify_past){ .round = round, .gate = gate };
+    struct requests earlier;
+    if (store_requests_latest(store, EARLIER_REQUESTS, arena, &earlier, err) < 0 ||
+        store_incidents(store, 1U << INCIDENT_ACCEPTED, arena, &past->accepted,
+                        &past->accepted_count, err) < 0)
+        return NULL;
+    for (const struct request *request = earlier.items; request < earlier.items + earlier.count;
+         request++) {
+        struct failed_verify failure = { .from_us = request->time_us,
+                                         .until_us = request->ended_us };
+        struct pl_error ignored;
+        if (request->purpose == PURPOSE_VERIFY)
+            hostlist_expand(verify_result_parse(request->result, arena).fail.nodes, arena,
+                            &failure.nodes, &ignored);
+        hostnames_sort(&failure.nodes);
+        if (failure.nodes.count)
+            *arena_push(arena, past->failures, past->failure_count) = failure;
+    }
+    return past;
+}
+
+/* ---- Learned from samples */
+
+static bool is_explained(const struct verify_past *past, const struct sample_place *place,
+                         int64_t time_us)
+{
+    for (size_t i = 0; i < past->faults.count; i++) {
+        const struct finding *fault = past->faults.items[i];
+        if (time_us >= fault->began_us && (!fault->ended_us || time_us < fault->ended_us) &&
+            culprit_meetings(&fault->culprit, place, time_us))
+            return true;
+    }
+    for (size_t i = 0; i < past->failure_count; i++) {
+        const struct failed_verify *failure = &past->failures[i];
+        for (size_t n = 0; n < place->node_count; n++)
+            if (time_us >= failure->from_us && time_us <= failure->until_us &&
+                hostnames_contain(&failure->nodes, place->nodes[n]->name))
+                return true;
+    }
+    return false;
+}
+
+static int take_sample(void *context, const struct sample *sample, struct pl_error *err)
+{
+    (void)err;
+    struct verify_past *past = context;
+    const struct cluster *cluster = past->round->situation->cluster;
+    struct sample_place place;
+    struct gate_sample converted;
+    sample_place_find(&place, cluster, past->round->fabric, past->measure, sample->subject,
+                      sample->peer, NULL, 0);
+    if (gate_sample_of(sample, &place, cluster, sample->time_us / HOUR_US, &converted) &&
+        !is_explained(past, &place, sample->time_us))
+        *array_push(past->samples.items, past->samples.count) = converted;
+    return 0;
+}
+
+static const struct incident *accepted_incident(const struct verify_past *past, int64_t id)
+{
+    for (size_t i = 0; i < past->accepted_count; i++)
+        if (past->accepted[i].id == id)
+            return &past->accepted[i];
+    return NULL;
+}
+
+/* The past reaches back to before any fault that it holds, however long that has lasted. It begins
+ * anew where an admin has accepted a new normal for a whole group. */
+static int find_faults(struct verify_past *past, int64_t until_us, int64_t *since_us,
+                       struct pl_error *err)
+{
+    const struct turn *turn = past->round->turn;
+    struct findings findings;
+    if (store_measure_findings(turn->store, past->measure->id, 0, until_us, turn->arena, &findings,
+                               err) < 0)
+        return -1;
+    int64_t healthy_until_us = until_us, accepted_us = 0;
+    past->faults = (struct findings){ 0 };
+    for (size_t i = 0; i < findings.count; i++) {
+        struct finding *finding = findings.items[i];
+        if (finding->kind == KIND_CONTRAST)
+            continue;
+        if (!accepted_incident(past, finding->incident)) {
+            findings_add(&past->faults, turn->arena, finding);
+            if (!finding->ended_us || finding->ended_us > until_us - PAST_US)
+                healthy_until_us = MIN(healthy_until_us, finding->began_us);
+        } else if (finding->culprit.kind == CULPRIT_GROUP ||
+                   finding->culprit.kind == CULPRIT_CHANGE) {
+            accepted_us = MAX(accepted_us, finding->began_us);
+        }
+    }
+    *since_us = MAX(healthy_until_us - PAST_US, accepted_us);
+    return 0;
+}
+
+static struct yardstick *learn_until(struct verify_past *past, int64_t until_us,
+                                     struct pl_error *err)
+{
+    struct yardstick *yardstick = NULL;
+    int64_t since_us;
+    past->samples = (struct gate_samples){ 0 };
+    if (find_faults(past, until_us, &since_us, err) == 0 &&
+        store_samples(past->round->turn->store, past->measure->id, since_us, until_us - 1,
+                      take_sample, past, err) == 0)
+        yardstick = gate_learn(past->gate, past->measure, past->samples);
+    free(past->samples.items);
+    return yardstick;
+}
+
+/* ---- The judge's */
+
+static bool is_settled(const struct level *level, const struct request *request)
+{
+    return level->first_us <= request->time_us - SETTLED_US;
+}
+
+struct yardstick *verify_past_yardstick(struct verify_past *past, const struct measure *measure,
+                                        struct pl_error *err)
+{
+    const struct turn *turn = past->round->turn;
+    const struct request *request = past->round->request;
+    past->measure = measure;
+    if (request->against_us)
+        return learn_until(past, request->against_us, err);
+
+    struct levels levels;
+    struct page offsets = { .key = offsets_key(measure->id, turn->arena) };
+    if (store_levels(turn->store, measure->id, turn->arena, &levels, err) < 0 ||
+        store_page(turn->store, turn->arena, &offsets, err) < 0)
+        return NULL;
+    size_t settled = 0;
+    for (size_t i = 0; i < levels.count; i++)
+        settled += is_settled(&levels.items[i], request);
+    struct yardstick *yardstick = settled && settled == levels.count
+                                      ? gate_learn(past->gate, measure, (struct gate_samples){ 0 })
+                                      : learn_until(past, request->time_us, err);
+    if (!yardstick || !settled)
+        return yardstick;
+    yardstick_take_offsets(yardstick, &offsets);
+    for (const struct level *level = levels.items; level < levels.items + levels.count; level++) {
+        if (!is_settled(level, request))
+            continue;
+        size_t index =
+            yardstick_series_named(yardstick, level->group, level->peer_group, level->path);
+        yardstick->series[index]->level = level->slowness;
+        yardstick->series[index]->spread = level->spread;
+    }
+    return yardstick;
+}
