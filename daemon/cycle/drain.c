@@ -7,6 +7,7 @@
 #include "cycle/steps.h"
 #include "launch/scheduler.h"
 #include "plan/situation.h"
+#include "render/drained.h"
 #include "store/incidents.h"
 #include "store/nodes.h"
 #include "store/silences.h"
@@ -37,6 +38,20 @@ static int has_action(const struct turn *turn, int64_t incident, const char *act
     return 0;
 }
 
+/* Channels hear of it in an update, which takes the place of an alert that has not left yet. */
+static int tell_of_drain(const struct turn *turn, int64_t id, struct pl_error *err)
+{
+    struct incident incident;
+    if (store_incident(turn->store, id, turn->arena, &incident, err) < 0)
+        return -1;
+    if (!incident.drained) /* it has ended meanwhile */
+        return 0;
+    bool can_resume = scheduler_of(turn->config)->resumer != NULL;
+    incident_word_drain(&incident, drain_command(incident.drained, can_resume, turn->arena),
+                        turn->arena);
+    return store_incident_save(turn->store, &incident, EVENT_UPDATED, true, turn->now_us, err);
+}
+
 static int record(const struct turn *turn, int64_t incident, const char *action, const char *node,
                   struct pl_error *err)
 {
@@ -44,7 +59,10 @@ static int record(const struct turn *turn, int64_t incident, const char *action,
     log_info("%s %s for incident %" PRId64, action, node, incident);
     if (store_begin(turn->store, err) < 0)
         return -1;
-    return store_end(turn->store, store_timeline_add(turn->store, incident, &entry, err), err);
+    int result = store_timeline_add(turn->store, incident, &entry, err);
+    if (result == 0 && same(action, "drained"))
+        result = tell_of_drain(turn, incident, err);
+    return store_end(turn->store, result, err);
 }
 
 /* An incident that a wider one took over is not mended until that one is. An incident that is not

@@ -1,6 +1,7 @@
 #include "cycle/rulings.h"
 
 #include "base/log.h"
+#include "render/drained.h"
 #include "render/evidence.h"
 #include "render/summary.h"
 #include "store/findings.h"
@@ -8,6 +9,7 @@
 #include "store/judge_state.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 /* A crowd that grows node by node is news each time that it doubles. */
 static bool has_doubled(size_t before, size_t now)
@@ -87,6 +89,16 @@ static int save_ruling(const struct writing *writing, const struct ruling *rulin
     return save(store, incident, event, is_known && is_news, writing->now_us, err);
 }
 
+/* The command comes from the daemon that drained the node, since only that knows the scheduler. One
+ * of an earlier release gave none. */
+static void keep_drain(struct incident *incident, const struct incident *earlier,
+                       struct arena *arena)
+{
+    incident->drained = earlier->drained;
+    if (earlier->next.count > 0 && strstr(earlier->next.items[0], "plumbline verify "))
+        incident_word_drain(incident, earlier->next.items[0], arena);
+}
+
 /* What was accepted stays as it was said then. */
 static int store_ruling(const struct writing *writing, const struct ruling *ruling, int64_t *id,
                         struct arena *arena, struct pl_error *err)
@@ -94,6 +106,8 @@ static int store_ruling(const struct writing *writing, const struct ruling *ruli
     struct incident incident = ruling->incident;
     if (!ruling->earlier || ruling->earlier->state != INCIDENT_ACCEPTED) {
         incident_word(&incident, &ruling->evidence, arena);
+        if (incident.state == INCIDENT_OPEN && ruling->earlier && ruling->earlier->drained)
+            keep_drain(&incident, ruling->earlier, arena);
         incident.evidence = evidence_json(&ruling->evidence, &incident, arena);
         if (save_ruling(writing, ruling, &incident, err) < 0)
             return -1;

@@ -30,4 +30,5 @@ struct backlog {
     struct delivery *items; /* by incident, and then in order */
     size_t count;
     int64_t recent_events, recent_messages;
+    bool awaits_drains; /* plumbline may be about to drain the node of a new incident */
 };

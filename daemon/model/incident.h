@@ -59,6 +59,7 @@ struct incident {
     const char *evidence; /* a JSON object, or NULL */
     const char *watch;    /* what one of plumbline's own is about; NULL in the judge's */
     int64_t judged_us;    /* the latest sample that bore on it, up to which an `accept` holds */
+    const char *drained;  /* the node that plumbline has drained for it, or NULL */
     bool acked;
     bool silenced; /* set by store_silences_apply alone */
 };

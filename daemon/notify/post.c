@@ -66,8 +66,9 @@ static int drop_silenced(struct store *store, struct outbox_entries *entries, in
     return 0;
 }
 
-int post_next(struct store *store, const struct channel *channel, int64_t now_us,
-              struct arena *arena, struct message *message, bool *is_holding, struct pl_error *err)
+int post_next(struct store *store, const struct config *config, const struct channel *channel,
+              int64_t now_us, struct arena *arena, struct message *message, bool *is_holding,
+              struct pl_error *err)
 {
     const char *name = channel->name;
     struct outbox_entries entries;
@@ -86,6 +87,7 @@ int post_next(struct store *store, const struct channel *channel, int64_t now_us
         return 0;
     if (mark_silenced(store, &backlog, now_us, arena, err) < 0)
         return -1;
+    backlog.awaits_drains = config->drain.enabled;
     triage(&backlog, channel->min_severity, now_us);
     for (size_t i = 0; i < backlog.count; i++)
         *is_holding |= backlog.items[i].fate == FATE_HOLD;

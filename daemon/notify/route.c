@@ -156,8 +156,9 @@ static int send_next(struct trip *trip, struct pl_error *err)
 {
     struct route *route = trip->route;
     bool is_holding;
-    if (record(route, err) < 0 || post_next(route->store, trip->channel, clock_unix_us(),
-                                            trip->arena, &trip->message, &is_holding, err) < 0)
+    if (record(route, err) < 0 ||
+        post_next(route->store, trip->config, trip->channel, clock_unix_us(), trip->arena,
+                  &trip->message, &is_holding, err) < 0)
         return -1;
     if (trip->message.count == 0) {
         trip->wait_us = is_holding ? SLOW_POLL_US : POLL_US;

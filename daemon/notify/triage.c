@@ -6,6 +6,9 @@
 #define UPDATE_LATEST_US HOUR_US
 #define UPDATE_AGAIN_US DAY_US
 
+/* A drain follows its incident at once, and the first alert should tell of both. */
+#define DRAIN_SETTLE_US (5 * SECOND_US)
+
 /* A digest waits for a lull, but not for ever. */
 #define STORM_LULL_US (10 * SECOND_US)
 #define STORM_LATEST_US (2 * MINUTE_US)
@@ -102,8 +105,10 @@ void triage(struct backlog *backlog, enum severity min_severity, int64_t now_us)
         incident_count >= STORM_INCIDENTS || backlog->recent_events >= STORM_RECENT_EVENTS;
     bool is_gathered = has_passed(newest_us, STORM_LULL_US, now_us) ||
                        has_passed(oldest->queued_us, STORM_LATEST_US, now_us);
+    bool is_early = backlog->awaits_drains && oldest->event == EVENT_OPENED &&
+                    !has_passed(oldest->queued_us, DRAIN_SETTLE_US, now_us);
     if (!is_storm)
-        hold_all_but(backlog, oldest);
+        hold_all_but(backlog, is_early ? NULL : oldest);
     else if (!is_gathered || backlog->recent_messages >= STORM_RECENT_MESSAGES)
         hold_all_but(backlog, NULL);
 }

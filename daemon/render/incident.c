@@ -47,6 +47,7 @@ json_t *json_incident(const struct incident *incident, const char *dashboard_url
     json_put(object, "watch", json_text(incident->watch));
     json_put(object, "acked", json_boolean(incident->acked));
     json_put(object, "silenced", json_boolean(incident->silenced));
+    json_put(object, "drained", json_boolean(incident->drained != NULL));
     json_put(object, "summary", json_text(incident->summary));
     json_put(object, "next", json_strings(&incident->next));
     json_incident_link(object, dashboard_url);

@@ -15,7 +15,10 @@
     "       resolved, merged_into, summary, next, evidence, watch,"                                \
     "       EXISTS (SELECT 1 FROM events WHERE incident = incidents.id AND event = 'acked'),"      \
     "       measure, check_name, stack, variant, metric, rail, bytes, node_count, ranks, threads," \
-    "       unit, better, judged, worsened"                                                        \
+    "       unit, better, judged, worsened,"                                                       \
+    "       (SELECT CASE WHEN event = 'drained' AND state = 'open' THEN text END FROM events"      \
+    "        WHERE incident = incidents.id AND event IN ('drained', 'resolved')"                   \
+    "        ORDER BY events.id DESC LIMIT 1)"                                                     \
     " FROM incidents"
 
 static const char sql_incident[] = SELECT_INCIDENTS " WHERE id = :id";
@@ -88,6 +91,7 @@ static void read_incident(struct query *query, struct arena *arena, struct incid
         .acked = query_int(query, 16),
         .judged_us = query_int(query, 29),
         .worsened_us = query_int(query, 30),
+        .drained = query_copy(query, 31, arena),
     };
     read_measure(query, 17, arena, &incident->measure);
 }

@@ -132,8 +132,8 @@ static void deliver(struct site *site)
     for (bool is_holding, more = true; more;) {
         struct message message = { 0 };
         struct pl_error err;
-        if (post_next(site->store, channel, clock_unix_us(), site->arena, &message, &is_holding,
-                      &err) < 0 ||
+        if (post_next(site->store, site->config, channel, clock_unix_us(), site->arena, &message,
+                      &is_holding, &err) < 0 ||
             (message.count &&
              store_outbox_record(site->store, channel->name, &(struct channel_health){ 0 },
                                  OUTBOX_SENT, &err) < 0))

@@ -27,6 +27,24 @@ TEST(a_growing_incident_is_updated_once_it_settles_and_then_daily)
     assert_int_equal(fate_of_update(2 * MINUTE_US, heard, SEVERITY_WARNING, false), FATE_SEND);
 }
 
+TEST(a_first_alert_waits_a_moment_for_a_drain_and_then_tells_of_it)
+{
+    struct delivery events[] = {
+        { 1, 1, EVENT_OPENED, SEVERITY_WARNING, .queued_us = NOW_US },
+        { 3, 1, EVENT_UPDATED, SEVERITY_WARNING, .queued_us = NOW_US },
+    };
+    struct backlog backlog = { events, 1, .awaits_drains = true };
+    triage(&backlog, SEVERITY_WARNING, NOW_US + SECOND_US);
+    assert_int_equal(events[0].fate, FATE_HOLD);
+    triage(&backlog, SEVERITY_WARNING, NOW_US + 10 * SECOND_US);
+    assert_int_equal(events[0].fate, FATE_SEND);
+    backlog.count = 2;
+    triage(&backlog, SEVERITY_WARNING, NOW_US + SECOND_US);
+    assert_int_equal(events[0].fate, FATE_SKIP);
+    assert_int_equal(events[1].fate, FATE_SEND);
+    assert_int_equal(events[1].sent_as, EVENT_OPENED);
+}
+
 TEST(an_ack_stops_updates_but_not_a_rise_in_severity)
 {
     struct heard heard = { true, SEVERITY_WARNING, 1, NOW_US - MINUTE_US };
@@ -70,6 +88,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_growing_incident_is_updated_once_it_settles_and_then_daily),
+        cmocka_unit_test(a_first_alert_waits_a_moment_for_a_drain_and_then_tells_of_it),
         cmocka_unit_test(an_ack_stops_updates_but_not_a_rise_in_severity),
         cmocka_unit_test(a_clock_that_was_set_back_holds_nothing_up),
         cmocka_unit_test(a_storm_that_comes_in_waves_is_at_most_three_messages),
