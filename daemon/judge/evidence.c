@@ -59,7 +59,8 @@ static void list_hardware(const struct telling *telling)
         *arena_push(telling->arena, evidence->hardware, evidence->hardware_count) =
             (struct evidence_hardware){ owner, finding->subject, finding->found,
                                         finding->expected };
-        for (size_t j = 0; j < setting->defects.count && !evidence->defect; j++)
+        bool speaks = !evidence->defect || finding == telling->widest;
+        for (size_t j = 0; j < setting->defects.count && speaks; j++)
             if (same(setting->defects.items[j].name, finding->subject) &&
                 setting->defects.items[j].since_us == finding->began_us)
                 evidence->defect = &setting->defects.items[j];

@@ -125,6 +125,20 @@ static void advise_on_switch(struct adviser *adviser)
     }
 }
 
+/* The fact's value begins with the address of the worst link. */
+static bool advise_on_pcie_path(struct adviser *adviser)
+{
+    const struct evidence_hardware *found = adviser->evidence->hardware;
+    if (adviser->evidence->hardware_count == 0 || !ends_with(found->fact, ".pcie_path"))
+        return false;
+    int length = (int)strspn(found->value, "0123456789abcdef:.");
+    if (length == 0 || found->value[length] != ' ')
+        return false;
+    advise_on_node(adviser, arena_printf(adviser->arena, "sudo lspci -vv -s %.*s | grep Lnk",
+                                         length, found->value));
+    return true;
+}
+
 /* Slow with every partner is the node or its cable, and slow within the node is the host. Lost
  * bandwidth with no loss of latency is a narrow link. */
 static void advise_on_shape(struct adviser *adviser)
@@ -136,6 +150,11 @@ static void advise_on_shape(struct adviser *adviser)
     } else if (adviser->evidence->from_path) {
         advise(adviser, "plumbline fabric");
         advise(adviser, "sudo ibqueryerrors --switch");
+    } else if (incident->kind == KIND_CONTRAST && measure->node_count > 1) {
+        advise_on_fact(adviser, "path.");
+    } else if (adviser->evidence->is_pair) {
+        advise(adviser, "plumbline fabric --path %s",
+               word(adviser, strings_join(&incident->nodes, ",", adviser->arena)));
     } else if (adviser->evidence->is_wide || incident->kind == KIND_FAILING ||
                incident->kind == KIND_HARDWARE) {
         return;
@@ -144,8 +163,22 @@ static void advise_on_shape(struct adviser *adviser)
     } else if (measure->bytes >= LARGE_BYTES && adviser->evidence->measure_count == 1) {
         advise_on_fact(adviser, "pcie");
     } else {
-        advise_on_node(adviser, "ibstat");
+        advise_on_node(adviser, starts_with(measure->rail, "mlx")
+                                    ? with_device(adviser, "ibstat ", measure->rail)
+                                    : "ibstat");
     }
+}
+
+/* " --rail mlx5_0", or nothing where there is no value. */
+static const char *option(const struct adviser *adviser, const char *flag, const char *value)
+{
+    return is_empty(value) ? ""
+                           : arena_printf(adviser->arena, " --%s %s", flag, word(adviser, value));
+}
+
+static const char *fact_operand(const struct adviser *adviser, const char *fact, const char *value)
+{
+    return word(adviser, arena_printf(adviser->arena, "fact:%s=%s", fact, value));
 }
 
 static void advise_to_measure(struct adviser *adviser)
@@ -154,20 +187,26 @@ static void advise_to_measure(struct adviser *adviser)
     const struct measure *measure = &incident->measure;
     bool names_nodes = !adviser->evidence->is_wide && incident->nodes.count > 0 &&
                        incident->nodes.count <= MOST_NAMED_NODES;
-    const char *nodes =
-        names_nodes ? word(adviser, hostlist_compress(&incident->nodes, adviser->arena)) : NULL;
+    const char *nodes = names_nodes ? hostlist_compress(&incident->nodes, adviser->arena) : NULL;
+    const struct cause *cause = incident->cause_count > 0 ? incident->causes : &(struct cause){ 0 };
+    bool parts_nodes = cause->from && cause->others > cause->others_with &&
+                       cause->affected_with > 1 && !adviser->evidence->changes[0].in_fabric;
     if (incident->kind == KIND_SETUP)
         advise(adviser, "plumbline doctor");
     if (adviser->evidence->launches_count > 0)
-        advise(adviser, "plumbline jobs%s%s", nodes ? " --nodes " : "", nodes ? nodes : "");
-    else if (incident->cause_count > 0 && incident->causes[0].mark)
-        advise(adviser, "plumbline compare mark:%" PRId64, incident->causes[0].mark);
+        advise(adviser, "plumbline jobs%s", option(adviser, "nodes", nodes));
+    else if (cause->mark)
+        advise(adviser, "plumbline compare mark:%" PRId64, cause->mark);
+    else if (measure->id && parts_nodes)
+        advise(adviser, "plumbline compare %s %s", fact_operand(adviser, cause->fact, cause->from),
+               fact_operand(adviser, cause->fact, cause->to));
     else if (measure->id)
-        advise(adviser, "plumbline trend %s --metric %s%s%s", word(adviser, measure->check),
-               word(adviser, measure->metric), nodes ? " --nodes " : "", nodes ? nodes : "");
+        advise(adviser, "plumbline trend %s%s%s%s", word(adviser, measure->check),
+               option(adviser, "metric", measure->metric), option(adviser, "rail", measure->rail),
+               option(adviser, "nodes", nodes));
     bool is_lost = incident->scope == SCOPE_SWITCH && adviser->evidence->defect;
     if (nodes && incident->scope != SCOPE_LINK && !is_lost)
-        advise(adviser, "plumbline verify %s", nodes);
+        advise(adviser, "plumbline verify %s", word(adviser, nodes));
 }
 
 struct strings incident_advice(const struct incident *incident, const struct evidence *evidence,
@@ -190,7 +229,7 @@ struct strings incident_advice(const struct incident *incident, const struct evi
         advise_on_link(&adviser);
     } else if (in_fabric) {
         advise(&adviser, "plumbline fabric %s", word(&adviser, in_fabric->name));
-    } else if (!advise_on_fact(&adviser, fact)) {
+    } else if (!advise_on_pcie_path(&adviser) && !advise_on_fact(&adviser, fact)) {
         advise_on_shape(&adviser);
     }
     advise_to_measure(&adviser);

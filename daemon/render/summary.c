@@ -148,7 +148,7 @@ static void add_figures(struct writer *writer)
     const struct evidence *evidence = writer->evidence;
     const char *held_against = incident->last_good_us          ? "was"
                                : incident->scope == SCOPE_NODE ? "its peers"
-                                                               : "others";
+                                                               : "expected";
     text_printf(&writer->text, " (%s%s%s: %s, %s %s)", setting(writer),
                 evidence->group ? ", group " : "", evidence->group ? evidence->group : "",
                 amount(writer, evidence->after), held_against, amount(writer, evidence->before));
@@ -205,6 +205,15 @@ static void add_other_stacks(struct writer *writer)
     }
 }
 
+/* Where the stack is not the subject, it must be named for the others to be set beside it. */
+static const char *launched_with(const struct writer *writer)
+{
+    const char *stack = writer->incident->measure.stack;
+    if (writer->incident->scope == SCOPE_STACK || is_empty(stack) || same(stack, DEFAULT_NAME))
+        return setting(writer);
+    return arena_printf(writer->arena, "%s with stack %s", setting(writer), stack);
+}
+
 static void add_launches(struct writer *writer)
 {
     const struct evidence *evidence = writer->evidence;
@@ -214,7 +223,7 @@ static void add_launches(struct writer *writer)
     else
         text_printf(&writer->text, " %s %s launches of %s", writer->is_plural ? "have" : "has",
                     writer->incident->kind == KIND_FAILING ? "failing" : "erratic",
-                    setting(writer));
+                    launched_with(writer));
     add_since(writer);
     text_printf(&writer->text, ": %d of the last %d failed", own->failed, own->total);
     if (own->slow > 0)
@@ -301,7 +310,7 @@ static void add_symptom(struct writer *writer)
         text_add(&writer->text, ".");
     } else if (kind == KIND_FAILING) {
         text_printf(&writer->text, " %s the check %s", writer->is_plural ? "fail" : "fails",
-                    setting(writer));
+                    launched_with(writer));
         add_since(writer);
         text_add(&writer->text, ".");
     } else {
@@ -387,6 +396,8 @@ static void add_cause(struct writer *writer)
     }
     if (cause->mark)
         text_printf(&writer->text, " Just before, \"%s\" was marked", cause->text);
+    else if (same(cause->from, "ok"))
+        text_printf(&writer->text, " Just before, %s went bad (%s)", cause->fact, cause->to);
     else if (cause->from)
         text_printf(&writer->text, " Just before, %s went from %s to %s", cause->fact, cause->from,
                     cause->to);
@@ -425,7 +436,7 @@ static void add_incident(struct writer *writer)
         add_hardware(writer);
         text_add(&writer->text, " as well.");
     }
-    if (incident->worsened_us) {
+    if (incident->worsened_us > incident->began_us + HOUR_US) {
         text_printf(&writer->text, " Before that, it had a lesser fault since %s.",
                     time_utc(incident->began_us).text);
     } else if (incident->kind == KIND_SLOW && evidence->reruns > 0) {
