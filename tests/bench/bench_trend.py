@@ -21,6 +21,7 @@ NODE = "cn00500"
 
 PLAIN_TREND = """SELECT substr(time, 1, 10) AS day, avg(value), min(value), max(value), count(*)
                  FROM samples WHERE metric = 'latency' GROUP BY day"""
+SLOWEST_PAIRS = "SELECT node, peer, avg(value) AS us FROM {} WHERE {} GROUP BY node, peer ORDER BY us DESC LIMIT 10"
 PROMETHEUS_TREND = "quantile(0.5, quantile_over_time(0.5, latency_us[1d]))"
 
 
@@ -70,7 +71,8 @@ def race(*contenders, rounds=ROUNDS):
 
 
 def write_openmetrics(site):
-    """A series for each node; one for each pair would have half a million. Returns the span."""
+    """A series for each node, since one for each pair would have half a million, and one more with
+    the pairs that have NODE at either end. Returns the span."""
     seconds, series = {}, {}
     with open(site.folder / "samples.csv") as samples:
         for row in csv.DictReader(samples):
@@ -78,19 +80,22 @@ def write_openmetrics(site):
                 moment = datetime.datetime.fromisoformat(row["time"].replace("Z", "+00:00"))
                 seconds[row["time"]] = int(moment.timestamp())
             if row["value"]:
-                series.setdefault(row["node"], []).append((seconds[row["time"]], row["value"]))
+                point = seconds[row["time"]], row["value"]
+                series.setdefault(f'latency_us{{node="{row["node"]}"}}', []).append(point)
+                if NODE in (row["node"], row["peer"]):
+                    series.setdefault("history_us", []).append(point)
     with open(site.folder / "metrics.txt", "w") as out:
-        for node, points in series.items():
+        for name, points in sorted(series.items()):
             # Prometheus keeps one value for each millisecond, and a sweep gives a node up to three.
             for number, (second, value) in enumerate(sorted(points)):
-                out.write(f'latency_us{{node="{node}"}} {value} {second + number * 0.002:.3f}\n')
+                out.write(f"{name} {value} {second + number * 0.002:.3f}\n")
         out.write("# EOF\n")
     return min(seconds.values()), max(seconds.values())
 
 
 @contextmanager
 def prometheus(site):
-    """Yields the URL of the daily fleet trend on a Prometheus that holds the site's samples."""
+    """Yields the URLs of the daily fleet trend and of NODE's history on a Prometheus that holds the site's samples."""
     first, last = write_openmetrics(site)
     data = site.folder / "prometheus"
     subprocess.run(["promtool", "tsdb", "create-blocks-from", "openmetrics", "--max-block-duration=5000h",
@@ -105,7 +110,8 @@ def prometheus(site):
     try:
         wait_for(lambda: "Server is ready" in log.read_text(), "Prometheus")
         query = {"query": PROMETHEUS_TREND, "start": first, "end": last, "step": "1d"}
-        yield f"http://{address}/api/v1/query_range?{urllib.parse.urlencode(query)}"
+        yield (f"http://{address}/api/v1/query_range?{urllib.parse.urlencode(query)}",
+               f"http://{address}/api/v1/query?query=history_us%5B1y%5D&time={last + 60}")
     finally:
         server.terminate()
         server.wait()
@@ -119,22 +125,32 @@ def beside_plain_sqlite(site):
                         rounds=5)
     print(f"  fleet trend, command line: {ours:.1f} ms; sqlite3: {theirs:.0f} ms; "
           f"{theirs / ours:.0f} times as fast (target: 10)")
+    day = int(time.time()) // 86400 - 7
+    ours, theirs = race(
+        command("sqlite3", site.state / "plumbline.db", SLOWEST_PAIRS.format("sample_view", f"day >= {day}")),
+        command("sqlite3", plain, SLOWEST_PAIRS.format("samples", f"time >= date({day} * 86400, 'unixepoch')")),
+        rounds=5)
+    print(f"  last week's slowest pairs, sample_view: {ours:.0f} ms; a plain table: {theirs:.0f} ms")
 
 
 def beside_prometheus(site, api):
-    with prometheus(site) as url:
+    with prometheus(site) as (url, history_url):
         trend, peer = fetch(f"{api}/trend?check=pairs&since=NONCE"), fetch(url)
         days = len(json.loads(trend())["series"][0]["points"])
         assert abs(len(json.loads(peer())["data"]["result"][0]["values"]) - days) <= 2
         ours, theirs = race(trend, peer)
-    print(f"  fleet trend, HTTP: {ours:.1f} ms; Prometheus: {theirs:.0f} ms; "
-          f"{theirs / ours:.0f} times as fast (target: 5)")
+        print(f"  fleet trend, HTTP: {ours:.1f} ms; Prometheus: {theirs:.0f} ms; "
+              f"{theirs / ours:.0f} times as fast (target: 5)")
+        (history, count), peer = node_history(api), fetch(history_url)
+        assert len(json.loads(peer())["data"]["result"][0]["values"]) > 0.99 * count
+        ours, theirs = race(history, peer, rounds=51)
+        print(f"  one node's {count:,} samples, HTTP: {ours:.1f} ms (target: 4); Prometheus: {theirs:.1f} ms")
 
 
-def time_node_history(api, target):
+def node_history(api):
+    """Returns a call that gets it, and the number of its samples."""
     history = fetch(f"{api}/trend?check=pairs&nodes={NODE}&since=NONCE")
-    count = len(json.loads(history())["series"][0]["points"])
-    print(f"  one node's {count:,} samples, HTTP: {race(history)[0]:.1f} ms (target: {target})")
+    return history, len(json.loads(history())["series"][0]["points"])
 
 
 def describe(site, shape):
@@ -148,7 +164,6 @@ def million_samples():
         beside_plain_sqlite(site)
         api = f"{site.serve().url}/api/v1"
         beside_prometheus(site, api)
-        time_node_history(api, "under 10 ms")
 
 
 def ten_million_samples():
@@ -157,7 +172,8 @@ def ten_million_samples():
         site.run("mark", "recabled", "--time", "100d")
         api = f"{site.serve().url}/api/v1"
         print(f"  fleet trend, HTTP: {race(fetch(f'{api}/trend?since=NONCE'))[0]:.1f} ms (target: under 50 ms)")
-        time_node_history(api, "in proportion to its samples")
+        history, count = node_history(api)
+        print(f"  one node's {count:,} samples, HTTP: {race(history, rounds=51)[0]:.1f} ms")
         for question in ("measures", "changes", "map", "matrix", f"node {NODE}", "curves", "compare mark:1",
                          "compare time:..100d time:100d..", "distribution --measure 1",
                          "compare nodes:cn[00001-05000] nodes:cn[05001-05064]", "report report.html",
