@@ -123,28 +123,25 @@ static int keep_row(void *context, const struct sample_row *row, struct pl_error
     return 0;
 }
 
-static int by_import(const void *left, const void *right)
+static int compare_rows(const void *a, const void *b)
 {
-    const struct sample_row *a = left, *b = right;
-    return a->import != b->import ? COMPARE(a->import, b->import) : sample_row_compare(a, b);
+    return sample_row_compare(a, b);
 }
 
 static int put_back(struct move *move, struct pl_error *err)
 {
     struct sample_row *rows = move->rows;
-    array_sort(rows, move->count, sizeof *rows, by_import);
-    for (size_t i = 1; i < move->count; i++)
-        rows[i].repeat = by_import(&rows[i - 1], &rows[i]) == 0 ? rows[i - 1].repeat + 1 : 0;
+    array_sort(rows, move->count, sizeof *rows, compare_rows);
     for (size_t first = 0, end = 0; first < move->count; first = end) {
-        int64_t added = 0, earliest_us = INT64_MAX, latest_us = 0;
-        for (; end < move->count && rows[end].import == rows[first].import; end++) {
+        int64_t measure = rows[first].sample.measure, day = day_of(rows[first].sample.time_us);
+        int64_t earliest_us = INT64_MAX, latest_us = 0;
+        for (; end < move->count && day_of(rows[end].sample.time_us) == day; end++) {
             earliest_us = MIN(earliest_us, rows[end].sample.time_us);
             latest_us = MAX(latest_us, rows[end].sample.time_us);
         }
-        if (store_rows_add(move->store, rows + first, end - first, rows[first].import, &added,
-                           err) < 0 ||
-            store_measure_extend(move->store, rows->sample.measure, earliest_us, latest_us, err) <
-                0)
+        if (store_rows_restore(move->store, rows + first, end - first, err) < 0 ||
+            store_rollups_outdate(move->store, measure, day, err) < 0 ||
+            store_measure_extend(move->store, measure, earliest_us, latest_us, err) < 0)
             return -1;
     }
     return 0;

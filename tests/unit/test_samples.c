@@ -3,6 +3,9 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "store/measures.h"
+#include "store/redate.h"
+#include "store/retention.h"
+#include "store/roster.h"
 #include "store/sample_sql.h"
 #include "support/unit.h"
 #include <inttypes.h>
@@ -171,7 +174,7 @@ static void assert_whole(struct archive *archive)
 {
     struct pl_error err;
     struct store *store = archive->store;
-    for (int64_t day = FIRST_DAY; day < FIRST_DAY + DAYS; day++)
+    for (int64_t day = FIRST_DAY - DAYS; day < FIRST_DAY + DAYS; day++)
         assert_int_equal(store_day_rows(store, archive->measure, day, keep_row, archive, &err), 0);
     assert_found_all(archive);
     for (int64_t node = 1; node <= NODES; node++) {
@@ -214,6 +217,95 @@ TEST(samples_outlast_any_order_of_writes_repeats_and_undos)
         assert_whole(&archive);
         archive_close(&archive);
     }
+}
+
+/* An import that holds a launch twice adds a twin to the one that another import stored. */
+static void add_twin(struct archive *archive, size_t index, int64_t import)
+{
+    struct sample_row twin = archive->rows[index];
+    twin.import = import;
+    twin.repeat = 1;
+    assert_int_equal(add(archive, &twin, 1, import), 1);
+    *arena_push(archive->arena, archive->rows, archive->count) = twin;
+}
+
+static void fill(struct archive *archive, enum style style)
+{
+    struct pl_error err;
+    add_any(archive, 1200, style, 1);
+    for (size_t i = 0; i < 1200; i += 100)
+        add_twin(archive, i, 2);
+    add_any(archive, 1200, style, 0);
+    assert_int_equal(store_measure_extend(archive->store, archive->measure, FIRST_DAY * DAY_US,
+                                          (FIRST_DAY + DAYS) * DAY_US - 1, &err),
+                     0);
+}
+
+TEST(redating_moves_the_samples_of_a_false_time_and_loses_none)
+{
+    for (uint64_t seed = 0; seed < 6; seed++) {
+        struct archive archive;
+        struct pl_error err;
+        archive_open(&archive, 20 + seed);
+        fill(&archive, seed % STYLE_COUNT);
+        int64_t since_us = FIRST_DAY * DAY_US + (int64_t)random_below(&archive.random, DAY_US);
+        int64_t shift_us = 1 + (int64_t)random_below(&archive.random, DAYS * DAY_US);
+        int64_t now_us = since_us + (int64_t)random_below(&archive.random, DAY_US);
+        assert_int_equal(store_redate(archive.store, since_us, shift_us, now_us, &err), 0);
+        for (struct sample_row *row = archive.rows; row < archive.rows + archive.count; row++)
+            if (row->sample.time_us >= (row->import ? now_us + 1 : since_us))
+                row->sample.time_us -= shift_us;
+        assert_whole(&archive);
+        archive_close(&archive);
+    }
+}
+
+TEST(retention_takes_only_whole_days_that_are_rolled_up)
+{
+    for (enum style style = 0; style < STYLE_COUNT; style++) {
+        struct archive archive;
+        struct pl_error err;
+        archive_open(&archive, 30 + style);
+        fill(&archive, style);
+        struct store *store = archive.store;
+        int64_t day_us = (FIRST_DAY + 1) * DAY_US;
+        int64_t before_us = day_us + (int64_t)random_below(&archive.random, DAY_US);
+        assert_int_equal(store_end(store, 0, &err), 0);
+        assert_int_equal(store_prune_samples(store, before_us, INT64_MAX, &err), 0);
+        assert_whole(&archive);
+
+        assert_int_equal(query_run(store_query(store, "DELETE FROM stale_rollups"), &err), 0);
+        assert_int_equal(store_prune_samples(store, before_us, INT64_MAX, &err), 0);
+        size_t kept = 0;
+        for (size_t i = 0; i < archive.count; i++)
+            if (archive.rows[i].sample.time_us >= day_us)
+                archive.rows[kept++] = archive.rows[i];
+        archive.count = kept;
+        assert_whole(&archive);
+        archive_close(&archive);
+    }
+}
+
+TEST(a_rename_keeps_every_sample_and_merges_with_no_node_that_has_one)
+{
+    struct archive archive;
+    struct pl_error err;
+    archive_open(&archive, 40);
+    fill(&archive, SIX_DIGITS);
+    struct sample_row *row = arena_push(archive.arena, archive.rows, archive.count);
+    *row = any_row(&archive, SIX_DIGITS, 0);
+    row->sample.subject = 3;
+    row->sample.peer = NODES + 1;
+    assert_int_equal(add(&archive, row, 1, 0), 1);
+
+    struct node node = { .id = 5, .name = "5" };
+    struct node only_a_peer = { .id = NODES + 1, .name = "13" };
+    struct node unmeasured = { .id = NODES + 2, .name = "14" };
+    assert_int_equal(store_node_rename(archive.store, &node, "13", &only_a_peer, 1, &err), -1);
+    assert_contains(err.text, "has samples of its own");
+    assert_int_equal(store_node_rename(archive.store, &node, "14", &unmeasured, 1, &err), 0);
+    assert_whole(&archive);
+    archive_close(&archive);
 }
 
 TEST(a_node_is_found_in_every_layer_of_a_crowded_day)
@@ -292,6 +384,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(samples_outlast_any_order_of_writes_repeats_and_undos),
+        cmocka_unit_test(redating_moves_the_samples_of_a_false_time_and_loses_none),
+        cmocka_unit_test(retention_takes_only_whole_days_that_are_rolled_up),
+        cmocka_unit_test(a_rename_keeps_every_sample_and_merges_with_no_node_that_has_one),
         cmocka_unit_test(a_node_is_found_in_every_layer_of_a_crowded_day),
         cmocka_unit_test(plain_sql_reads_the_same_samples),
         cmocka_unit_test(a_damaged_block_is_reported),
