@@ -1,4 +1,20 @@
 -- The second format. Times are Unix microseconds. Text that does not apply is ''.
+--
+-- Part 1 makes the tables, and part 2 fills them from those of format 1, in one transaction. The
+-- samples follow in many, and part 3 then gives plain SQL its view of them.
+
+-- ======================================================================================== 1. Tables
+
+----------------------------------------------------------------------------------------------- nodes
+
+-- The leaf of a node's default rail, where a dump shows it.
+ALTER TABLE nodes ADD COLUMN leaf TEXT NOT NULL DEFAULT '';
+
+-- What the scheduler must be told of a node: see model/cluster.h.
+ALTER TABLE nodes ADD COLUMN island TEXT NOT NULL DEFAULT '';
+ALTER TABLE nodes ADD COLUMN host TEXT NOT NULL DEFAULT '';
+ALTER TABLE nodes ADD COLUMN cpus INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE nodes ADD COLUMN memory_bytes INTEGER NOT NULL DEFAULT 0;
 
 --------------------------------------------------------------------------------------------- fabric
 
@@ -7,15 +23,6 @@ CREATE TABLE topologies (
     time_us INTEGER PRIMARY KEY,
     text    TEXT NOT NULL
 );
-INSERT INTO topologies
-SELECT 0, group_concat(line, '')
-FROM (SELECT 'SwitchName=' || replace(replace(replace(switch, ' ', '_'), '#', '_'), '=', '_')
-             || ' Nodes=' || group_concat(name) || char(10) AS line
-      FROM nodes WHERE switch <> '' AND state <> 'unlisted' GROUP BY switch)
-GROUP BY 'all';
-
--- The leaf of a node's default rail, where a dump shows it.
-ALTER TABLE nodes ADD COLUMN leaf TEXT NOT NULL DEFAULT '';
 
 -- What the fabric's own tools have shown: see model/subnet.h. Ids have no gaps.
 CREATE TABLE devices (
@@ -41,6 +48,7 @@ CREATE TABLE cables (
     is_successor INTEGER NOT NULL
 );
 
+-- Only changes are stored. Each came between before_us and time_us.
 CREATE TABLE link_states (
     cable     INTEGER NOT NULL,
     time_us   INTEGER NOT NULL,
@@ -66,6 +74,7 @@ CREATE TABLE port_counts (
     PRIMARY KEY (cable, side, counter)
 ) WITHOUT ROWID;
 
+-- How far a counter rose between two dumps.
 CREATE TABLE link_errors (
     time_us   INTEGER NOT NULL,
     cable     INTEGER NOT NULL,
@@ -133,20 +142,13 @@ CREATE TABLE fabric_stamps (
 );
 INSERT INTO fabric_stamps VALUES (0, 0);
 
--- The switch that a mark is about. The nodes that were under it are in mark_nodes.
-ALTER TABLE marks ADD COLUMN switch TEXT NOT NULL DEFAULT '';
-
----------------------------------------------------------------------------------------------- nodes
-
--- What the scheduler must be told of a node: see model/cluster.h.
-ALTER TABLE nodes ADD COLUMN island TEXT NOT NULL DEFAULT '';
-ALTER TABLE nodes ADD COLUMN host TEXT NOT NULL DEFAULT '';
-ALTER TABLE nodes ADD COLUMN cpus INTEGER NOT NULL DEFAULT 0;
-ALTER TABLE nodes ADD COLUMN memory_bytes INTEGER NOT NULL DEFAULT 0;
-
 ----------------------------------------------------------------------------------------------- jobs
 
--- Actions that were asked for with a `retry_key`: see api/retry.h.
+-- The island of its nodes, and the pairs that the planner chose, as a:b,c:d.
+ALTER TABLE jobs ADD COLUMN island TEXT NOT NULL DEFAULT '';
+ALTER TABLE jobs ADD COLUMN pairs TEXT NOT NULL DEFAULT '';
+
+-- Actions that were asked for with a `retry_key`: see store/retry_keys.h.
 CREATE TABLE retry_keys (
     action TEXT NOT NULL,
     key    TEXT NOT NULL,
@@ -154,26 +156,6 @@ CREATE TABLE retry_keys (
     time   INTEGER NOT NULL,
     PRIMARY KEY (action, key)
 ) WITHOUT ROWID;
-
-ALTER TABLE wishes RENAME TO old_wishes;
-CREATE TABLE wishes (
-    id         INTEGER PRIMARY KEY AUTOINCREMENT,
-    time       INTEGER NOT NULL,
-    check_name TEXT NOT NULL,
-    stack      TEXT NOT NULL,
-    nodes      TEXT NOT NULL, -- names, separated by spaces
-    component  TEXT NOT NULL DEFAULT '', -- or the name of a switch or link
-    reason     TEXT NOT NULL,
-    UNIQUE (check_name, stack, nodes, component)
-);
-INSERT INTO wishes SELECT id, time, check_name, stack, nodes, '', reason FROM old_wishes;
-DROP TABLE old_wishes;
-
--- That of its nodes.
-ALTER TABLE jobs ADD COLUMN island TEXT NOT NULL DEFAULT '';
-
--- The pairs that the planner chose, as a:b,c:d.
-ALTER TABLE jobs ADD COLUMN pairs TEXT NOT NULL DEFAULT '';
 
 -- The latest job with a pair over each link or suspect switch, or that loaded a leaf's uplinks.
 CREATE TABLE crossings (
@@ -236,9 +218,6 @@ CREATE TABLE sample_blocks (
 );
 CREATE INDEX sample_blocks_in_order ON sample_blocks (measure, day, layer, last_subject, last_us);
 
--- It returns once every sample has moved.
-DROP VIEW sample_view;
-
 -- A day of one measure: for one group on one class of path, or (group '' and path 0) for the fleet.
 ALTER TABLE rollups RENAME TO old_rollups;
 CREATE TABLE rollups (
@@ -259,23 +238,11 @@ CREATE TABLE rollups (
     sealed     INTEGER NOT NULL DEFAULT 0, -- its samples were pruned, so it is never made again
     PRIMARY KEY (measure, group_name, day, path)
 ) WITHOUT ROWID;
--- Days whose samples are gone keep their figures under the unknown path, and the others are made
--- again. Samples without nodes were in no group.
-INSERT INTO rollups
-SELECT measure, group_name, day, 0, count, failures, first_us, last_us,
-       median, spread, min, p10, p90, max, sealed
-FROM old_rollups;
-INSERT INTO rollups
-SELECT measure, 'default', day, 0, count, failures, first_us, last_us,
-       median, spread, min, p10, p90, max, 0
-FROM old_rollups
-GROUP BY measure, day
-HAVING count(*) = 1;
-INSERT OR IGNORE INTO stale_rollups (measure, day, edition)
-SELECT measure, day, 0 FROM old_rollups WHERE group_name = '' AND NOT sealed;
-DROP TABLE old_rollups;
 
----------------------------------------------------------------------------------------------- facts
+---------------------------------------------------------------------------------------- facts, marks
+
+-- The switch that a mark is about. The nodes that were under it are in mark_nodes.
+ALTER TABLE marks ADD COLUMN switch TEXT NOT NULL DEFAULT '';
 
 -- The last report that was taken from the inbox for each node.
 CREATE TABLE node_reports (
@@ -335,6 +302,97 @@ CREATE TABLE findings (
 );
 CREATE INDEX findings_by_incident ON findings (incident);
 CREATE INDEX findings_by_close ON findings (closed);
+
+-- What the judge would like measured.
+ALTER TABLE wishes RENAME TO old_wishes;
+CREATE TABLE wishes (
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    time       INTEGER NOT NULL,
+    check_name TEXT NOT NULL,
+    stack      TEXT NOT NULL,
+    nodes      TEXT NOT NULL, -- names, separated by spaces
+    component  TEXT NOT NULL DEFAULT '', -- or the name of a switch or link
+    reason     TEXT NOT NULL,
+    UNIQUE (check_name, stack, nodes, component)
+);
+
+-- What is expected of like samples: see model/level.h.
+CREATE TABLE levels (
+    measure    INTEGER NOT NULL,
+    group_name TEXT NOT NULL,
+    peer_group TEXT NOT NULL,
+    path       INTEGER NOT NULL,
+    slowness   REAL,
+    spread     REAL,
+    first_us   INTEGER NOT NULL,
+    live       INTEGER NOT NULL,
+    jobs       BLOB, -- struct job_slowness, for each of the latest
+    PRIMARY KEY (measure, group_name, peer_group, path)
+);
+
+-- When `verify` found a node well that had an incident.
+CREATE TABLE clearances (
+    time_us INTEGER NOT NULL,
+    node    INTEGER NOT NULL,
+    PRIMARY KEY (time_us, node)
+) WITHOUT ROWID;
+
+-- One row, which tells the judge that facts are new whoever stored them. Hardware facts are known
+-- by the ends of their names, as in store/facts.c.
+CREATE TABLE fact_stamps (
+    facts    INTEGER NOT NULL,
+    hardware INTEGER NOT NULL
+);
+INSERT INTO fact_stamps VALUES (0, 0);
+CREATE TRIGGER fact_added AFTER INSERT ON facts BEGIN
+    UPDATE fact_stamps
+    SET facts = facts + 1,
+        hardware = hardware
+                   + (substr(new.name, -4) IN ('rate', 'peed', 'idth', 'tate', 'link', 'path'));
+END;
+CREATE TRIGGER fact_removed AFTER DELETE ON facts BEGIN
+    UPDATE fact_stamps SET facts = facts + 1, hardware = hardware + 1;
+END;
+CREATE TRIGGER counter_added AFTER INSERT ON counters BEGIN
+    UPDATE fact_stamps SET hardware = hardware + 1;
+END;
+
+------------------------------------------------------------------------------------------- the clock
+
+-- Time that no cycle saw pass: see cycle/clock.h.
+CREATE TABLE clock_jumps (
+    from_us INTEGER NOT NULL,
+    to_us   INTEGER NOT NULL
+);
+
+-- ============================================================================ 2. What format 1 held
+
+-- The switch of each node becomes a topology that has always held.
+INSERT INTO topologies
+SELECT 0, group_concat(line, '')
+FROM (SELECT 'SwitchName=' || replace(replace(replace(switch, ' ', '_'), '#', '_'), '=', '_')
+             || ' Nodes=' || group_concat(name) || char(10) AS line
+      FROM nodes WHERE switch <> '' AND state <> 'unlisted' GROUP BY switch)
+GROUP BY 'all';
+
+INSERT INTO wishes SELECT id, time, check_name, stack, nodes, '', reason FROM old_wishes;
+DROP TABLE old_wishes;
+
+-- Days whose samples are gone keep their figures under the unknown path, and the others are made
+-- again. Samples without nodes were in no group.
+INSERT INTO rollups
+SELECT measure, group_name, day, 0, count, failures, first_us, last_us,
+       median, spread, min, p10, p90, max, sealed
+FROM old_rollups;
+INSERT INTO rollups
+SELECT measure, 'default', day, 0, count, failures, first_us, last_us,
+       median, spread, min, p10, p90, max, 0
+FROM old_rollups
+GROUP BY measure, day
+HAVING count(*) = 1;
+INSERT OR IGNORE INTO stale_rollups (measure, day, edition)
+SELECT measure, day, 0 FROM old_rollups WHERE group_name = '' AND NOT sealed;
+DROP TABLE old_rollups;
 
 -- Each incident that rests on samples becomes a finding in every measure that its evidence lists,
 -- and a contrast in its worst. The last week of each is judged again, for its figures. The evidence
@@ -399,61 +457,17 @@ SELECT id, shown_in,
                  ELSE '' END
 FROM sized;
 
--- What is expected of like samples: see model/level.h.
-CREATE TABLE levels (
-    measure    INTEGER NOT NULL,
-    group_name TEXT NOT NULL,
-    peer_group TEXT NOT NULL,
-    path       INTEGER NOT NULL,
-    slowness   REAL,
-    spread     REAL,
-    first_us   INTEGER NOT NULL,
-    live       INTEGER NOT NULL,
-    jobs       BLOB, -- struct job_slowness, for each of the latest
-    PRIMARY KEY (measure, group_name, peer_group, path)
-);
+-- It would show only the samples that have not moved yet.
+DROP VIEW sample_view;
 
--- When `verify` found a node well that had an incident.
-CREATE TABLE clearances (
-    time_us INTEGER NOT NULL,
-    node    INTEGER NOT NULL,
-    PRIMARY KEY (time_us, node)
-) WITHOUT ROWID;
-
--- One row, which tells the judge that facts are new whoever stored them.
-CREATE TABLE fact_stamps (
-    facts    INTEGER NOT NULL,
-    hardware INTEGER NOT NULL
-);
-INSERT INTO fact_stamps VALUES (0, 0);
-CREATE TRIGGER fact_added AFTER INSERT ON facts BEGIN
-    UPDATE fact_stamps
-    SET facts = facts + 1,
-        hardware = hardware
-                   + (substr(new.name, -4) IN ('rate', 'peed', 'idth', 'tate', 'link', 'path'));
-END;
-CREATE TRIGGER fact_removed AFTER DELETE ON facts BEGIN
-    UPDATE fact_stamps SET facts = facts + 1, hardware = hardware + 1;
-END;
-CREATE TRIGGER counter_added AFTER INSERT ON counters BEGIN
-    UPDATE fact_stamps SET hardware = hardware + 1;
-END;
-
---------------------------------------------------------------------------------------------- alerts
-
--- Time that no cycle saw pass: see cycle/clock.h.
-CREATE TABLE clock_jumps (
-    from_us INTEGER NOT NULL,
-    to_us   INTEGER NOT NULL
-);
-
----------------------------------------------------------------------------- samples, after repacking
-
--- Here store/repack.c moves the samples into blocks, in many transactions.
+-- Here store/repack.c moves the samples into blocks. store/schema.c looks for this line.
 
 DROP TABLE samples;
 DROP TABLE sample_peers;
 
+-- ========================================================================== 3. Samples in plain SQL
+
+-- For counting through a block.
 CREATE TABLE numbers (n INTEGER PRIMARY KEY);
 WITH RECURSIVE counted (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM counted WHERE n < 1023)
 INSERT INTO numbers SELECT n FROM counted;
