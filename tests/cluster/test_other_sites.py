@@ -10,7 +10,8 @@ from support.jobs import command_check, only_checks, runs, samples
 from support.lab import FAST, Lab
 from support.mpis import other_mpi
 from support.pbs import Pbs
-from support.probe import has_two_cores
+from support.probe import has_two_cores, launch
+from support.site import PROBE
 
 pytestmark = pytest.mark.untimed
 
@@ -99,3 +100,23 @@ def test_no_job_spans_trees_that_share_no_switch(site, monkeypatch):
         site.configure(lab.config(cluster=FAST, **only_checks(it=check)))
         site.run("run", "--nodes", "n1,n3")
         assert sorted(run["nodes"] for run in runs(site)) == ["n[1-2]", "n[3-4]"]
+
+
+LOOPBACK_AS_AN_ADAPTER = """
+ip link set lo up
+mount -t sysfs sysfs /mnt
+mount -t tmpfs tmpfs /sys/class
+counters=/sys/class/infiniband/efa_0/ports/1/hw_counters
+mkdir -p $counters
+ln -s /mnt/class/net/lo/statistics/rx_bytes $counters/rx_bytes
+ln -s /mnt/class/net/lo/statistics/rx_packets $counters/rx_pkts
+exec "$@"
+"""
+
+
+@pytest.mark.parametrize("options, path", [([], "shm"), (["--provider", "udp;ofi_rxd"], "native")])
+def test_messages_that_loop_through_an_adapter_are_told_from_shared_memory(options, path):
+    """Datagrams on loopback stand in for RDMA, and its counters for the adapter's."""
+    run = launch(["unshare", "--net", "--mount", "sh", "-ec", LOOPBACK_AS_AN_ADAPTER, "sh",
+                  "mpirun", "-n", 2, PROBE, "latency:8", "--time-cap", "0.05", *options], env={"FI_UDP_IFACE": "lo"})
+    assert [result["path"] for result in run.results] == [path]

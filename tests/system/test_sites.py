@@ -83,3 +83,20 @@ def test_under_slurm_s_block_topology_a_job_stays_within_one_block(site, own_top
     site.configure({"cluster": {"scheduler": "slurm", **own_topology}})
     scripts = site.run("run", "--dry-run", "--nodes", "gb[01-12]", "pairs").stdout
     assert sorted(re.findall(r"--nodelist=(gb[^' ]+)", scripts)) == ["gb[01-06]", "gb[07-12]"]
+
+
+@pytest.mark.parametrize("name, text, words", [
+    ("topology.conf", "SwitchName=a Nodes=n[1-3]\nSwitchName=b Nodes=n[3-4]\n", "n3: under several leaves"),
+    ("topology.yaml", "- {topology: t, torus3d: {toruses: [{name: x, nodes: 'n[1-4]'}]}}\n", "names no switches")])
+def test_what_is_left_out_of_a_topology_is_said(site, name, text, words):
+    site.configure({"cluster": {"topology": str(site.write(name, text))}})
+    assert words in site.run("config").stderr
+
+
+def test_shm_off_reaches_the_providers_that_bring_their_own_shared_memory(site):
+    check = command_check("echo $UCX_TLS $PSM2_DEVICES $PSM3_DEVICES $FI_EFA_ENABLE_SHM_TRANSFER value 1",
+                          variants={"off": {"features": ["shm-off"]}})
+    families = ("intel", "mpich", "mvapich3", "mvapich4")
+    site.configure(only_checks(it=check) | {"stacks": {family: {"family": family} for family in families}})
+    site.run("run")
+    assert [run["stdout"] for run in runs(site)] == ["^sm self,hfi self,nic 0 value 1\n"] * len(families)
