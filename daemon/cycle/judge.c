@@ -58,6 +58,13 @@ static uint64_t digest_of_checks(const struct config *config)
     }
     for (size_t i = 0; i < config->stack_count; i++)
         hash = hash_add(hash, config->stacks[i].name, strlen(config->stacks[i].name));
+    for (size_t i = 0; i < config->group_count; i++) {
+        const struct floors *floors = &config->groups[i].floors;
+        for (const struct floor *floor = floors->items; floor < floors->items + floors->count;
+             floor++)
+            hash = hash_add(hash + i + (uint64_t)floor->bytes, (const char *)&floor->value,
+                            sizeof floor->value);
+    }
     return hash;
 }
 

@@ -81,7 +81,8 @@ static int close_incidents(const struct round *round, const struct incident *inc
         return -1;
     int result = 0;
     for (size_t i = 0; i < count && result >= 0; i++)
-        if (incidents[i].scope == SCOPE_NODE || incidents[i].scope == SCOPE_GROUP)
+        if (incidents[i].scope == SCOPE_NODE || incidents[i].scope == SCOPE_GROUP ||
+            (incidents[i].scope == SCOPE_CLUSTER && incidents[i].kind == KIND_CONTRAST))
             result = store_passes(round, &incidents[i], verdicts, err);
     if (store_end(store, result, err) < 0)
         return -1;

@@ -187,7 +187,7 @@ static struct finding *try_contrast(struct judge *judge, const struct measure *m
 
 static bool is_open_contrast(const struct finding *finding, const void *measure)
 {
-    return finding->kind == KIND_CONTRAST && !finding->closed_us &&
+    return finding->kind == KIND_CONTRAST && !is_floor_finding(finding) && !finding->closed_us &&
            finding->measure == ((const struct measure *)measure)->id;
 }
 

@@ -179,12 +179,17 @@ static void set_contrast(const struct telling *telling, const struct measure *me
         telling->incident->kind = KIND_SETUP;
     else if (!is_empty(worst->found))
         found->wrong_path = worst->found;
-    for (size_t i = 0; judging && i < judging->contrast_count; i++)
+    found->is_floor = is_floor_finding(worst);
+    if (found->is_floor) {
+        found->at_least = 1;
+        telling->evidence->stack_is_alone = another_stack_meets_floor(telling->judge, worst);
+    }
+    for (size_t i = 0; judging && !found->is_floor && i < judging->contrast_count; i++)
         if (same(judging->contrasts[i].name, worst->subject)) {
             found->rule = &judging->contrasts[i];
             found->at_least = found->rule->at_least;
         }
-    telling->evidence->peers = worst->yardstick;
+    telling->evidence->peers = found->is_floor ? NAN : worst->yardstick;
     telling->evidence->before = NAN;
 }
 

@@ -437,6 +437,7 @@ const struct judgment *judge_weigh(struct judge *judge, const struct judge_pass 
     for (size_t i = 0; i < measures->count; i++)
         if (strings_contain(&checks, measures->items[i].check))
             find_contrasts(judge, &measures->items[i]);
+    find_floors(judge);
     find_hardware(judge);
     return &judge->judgment;
 }

@@ -64,6 +64,11 @@ void judge_wish_for(struct judge *judge, const struct measure *measure,
 uint64_t rank_of(struct judge *judge, const struct node *node);
 uint64_t change_id(const char *fact, const char *value, int64_t mark);
 
+/* floors.c */
+void find_floors(struct judge *judge);
+bool is_floor_finding(const struct finding *finding);
+bool another_stack_meets_floor(struct judge *judge, const struct finding *finding);
+
 /* contrasts.c and hardware.c */
 void find_contrasts(struct judge *judge, const struct measure *measure);
 void find_hardware(struct judge *judge);

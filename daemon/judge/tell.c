@@ -246,7 +246,8 @@ static bool spares_measured_nodes(const struct telling *telling)
 static bool is_of_stack(const struct telling *telling)
 {
     const struct incident *incident = telling->incident;
-    if (incident->kind == KIND_SETUP || incident->kind == KIND_CONTRAST)
+    if (incident->kind == KIND_SETUP ||
+        (incident->kind == KIND_CONTRAST && !is_floor_finding(telling->worst)))
         return true;
     if (!has_one_stack(telling->evidence))
         return false;

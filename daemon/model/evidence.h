@@ -24,6 +24,7 @@ struct evidence_contrast {
     double yardstick, ratio, at_least;
     const struct contrast *rule;           /* NULL once it has left the configuration */
     const char *wrong_path, *set_up_fault; /* what was seen of the launches, or NULL */
+    bool is_floor; /* the yardstick is a group's `expect`, and there is no rule */
 };
 
 struct evidence_hardware {

@@ -147,7 +147,7 @@ static void advise_on_shape(struct adviser *adviser)
     const struct measure *measure = &incident->measure;
     if (adviser->evidence->lacks_topology) {
         advise(adviser, "sudo ibnetdiscover | plumbline import -");
-    } else if (adviser->evidence->from_path) {
+    } else if (adviser->evidence->from_path && !adviser->evidence->contrast.is_floor) {
         advise(adviser, "plumbline fabric");
         advise(adviser, "sudo ibqueryerrors --switch");
     } else if (incident->kind == KIND_CONTRAST && measure->node_count > 1) {
@@ -191,7 +191,7 @@ static void advise_to_measure(struct adviser *adviser)
     const struct cause *cause = incident->cause_count > 0 ? incident->causes : &(struct cause){ 0 };
     bool parts_nodes = cause->from && cause->others > cause->others_with &&
                        cause->affected_with > 1 && !adviser->evidence->changes[0].in_fabric;
-    if (incident->kind == KIND_SETUP)
+    if (incident->kind == KIND_SETUP || adviser->evidence->contrast.is_floor)
         advise(adviser, "plumbline doctor");
     if (adviser->evidence->launches_count > 0)
         advise(adviser, "plumbline jobs%s", option(adviser, "nodes", nodes));

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/units.h"
 #include "render/defect.h"
+#include "render/trend.h"
 
 #include <string.h>
 #include <time.h>
@@ -276,6 +277,18 @@ static void add_contrast(struct writer *writer)
         text_printf(&writer->text, " %s", contrast->means);
 }
 
+static void add_floor(struct writer *writer)
+{
+    const struct evidence *evidence = writer->evidence;
+    text_printf(&writer->text, " %s %s", writer->is_plural ? "miss" : "misses",
+                evidence->contrast.against);
+    add_since(writer);
+    text_printf(&writer->text, ": %s (%s%s%s) is %s, and `expect` says %s.", quantity(writer),
+                setting(writer), evidence->from_path ? ", " : "",
+                evidence->from_path ? path_phrase(evidence->from_path) : "",
+                amount(writer, evidence->after), amount(writer, evidence->contrast.yardstick));
+}
+
 static void add_hardware(struct writer *writer)
 {
     const struct evidence *evidence = writer->evidence;
@@ -301,6 +314,8 @@ static void add_symptom(struct writer *writer)
         (evidence->is_wide || kind == KIND_SETUP || evidence->share < 1) &&
         (evidence->is_wide || kind != KIND_ERRATIC)) {
         add_launches(writer);
+    } else if (evidence->contrast.is_floor) {
+        add_floor(writer);
     } else if (evidence->contrast.name) {
         add_contrast(writer);
     } else if (kind == KIND_HARDWARE) {
