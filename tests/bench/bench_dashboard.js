@@ -1,6 +1,7 @@
 // How fast the dashboard draws, how much it weighs, and how its requests hold up under load.
 
 import { execFile } from "node:child_process";
+import { readdirSync } from "node:fs";
 import { promisify } from "node:util";
 import { drawn, launchBrowser, openPage } from "../web/support/browser.js";
 import { Site } from "../web/support/site.js";
@@ -20,6 +21,22 @@ function report(what, figure, target = "") {
   console.log(`${what.padEnd(66)} ${figure.padStart(12)}  ${target}`.trimEnd());
 }
 
+/** So that there is a request and a job to show. The simulated nodes cannot run one. */
+async function runOnThisHost(site) {
+  const configuration = site.read("plumbline.yaml");
+  site.write("plumbline.yaml", "{builtin_checks: false, checks: {own: {command: 'true'}}}");
+  await site.run("run", "own");
+  site.write("plumbline.yaml", configuration);
+}
+
+function checkCoverage(routes) {
+  const drawnViews = routes.map((route) => route.split(/[/?]/)[0] || "overview");
+  const missing = readdirSync("web/views")
+    .map((file) => file.replace(".js", "").replace("component", "switch"))
+    .filter((view) => !drawnViews.includes(view));
+  if (missing.length) throw new Error(`no benchmark draws ${missing.join(", ")}`);
+}
+
 async function viewsOf(site) {
   const { incidents } = await site.run("incidents", "--all");
   const [widest] = incidents.filter(({ scope }) => scope === "group").concat(incidents);
@@ -27,26 +44,36 @@ async function viewsOf(site) {
   const { links } = await site.run("fabric");
   const cable = links.find(({ rate, best_rate }) => rate !== best_rate);
   const onCable = incidents.find(({ culprit }) => culprit === cable?.name);
+  const onSwitch = incidents.find(({ scope }) => scope === "switch");
+  const sides = [0, 64].map((from) => nodes.slice(from, from + 64).map(({ name }) => name));
+  await runOnThisHost(site);
   const mark = await site.run("mark", "benchmark", "--time", "2d");
   return {
     overview: "",
     incidents: "incidents",
     incident: `incident/${widest.id}`,
     map: "map",
+    "map, a week ago": "map?time=7d",
     matrix: "map?show=pairs",
     nodes: "nodes",
     node: `node/${nodes[7].name}?since=all`,
     trends: "trends?since=all",
     "compare, side by side": "compare",
     "compare, around a mark": `compare?by=mark&mark=${mark.id}`,
+    "compare, two sets of nodes": `compare?by=nodes&a=${sides[0]}&b=${sides[1]}`,
     jobs: "jobs",
+    job: "job/1",
+    requests: "requests",
+    request: "request/1",
+    search: "search?for=leaf",
     changes: "changes",
-    "why, of 64 nodes": `why?nodes=${nodes.slice(0, 64).map(({ name }) => name)}&since=1d`,
+    "why, of 64 nodes": `why?nodes=${sides[0]}&since=1d`,
     fabric: "fabric",
     switch: `switch/${nodes[7].switch}`,
     pair: `pair/${nodes[7].name},${nodes.at(-1).name}`,
     ...(cable && { link: `link/${cable.name}` }),
     ...(onCable && { "incident, on a link": `incident/${onCable.id}` }),
+    ...(onSwitch && { "incident, on a switch": `incident/${onSwitch.id}` }),
   };
 }
 
@@ -65,7 +92,9 @@ async function drawingTime_ms(browser, site, route) {
   await page.show(route);
   const time_ms = await (await page.waitForFunction(() => window.drawn_ms)).jsonValue();
   await page.close();
-  if (page.complaints.length && route !== "none") throw new Error(page.complaints.join("\n"));
+  // The search asks whether its text is a name, and is told that it is not.
+  if (page.complaints.length && !/^(none|search)/.test(route))
+    throw new Error(page.complaints.join("\n"));
   return time_ms;
 }
 
@@ -74,6 +103,7 @@ async function measureViews(browser, site, name) {
     "baseline, the page with no view": "none",
     ...(await viewsOf(site)),
   });
+  checkCoverage(views.map(([, route]) => route));
   const times = views.map(() => []);
   for (let round = 0; round < ROUNDS; round++) {
     for (const [i, [, route]] of views.entries())
