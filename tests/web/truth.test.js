@@ -92,7 +92,10 @@ describe("the dashboard on a busy cluster with a bad cable", () => {
       for (const { id, measure, hostlist, began, worsened, change, summary } of sized) {
         await page.show(`incident/${id}`);
         const figures = await figuresOf(page);
-        const [now, normal] = [figures.Now, figures.Before ?? figures["Like nodes"]].map(numberIn);
+        const [now, normal] = [
+          figures.Now ?? figures["When it shows"],
+          figures.Before ?? figures["Like nodes"],
+        ].map(numberIn);
         assertNear(now / normal, 1 + change, 0.01, summary);
         const filter = ["--measure", String(measure), "--nodes", hostlist];
         const samples = await exported(...filter, "--since", worsened ?? began);

@@ -24,7 +24,7 @@ const PITCHES = [56, 44, 36, 28, 22, 18, 15, 12, 10, 8, 6];
 const LARGEST = 20;
 const LABEL_WIDTH = 52;
 const PAD = 8;
-const MOST_NAMES = 8;
+const MOST_NAMES = 12;
 // More lines than this between the pods and the levels above would only be a grey wash.
 const MOST_LONG_LINES = 400;
 
@@ -167,9 +167,11 @@ const overlap = (a, b) =>
  */
 function drawNames(context, troubled, size, room) {
   const taken = troubled.map(({ x, y }) => ({ x, y, width: size, height: size }));
-  const gravity = (/** @type {Look} */ look) => look.dot ?? 1;
-  const named = [...troubled].sort((a, b) => gravity(b.item.look) - gravity(a.item.look));
-  for (const { item, x, y } of named.slice(0, MOST_NAMES)) {
+  const gravity = (/** @type {{item: {look: Look}}} */ { item }) => item.look.dot ?? 1;
+  const sorted = [...troubled].sort((a, b) => gravity(b) - gravity(a));
+  // Of those that look alike, all are named or none.
+  const unnamed = sorted.length > MOST_NAMES ? gravity(sorted[MOST_NAMES]) : 0;
+  for (const { item, x, y } of sorted.filter((cell) => gravity(cell) > unnamed)) {
     const [width, height, gap] = [context.measureText(item.name).width + 8, 16, size < 14 ? 10 : 4];
     const middle = { x: x + (size - width) / 2, y: y + (size - height) / 2 };
     const above = [

@@ -27,7 +27,7 @@ export const LOOKS = {
   stale: { label: "stale", lines: "slash" },
   unmeasured: { label: "not measured" },
   accepted: { label: "accepted", fill: "accent", corner: "top" },
-  silenced: { label: "silenced", fill: "peers", corner: "bottom" },
+  silenced: { label: "silenced", fill: "ink", corner: "bottom" },
 };
 
 /** @param {number | null} distance @param {Measure} measure */
@@ -60,6 +60,8 @@ export function cellPainter(context) {
       context.moveTo(x + size, edgeY);
       context.lineTo(x + size / 2, edgeY);
       context.lineTo(x + size, edgeY + reach);
+      // A rim sets it off from a cell of any colour.
+      context.stroke();
       return context.fill();
     }
     context.fillRect(x, y, size, size);

@@ -38,6 +38,7 @@ import { hideTooltip, showTooltip, stroke, themed } from "./figure.js";
 const COLUMNS_PER_LINE = 3;
 // The axis spans at least this share of the value, so that noise does not look like news.
 const LEAST_SPAN = 0.2;
+const SPIKES_SHARE = 0.02;
 
 /** Round values, about evenly spaced on a logarithmic axis.
  * @param {number} min @param {number} max @param {number} most */
@@ -59,10 +60,20 @@ export function logTicks(min, max, most) {
   return ticks.filter((tick) => tick >= min && tick <= max);
 }
 
+/** What the axis must hold: every line, and the bands but for their rare spikes.
+ * @param {Line[]} lines */
+function valuesToHold(lines) {
+  return lines.flatMap(({ points }) => {
+    const edges = points.flatMap(({ low, high }) => [low, high]).filter((edge) => edge != null);
+    const spikes = Math.floor(edges.length * SPIKES_SHARE);
+    const kept = edges.sort((a, b) => a - b).slice(spikes, edges.length - spikes);
+    return [...points.map(({ y }) => y).filter((y) => y != null), ...kept];
+  });
+}
+
 /** @param {Plot} plot @returns {{scale: uPlot.Scale, axis: uPlot.Axis}} */
 function verticalOf({ lines, logarithmic, height }) {
-  const points = lines.flatMap((line) => line.points);
-  const values = points.flatMap(({ y, low, high }) => [y, low, high]).filter((v) => v != null);
+  const values = valuesToHold(lines);
   const [min, max] = values.length ? [Math.min(...values), Math.max(...values)] : [0, 1];
   /** @type {uPlot.Axis} */
   const axis = {

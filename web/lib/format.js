@@ -73,7 +73,7 @@ export function capital(text) {
 }
 
 /** Where a node stands.
- * @param {{distance: number | null, failed: boolean, at_times: boolean, incident: number | null}} standing */
+ * @param {{distance?: number | null, failed?: boolean, at_times?: boolean, incident?: number | null}} standing */
 export function distanceText({ distance, failed, at_times, incident }) {
   if (failed && !incident) return "failed";
   return `${failed ? "fails" : change(distance)}${at_times ? " at times" : ""}`;

@@ -104,7 +104,7 @@ function sidesChart(crossed, flags) {
   /** @type {[number, number]} */
   const span = [seconds(since), seconds(until)];
   const description = "Distance from what was expected, of pairs that did and did not cross it";
-  return timeChart({ description, lines, unit: "% from expected", span, height: 220, flags });
+  return timeChart({ description, lines, unit: "%", span, height: 220, flags });
 }
 
 /** @param {Crossed} crossed */

@@ -153,11 +153,11 @@ export function changeList(changes) {
  */
 export function flagsOf(incidents, changes) {
   /** @param {Incident} incident @returns {Flag} */
-  function ofIncident({ id, began, resolved, severity, summary }) {
+  function ofIncident({ id, began, resolved, state, severity, summary }) {
     const tone = toneOf(severity);
     const until_s = resolved ? seconds(resolved) : now();
     const href = toItem("incident", id);
-    const kind = `${severity} incident`;
+    const kind = state === "suspect" ? state : `${severity} incident`;
     return { time_s: seconds(began), until_s, shape: tone, tone, kind, text: summary, href };
   }
   /** @param {Change} item @returns {Flag} */

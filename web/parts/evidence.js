@@ -20,8 +20,9 @@ const MOST_ROWS = 20;
 export function evidenceFigures(incident) {
   const evidence = incident.evidence ?? {};
   const { before, after, peers, reruns, contrast, launches, unit, group } = evidence;
+  const comesAndGoes = (evidence.share ?? 1) < 1;
   const covered = dotted(
-    (evidence.share ?? 1) < 1 && `in about ${percent(evidence.share ?? 1)} of samples`,
+    comesAndGoes && `in about ${percent(evidence.share ?? 1)} of samples`,
     group && groupName(group),
   );
   /** @param {string} label @param {number | null | undefined} value */
@@ -36,10 +37,17 @@ export function evidenceFigures(incident) {
       label: "Failed launches",
       value: share(launches.failed, launches.total),
     },
-    !!launches?.slow && { label: "Slow launches", value: share(launches.slow, launches.total) },
+    !!launches?.slow && {
+      label: "Slow launches",
+      value: share(launches.slow, launches.total),
+      detail: "took 1.7× the usual or more",
+    },
     // What was bad when it was first measured has no before.
     (!!incident.last_good || peers !== before) && level("Before", before),
-    level(incident.resolved ? "During" : "Now", after ?? contrast?.value),
+    level(
+      comesAndGoes ? "When it shows" : incident.resolved ? "During" : "Now",
+      after ?? contrast?.value,
+    ),
     (!incident.last_good || peers !== before) && level("Like nodes", peers),
     contrast && {
       label: `Yardstick: ${contrast.against}`,
@@ -65,7 +73,7 @@ function rerunsCard({ series = [], unit = null }) {
   /** @type {Line[]} */
   const lines = [
     dots("shows this fault", "series-1", true),
-    dots("does not", "series-0", false),
+    dots("does not, or another fault hides it", "series-0", false),
     { label: "expected", pen: YARDSTICK_PEN, points: expected, plain: true },
   ];
   const [first_s, last_s] = [samples[0].x, samples[samples.length - 1].x];
@@ -183,7 +191,7 @@ function shareWith(who, [got, total], [gotList, missedList]) {
 }
 
 /** @param {Incident} incident @param {Cause} cause @param {number} rank */
-function causeItem({ nodes, evidence }, cause, rank) {
+function causeItem({ nodes, scope, evidence }, cause, rank) {
   const who = evidence?.changes?.[rank];
   const comparison =
     cause.mark && link(toView("compare", { by: "mark", mark: cause.mark }), "before and after");
@@ -200,11 +208,13 @@ function causeItem({ nodes, evidence }, cause, rank) {
         dotted(rank ? "Less likely" : "Likeliest", words(cause.type), when(cause.time), comparison),
       ),
     ),
-    shareWith(
-      "affected nodes",
-      [cause.affected_with, nodes.length],
-      [who?.affected_with, who?.affected_without],
-    ),
+    // A change to a switch or link is not one that nodes get or miss.
+    (cause.others > 0 || !["link", "switch"].includes(scope)) &&
+      shareWith(
+        "affected nodes",
+        [cause.affected_with, nodes.length],
+        [who?.affected_with, who?.affected_without],
+      ),
     shareWith(
       "other nodes",
       [cause.others_with, cause.others],

@@ -54,7 +54,8 @@ const rateOf = (cable) => (isDegraded(cable) ? badge("warning", rateText(cable))
 
 /** @param {Component} component */
 function figuresOf(component) {
-  const { kind, level, guid, description, parent, members, nodes, node_count, since } = component;
+  const { kind, name, level, guid, description, parent, members, nodes, node_count, since } =
+    component;
   const under = {
     label: kind === "link" ? "Nodes under its lower end" : "Nodes under it",
     value: number(node_count),
@@ -65,7 +66,7 @@ function figuresOf(component) {
     const detail = dotted(former, since && ["since ", when(since)]);
     return figures([{ label: "Rate", value: rate || "unknown", detail }, under]);
   }
-  const memberLinks = dotted(...members.map((name) => link(addressOfPart("switch", name), name)));
+  const memberLinks = dotted(...members.map((each) => link(addressOfPart("switch", each), each)));
   return figures([
     {
       label: "Level",
@@ -78,7 +79,11 @@ function figuresOf(component) {
       detail: memberLinks,
     },
     under,
-    !!guid && { label: "GUID", value: el("code", {}, guid), detail: description },
+    !!guid && {
+      label: "GUID",
+      value: el("code", {}, guid),
+      detail: description !== name && description,
+    },
   ]);
 }
 
@@ -88,11 +93,13 @@ function linksCard({ kind, name, links }) {
   const rows = links
     .map((cable) => {
       const own = cable.ends[1].device === name ? 1 : 0;
-      return { cable, own: cable.ends[own], far: cable.ends[1 - own] };
+      return { cable, own: cable.ends[own], far: cable.ends[1 - own], leadsUp: own === 0 };
     })
     .sort(
       (a, b) =>
-        Number(isDegraded(b.cable)) - Number(isDegraded(a.cable)) || a.own.port - b.own.port,
+        Number(isDegraded(b.cable)) - Number(isDegraded(a.cable)) ||
+        Number(b.leadsUp) - Number(a.leadsUp) ||
+        a.own.port - b.own.port,
     );
   const list = portion("links", rows, MOST_ROWS, (shown) =>
     table("Its links", shown, [

@@ -157,7 +157,11 @@ function switchesCard(switches) {
   const list = portion("switches", sorted, MOST_LISTED, (rows) =>
     table("Switches", rows, [
       { title: "Switch", cell: ({ name, href }) => link(href, name), style: "long" },
-      { title: "State", cell: ({ look }) => el("span", "row", swatch(look), look.label) },
+      {
+        title: "State",
+        cell: ({ look }) => el("span", "row unwrapped", swatch(look), look.label),
+        style: "nowrap",
+      },
       { title: "Level", cell: ({ level }) => level, style: "number wide-only" },
       { title: "Nodes", cell: ({ nodes }) => number(nodes), style: "number wide-only" },
       { title: "Samples", cell: ({ samples }) => number(samples), style: "number wide-only" },

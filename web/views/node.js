@@ -181,8 +181,8 @@ const scopeOf = ({ stack, check, variant }) =>
 function differencesCard(odd) {
   const list = table("Facts that differ from the group", odd, [
     { title: "Fact", cell: (fact) => [fact.fact, el("div", "muted small", scopeOf(fact))] },
-    { title: "This node", cell: ({ value }) => el("strong", {}, value) },
-    { title: "Usual", cell: ({ usual }) => usual },
+    { title: "This node", cell: ({ value }) => el("strong", {}, value), style: "long" },
+    { title: "Usual", cell: ({ usual }) => usual, style: "long" },
     {
       title: "Shared by",
       cell: ({ share }) => share != null && percent(share),

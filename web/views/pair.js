@@ -2,7 +2,7 @@
 
 import { get, ifMissing } from "../api.js";
 import { el, put } from "../lib/dom.js";
-import { change, quantity } from "../lib/format.js";
+import { distanceText, quantity } from "../lib/format.js";
 import { chooseMeasure, measureName } from "../lib/measures.js";
 import { card, empty, heading, table } from "../parts/basics.js";
 import { incidentList, nodesLink } from "../parts/events.js";
@@ -49,11 +49,7 @@ export function render(root, { measure, there, back, nodes, incidents }) {
   const standings = table("Where each end stands", rows, [
     { title: "Node", cell: ({ name }) => nodesLink(name) },
     { title: "Value", cell: ({ value }) => quantity(value, measure?.unit), style: "number" },
-    {
-      title: "From expected",
-      cell: ({ failed, distance }) => (failed ? "failing" : change(distance)),
-      style: "number",
-    },
+    { title: "From expected", cell: distanceText, style: "number" },
   ]);
   put(
     root,

@@ -4,7 +4,7 @@ import { asRefusal, get } from "../../api.js";
 import { curveChart } from "../../charts/curve.js";
 import { YARDSTICK_PEN, pen } from "../../charts/figure.js";
 import { dotted, el } from "../../lib/dom.js";
-import { NOTHING, change, percent, quantity, words } from "../../lib/format.js";
+import { change, percent, quantity, words } from "../../lib/format.js";
 import * as names from "../../lib/measures.js";
 import { adjust, toSame } from "../../lib/route.js";
 import { iso, seconds, stretch } from "../../lib/time.js";
@@ -80,9 +80,13 @@ function verdictOf(answer) {
     const period = since && until && stretch([seconds(since), seconds(until)]);
     return el("p", "small", dotted(`${side.toUpperCase()} is ${sideName(answer[side])}`, period));
   });
-  const notes = answer.notes.map((note) => el("p", "small", prose(note)));
-  const text = [el("h2", {}, answer.summary), sides, notes];
-  return el("div", `verdict ${tone}`, icon(tone), el("div", {}, text));
+  const notes = answer.notes.map((note) =>
+    el("li", "unknown", icon("info"), el("span", "sentence", prose(note))),
+  );
+  return [
+    el("div", `verdict ${tone}`, icon(tone), el("div", {}, el("h2", {}, answer.summary), sides)),
+    notes.length > 0 && el("section", "card", el("ul", "items", notes)),
+  ];
 }
 
 /** @param {Comparison} row @param {number} reach of the axis to each side, as a logarithm */
@@ -106,7 +110,7 @@ function verdictTable(rows, compared) {
   /** @param {Comparison} row */
   function failures({ a, b }) {
     const shares = [a.failed_share, b.failed_share];
-    const text = `failed ${shares.map((share) => (share == null ? NOTHING : percent(share))).join(" → ")}`;
+    const text = `failed ${shares.map((share) => (share == null ? "unknown" : percent(share))).join(" → ")}`;
     return shares.some(Boolean) && el("div", "muted small", unbroken(text, /(\S+ → \S+)/));
   }
   /** @param {Comparison} row */
