@@ -7,8 +7,8 @@
 
 struct node_standing {
     double value, expected, distance;
-    size_t samples; /* that the figures are from; 0 if it was not measured */
-    int64_t last_us;
+    size_t samples;   /* that the figures are from; 0 if it was not measured */
+    int64_t last_us;  /* of those samples */
     bool failed;      /* its launches do */
     bool at_times;    /* its fault comes and goes */
     int64_t incident; /* whose figures these are, or 0 */

@@ -188,7 +188,8 @@ static const struct held_sample *typical_sample(struct node_tally *tally,
 
 static struct node_standing standing_of(struct node_tally *tally, const struct measure *measure)
 {
-    struct node_standing standing = { NAN, NAN, NAN, .last_us = tally->newest.time_us };
+    int64_t last_us = tally->count ? tally->latest[0].time_us : tally->newest.time_us;
+    struct node_standing standing = { NAN, NAN, NAN, .last_us = last_us };
     if (!standing.last_us)
         return standing;
     size_t failures = 0;
