@@ -195,6 +195,16 @@ static void note_mark(struct inquiry *inquiry, const struct mark *mark)
 
 /* ---- Ranking */
 
+static bool is_symptom(const struct evidence *evidence, const struct fabric_change *change)
+{
+    if (!change || !(same(change->fact, "rate") || same(change->fact, "state")))
+        return false;
+    for (size_t i = 0; i < evidence->hardware_count; i++)
+        if (same(evidence->hardware[i].fact, change->name))
+            return true;
+    return false;
+}
+
 static void find_leads(struct inquiry *inquiry)
 {
     const struct telling *telling = inquiry->telling;
@@ -235,7 +245,7 @@ static double score_of(const struct inquiry *inquiry, const struct lead *lead)
     const struct cluster *cluster = telling->judge->setting->cluster;
     if (!lead->cause.time_us)
         return 0;
-    if (lead->in_fabric && defect_is_change(telling->evidence->defect, lead->in_fabric))
+    if (is_symptom(telling->evidence, lead->in_fabric))
         return LEAST_SCORE / 2;
     if (lead->nearness != ELSEWHERE)
         return nearness_scores[lead->nearness];
@@ -280,7 +290,8 @@ static struct evidence_change recipients_of(const struct telling *telling, const
 {
     const struct cluster *cluster = telling->judge->setting->cluster;
     struct evidence_change who = { .in_fabric = lead->in_fabric,
-                                   .marked_switch = lead->marked_switch };
+                                   .marked_switch = lead->marked_switch,
+                                   .is_symptom = is_symptom(telling->evidence, lead->in_fabric) };
     if (lead->is_unplaced)
         who.affected_with = telling->incident->nodes;
     for (size_t i = 0; i < cluster->count && !lead->is_unplaced; i++)

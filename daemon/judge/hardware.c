@@ -1,7 +1,7 @@
 /* Is a node's port or PCIe link below what its ends support, below its peers' or below its own
  * best? Are its errors rising? Such facts are few, so all are gone through whenever one is new. */
 #include "base/memory.h"
-#include "judge/state.h"
+#include "judge/tell.h"
 #include "stats/robust.h"
 
 #include <inttypes.h>
@@ -304,10 +304,7 @@ static void inspect_counter(struct inspection *inspection, const struct counter 
 
 static void add_defect(struct inspection *inspection, const struct defect *defect)
 {
-    const struct judge_setting *setting = inspection->judge->setting;
-    struct arena *arena = inspection->judge->arena;
-    struct finding *finding = finding_create(arena);
-    struct culprit *culprit = &finding->culprit;
+    struct finding *finding = finding_create(inspection->judge->arena);
     finding->kind = KIND_HARDWARE;
     finding->severity = defect->severity;
     finding->subject = defect->name;
@@ -318,22 +315,7 @@ static void add_defect(struct inspection *inspection, const struct defect *defec
     finding->ended_us = finding->closed_us = defect->until_us;
     finding->judged_us = MAX(defect->since_us, defect->until_us);
     finding->live = !defect->imported;
-    if (defect->node) {
-        culprit->kind = CULPRIT_NODE;
-        culprit_add_member(culprit, arena, (struct member){ .node = defect->node });
-    } else {
-        culprit->kind = defect->component == COMPONENT_LINK ? CULPRIT_LINK : CULPRIT_SWITCH;
-        culprit->name = defect->name;
-        const struct fabric *fabric = fabric_at(
-            setting->fabrics, defect->last_good_us ? defect->last_good_us : defect->since_us);
-        int32_t index = fabric_find(fabric, defect->component, defect->name);
-        struct components under = index == NO_COMPONENT ? (struct components){ 0 }
-                                                        : fabric_component(fabric, index)->nodes;
-        for (size_t i = 0; i < under.count; i++)
-            culprit_add_member(
-                culprit, arena,
-                (struct member){ .node = setting->cluster->nodes[under.items[i]].id });
-    }
+    finding->culprit = defect_culprit(inspection->judge, defect);
     findings_add(&inspection->found, inspection->arena, finding);
 }
 

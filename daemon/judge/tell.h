@@ -40,6 +40,8 @@ struct part_place culprit_place(const struct judge *judge, const struct finding 
                                 const char *name);
 enum nearness { ELSEWHERE, ADJOINING, ITSELF };
 enum nearness nearness_of(struct part_place culprit, enum component_kind kind, const char *name);
+/* `defect` is one of the setting's. */
+struct culprit defect_culprit(const struct judge *judge, const struct defect *defect);
 /* Whether a finding that names something else follows from what the fabric's own tools show. */
 bool defect_explains(const struct judge *judge, const struct finding *defect,
                      const struct finding *other);

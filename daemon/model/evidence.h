@@ -36,6 +36,7 @@ struct evidence_change {
     struct strings affected_with, affected_without, others_with, others_without;
     const struct fabric_change *in_fabric; /* if that is what it is */
     const char *marked_switch;             /* of a mark on one */
+    bool is_symptom;                       /* it says no more than one of the incident's defects */
 };
 
 /* The switch or link that is to blame, or the node's own cable. */

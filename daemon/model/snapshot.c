@@ -32,12 +32,6 @@ struct components fabric_change_nodes(const struct fabric_history *history,
     return (struct components){ 0 };
 }
 
-bool defect_is_change(const struct defect *defect, const struct fabric_change *change)
-{
-    return defect && same(defect->name, change->name) &&
-           (same(change->fact, "rate") || same(change->fact, "state"));
-}
-
 const char *fabric_change_fact(const struct fabric_change *change, struct arena *arena)
 {
     return arena_printf(arena, "%s.%s", change->name, change->fact);

@@ -2,7 +2,6 @@
  * leaves it, so an index holds for good, and is the stored id less one. */
 #pragma once
 #include "base/clock.h"
-#include "model/defect.h"
 #include "model/dump.h"
 #include "model/fabric.h"
 
@@ -58,8 +57,6 @@ struct fabric_changes {
 /* The nodes under it, in the fabric after the change or else before it. */
 struct components fabric_change_nodes(const struct fabric_history *history,
                                       const struct fabric_change *change);
-/* Whether the change says no more than the defect, which may be NULL. */
-bool defect_is_change(const struct defect *defect, const struct fabric_change *change);
 /* "leaf1:33--spine2:17.rate" */
 const char *fabric_change_fact(const struct fabric_change *change, struct arena *arena);
 

@@ -111,11 +111,16 @@ static void advise_on_link(struct adviser *adviser)
            word(adviser, defect ? defect->name : adviser->incident->culprit));
 }
 
+static bool is_lost_switch(const struct evidence *evidence)
+{
+    return evidence->defect && evidence->defect->kind == DEFECT_SWITCH_LOST;
+}
+
 static void advise_on_switch(struct adviser *adviser)
 {
     uint64_t guid = adviser->evidence->part.ends[0].guid;
     advise(adviser, "plumbline fabric %s", word(adviser, adviser->incident->culprit));
-    if (adviser->evidence->defect) {
+    if (is_lost_switch(adviser->evidence)) {
         advise(adviser, "sudo ibswitches | grep %s", guid_label(guid).text);
     } else if (guid) {
         advise(adviser, "sudo iblinkinfo -G %s", guid_label(guid).text);
@@ -204,8 +209,7 @@ static void advise_to_measure(struct adviser *adviser)
         advise(adviser, "plumbline trend %s%s%s%s", word(adviser, measure->check),
                option(adviser, "metric", measure->metric), option(adviser, "rail", measure->rail),
                option(adviser, "nodes", nodes));
-    bool is_lost = incident->scope == SCOPE_SWITCH && adviser->evidence->defect;
-    if (nodes && incident->scope != SCOPE_LINK && !is_lost)
+    if (nodes && incident->scope != SCOPE_LINK && !is_lost_switch(adviser->evidence))
         advise(adviser, "plumbline verify %s", word(adviser, nodes));
 }
 

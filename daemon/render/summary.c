@@ -333,6 +333,23 @@ static void add_symptom(struct writer *writer)
     }
 }
 
+/* Of a switch that is lost, or whose links went wrong together. */
+static void add_served(struct writer *writer)
+{
+    const struct incident *incident = writer->incident;
+    const struct evidence *evidence = writer->evidence;
+    size_t links = 0;
+    for (size_t i = 0; i < evidence->hardware_count; i++)
+        links += same(evidence->hardware[i].node, incident->culprit) &&
+                 !same(evidence->hardware[i].fact, incident->culprit);
+    if (links > 1)
+        text_printf(&writer->text, " In all, %zu links of the switch %s are at fault.", links,
+                    incident->culprit);
+    if (incident->nodes.count > 0)
+        text_printf(&writer->text, " %s %s.", links > 1 ? "They serve" : "It serves",
+                    hostlist_fold(&incident->nodes, LONGEST_HOSTLIST, writer->arena));
+}
+
 /* What the fabric's own tools show comes first, since it is surest. */
 static void add_finding(struct writer *writer)
 {
@@ -349,9 +366,8 @@ static void add_finding(struct writer *writer)
             add_since(writer);
             text_add(&writer->text, ".");
         }
-        if (incident->scope == SCOPE_SWITCH && incident->nodes.count > 0)
-            text_printf(&writer->text, " It serves %s.",
-                        hostlist_fold(&incident->nodes, LONGEST_HOSTLIST, writer->arena));
+        if (incident->scope == SCOPE_SWITCH)
+            add_served(writer);
         if (is_measured)
             add_pairs(writer);
     } else if (defect && !is_measured && incident->scope == SCOPE_NODE) {
@@ -399,7 +415,7 @@ static void add_cause(struct writer *writer)
     }
     const struct evidence_change *change = &writer->evidence->changes[0];
     if (change->in_fabric) {
-        if (!defect_is_change(writer->evidence->defect, change->in_fabric))
+        if (!change->is_symptom)
             text_printf(&writer->text, " Just before, %s.",
                         fabric_change_clause(change->in_fabric, writer->arena));
         return;

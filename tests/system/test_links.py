@@ -158,3 +158,17 @@ def test_a_mark_on_a_leaf_is_a_cause(site):
     story.measure(lambda a, b: "s2" in (leaf(a), leaf(b)))
     incident = story.told()
     assert (incident["culprit"], incident["causes"][0]["text"]) == ("s2", "new firmware")
+
+
+@pytest.mark.parametrize("switch, ports, nodes", [
+    ("s1", range(1, 9), NODES[:4]), ("s2", range(1, 5), NODES[4:8]), ("spine2", range(1, 5), NODES)])
+def test_links_of_one_switch_that_go_wrong_at_once_are_one_incident(site, switch, ports, nodes):
+    story = Story(site)
+    for port in ports:
+        story.fabric.set_rate(switch, port, "4xQDR")
+    story.dump(ONSET - 0.5)
+    story.measure(over(switch) if switch == "spine2" else lambda a, b: a in nodes or b in nodes)
+    incident = story.told()
+    assert (incident["scope"], incident["culprit"], incident["nodes"]) == ("switch", switch, nodes)
+    assert "runs at 4xQDR, and was 4xEDR" in incident["summary"] and f"{len(ports)} links" in incident["summary"]
+    assert "Just before" not in incident["summary"] and f"sudo iblinkinfo -G {story.guid(switch)}" in incident["next"]
