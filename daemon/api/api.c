@@ -193,8 +193,7 @@ int api_invoke(const struct command *command, struct call *call, const json_t *a
     if (result == 0 && command->open_stream)
         result = (reply->stream = command->open_stream(call, err)) ? 0 : -1;
     else if (result == 0)
-        result = (command->answer ? command->answer
-                                  : command->run)(call, reply->answer = json_object(), err);
+        result = command->answer(call, reply->answer = json_object(), err);
     json_decref(call->args);
     call->args = NULL;
     return result;
@@ -206,19 +205,6 @@ void reply_free(struct reply *reply)
     if (reply->stream)
         reply->stream->destroy(reply->stream);
     *reply = (struct reply){ 0 };
-}
-
-json_t *api_ask(const struct call *call, const char *name, json_t *args, struct pl_error *err)
-{
-    struct call inner = *call;
-    inner.terminal = NULL;
-    struct reply reply;
-    json_t *answer = api_invoke(api_find(name), &inner, args, &reply, err) < 0
-                         ? NULL
-                         : json_incref(reply.answer);
-    reply_free(&reply);
-    json_decref(args);
-    return answer;
 }
 
 bool arg_given(const struct call *call, const char *name)

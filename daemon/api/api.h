@@ -1,7 +1,8 @@
 /* api.h - the table of questions and actions. The command line and HTTP are two doors to it.
  *
  * A door gathers the arguments as a JSON object, has api_invoke check them and run the command, and
- * shows the answer: as JSON, or through the command's `print`. */
+ * sends the JSON. The commands only read their arguments, call query/ or action/ or an application
+ * such as doctor/, and hand its structs to render/. */
 #pragma once
 #include "model/config.h"
 #include "model/sample.h"
@@ -26,6 +27,7 @@ enum {
     PARAM_REQUIRED = 1 << 1,
     PARAM_REPEATED = 1 << 2, /* of text */
     PARAM_LOCAL = 1 << 3,    /* names a file, so HTTP refuses it */
+    PARAM_PERIOD = 1 << 4,   /* of text: may be "time:T1..T2" */
 };
 
 struct param {
@@ -52,9 +54,10 @@ enum command_flag {
     COMMAND_WRITES = 1 << 2,     /* needs the store open for writing */
     COMMAND_STATELESS = 1 << 3,  /* needs no store */
     COMMAND_FILTERS = 1 << 4,    /* also takes metric, bytes, nodes and more: see arg_filter */
-    COMMAND_ANY_FORMAT = 1 << 7, /* reads a database of an older format as it is */
+    COMMAND_ANY_FORMAT = 1 << 5, /* reads a database of an older format as it is */
     COMMAND_HTTP_ONLY = 1 << 6,  /* serves the dashboard, and has no text for a terminal */
-    COMMAND_UNLISTED = 1 << 5,   /* serves the dashboard, and stays out of --help */
+    COMMAND_WARNS = 1 << 7,      /* logs what is doubtful in the configuration */
+    COMMAND_DAEMON = 1 << 8,     /* gives up root for good, and has no answer to print */
 };
 
 enum door { DOOR_CLI, DOOR_HTTP };
@@ -90,9 +93,6 @@ struct command {
     /* Asks or acts, and has render/ show the result: as text if the call has a terminal, and else
      * in `json`, which starts as an empty object. */
     int (*answer)(struct call *call, json_t *json, struct pl_error *err);
-    /* In place of `answer`: `run` fills in the JSON, and `print` makes text of that. */
-    int (*run)(struct call *call, json_t *answer, struct pl_error *err);
-    void (*print)(const json_t *answer, struct terminal *terminal);
     /* In place of `answer`. */
     struct stream *(*open_stream)(struct call *call, struct pl_error *err);
 };
@@ -116,10 +116,6 @@ struct reply {
 int api_invoke(const struct command *command, struct call *call, const json_t *args,
                struct reply *reply, struct pl_error *err);
 void reply_free(struct reply *reply);
-
-/* Another command's answer, with the same store and time: for `report`, `status` and bundles.
- * Takes over `args`, which may be NULL. The caller owns the answer. NULL on failure. */
-json_t *api_ask(const struct call *call, const char *name, json_t *args, struct pl_error *err);
 
 /* These cannot fail. Strings last as long as the call's arena. */
 bool arg_given(const struct call *call, const char *name);

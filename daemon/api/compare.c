@@ -41,10 +41,10 @@ static int answer(struct call *call, json_t *json, struct pl_error *err)
 }
 
 static const struct param params[] = {
-    { "a", PARAM_TEXT, PARAM_POSITIONAL | PARAM_REQUIRED, "A",
+    { "a", PARAM_TEXT, PARAM_POSITIONAL | PARAM_PERIOD | PARAM_REQUIRED, "A",
       "time:T1..T2, nodes:LIST, group:NAME, fact:NAME=VALUE, stack:NAME or variant:NAME; or "
       "mark:ID alone" },
-    { "b", PARAM_TEXT, PARAM_POSITIONAL, "B", "of the same kind as A" },
+    { "b", PARAM_TEXT, PARAM_POSITIONAL | PARAM_PERIOD, "B", "of the same kind as A" },
     CHECK_PARAM(0),
     { "min_change", PARAM_TEXT, 0, "PERCENT", "call nothing smaller a change (default: 2%)" },
     MEASURE_PARAM(0),

@@ -16,6 +16,6 @@ const struct command command_config = {
     .name = "config",
     .summary = "Check the configuration, and show what is in force",
     .details = "Defaults and built-in checks are included, and secrets are hidden.",
-    .flags = COMMAND_STATELESS,
+    .flags = COMMAND_STATELESS | COMMAND_WARNS,
     .answer = answer,
 };

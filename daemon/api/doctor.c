@@ -33,6 +33,6 @@ const struct command command_doctor = {
     .details = "Runs a job of two nodes in each group, with every stack. What it measures is not "
                "kept as samples. Exits with 1 if anything failed.",
     .params = params,
-    .flags = COMMAND_WRITES,
+    .flags = COMMAND_WRITES | COMMAND_WARNS,
     .answer = answer,
 };

@@ -84,7 +84,7 @@ const struct command command_run = {
                "Exits 1 if a launch failed, a job or a named node was left out, or an incident is "
                "open on what was measured.",
     .params = run_params,
-    .flags = COMMAND_POST | COMMAND_WRITES,
+    .flags = COMMAND_POST | COMMAND_WRITES | COMMAND_WARNS,
     .answer = answer_run,
 };
 

@@ -281,3 +281,24 @@ int duration_parse(const char *text, int64_t *duration_us, struct pl_error *err)
     *duration_us = llround(total_us);
     return 0;
 }
+
+int month_parse(const char *text, int64_t now_us, int64_t *first_us, int64_t *last_us,
+                struct pl_error *err)
+{
+    struct tm month = { 0 };
+    if (strcmp(text, "last") == 0) {
+        gmtime_r(&(time_t){ now_us / SECOND_US }, &month);
+        month.tm_mon--;
+    } else {
+        const char *end = strptime(text, "%Y-%m", &month);
+        if (!end || *end || month.tm_year <= 70)
+            return pl_refuse(err, "\"%.60s\" is neither a month such as 2026-03 nor \"last\"",
+                             text);
+    }
+    struct tm first = { .tm_year = month.tm_year, .tm_mon = month.tm_mon, .tm_mday = 1 },
+              next = first;
+    next.tm_mon++;
+    *first_us = timegm(&first) * SECOND_US;
+    *last_us = timegm(&next) * SECOND_US - 1;
+    return 0;
+}

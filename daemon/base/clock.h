@@ -44,5 +44,8 @@ bool time_lacks_zone(const char *text);
 int time_parse(const char *text, int64_t now_us, int64_t *unix_us, struct pl_error *err);
 /* For a time that is to be stored: refuses one before 1990, or over `ahead_us` after `now_us`. */
 int time_check_plausible(int64_t unix_us, int64_t now_us, int64_t ahead_us, struct pl_error *err);
+/* "2026-03", or "last" for the one before this, in UTC. Gives its first and last microsecond. */
+int month_parse(const char *text, int64_t now_us, int64_t *first_us, int64_t *last_us,
+                struct pl_error *err);
 /* "500ms", "1s", "5m", "1.5h", "1h30m", "7d", "2w", "1y". */
 int duration_parse(const char *text, int64_t *duration_us, struct pl_error *err);

@@ -57,6 +57,15 @@ int file_write(const char *path, const void *bytes, size_t length, mode_t mode,
     return -1;
 }
 
+int file_overwrite(const char *path, const void *bytes, size_t length, struct pl_error *err)
+{
+    int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    if (fd < 0)
+        return pl_fail_errno(err, "cannot write %s", path);
+    bool written = write_all(fd, bytes, length);
+    return close(fd) == 0 && written ? 0 : pl_fail_errno(err, "cannot write %s", path);
+}
+
 int folder_create(const char *path, mode_t mode, struct pl_error *err)
 {
     char prefix[PATH_MAX];

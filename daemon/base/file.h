@@ -11,6 +11,9 @@ int file_read(const char *path, size_t max_bytes, struct text *content, struct p
 int file_write(const char *path, const void *bytes, size_t length, mode_t mode,
                struct pl_error *err);
 
+/* Writes in place, for a path that may be a link into a web server's folder, or /dev/stdout. */
+int file_overwrite(const char *path, const void *bytes, size_t length, struct pl_error *err);
+
 /* As mkdir -p. Only the last folder gets `mode`. */
 int folder_create(const char *path, mode_t mode, struct pl_error *err);
 

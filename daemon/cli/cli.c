@@ -84,19 +84,14 @@ static int copy_stream(struct stream *stream, struct store *store, struct pl_err
     return more < 0 ? -1 : 0;
 }
 
-static int show(const struct invocation *invocation, struct call *call, const struct reply *reply,
+/* Text has been printed by the command itself. */
+static int show(const struct command *command, struct call *call, const struct reply *reply,
                 struct pl_error *err)
 {
     if (reply->stream)
         return copy_stream(reply->stream, call->store, err);
-    if (invocation->command == &command_serve)
-        return 0;
-    const struct command *command = invocation->command;
-    /* The dashboard's questions have no text, and give their JSON whatever was asked for. */
-    if (!call->terminal || (!command->print && json_object_size(reply->answer)))
+    if (!call->terminal && !(command->flags & COMMAND_DAEMON))
         print_json(reply->answer);
-    else if (command->print)
-        command->print(reply->answer, call->terminal);
     return 0;
 }
 
@@ -105,7 +100,7 @@ static int open_store(const struct command *command, struct call *call, struct p
     const char *state_dir = call->config->state_dir;
     if (command->flags & COMMAND_STATELESS)
         return 0;
-    if (identity_become_owner(state_dir, command == &command_serve, err) < 0)
+    if (identity_become_owner(state_dir, command->flags & COMMAND_DAEMON, err) < 0)
         return -1;
     enum store_mode mode = command->flags & COMMAND_WRITES       ? STORE_WRITE
                            : command->flags & COMMAND_ANY_FORMAT ? STORE_ANY_FORMAT
@@ -128,13 +123,12 @@ static int run_command(const struct invocation *invocation, struct arena *arena,
                          .terminal = global(invocation, "json") ? NULL : &terminal };
     struct reply reply = { 0 };
     int result = -1;
-    static const char *const vetting[] = { "config", "doctor", "serve", "run" };
-    if (config && word_index(vetting, COUNT_OF(vetting), invocation->command->name) >= 0)
+    if (config && invocation->command->flags & COMMAND_WARNS)
         config_log_warnings(config);
     cli_explain_times(invocation, arena);
     if (config && open_store(invocation->command, &call, err) == 0 &&
         api_invoke(invocation->command, &call, invocation->args, &reply, err) >= 0 &&
-        show(invocation, &call, &reply, err) == 0)
+        show(invocation->command, &call, &reply, err) == 0)
         result = call.exit_status;
     reply_free(&reply);
     store_close(call.store);

@@ -49,8 +49,6 @@ static void print_commands(struct terminal *terminal)
     struct table *table = table_create(terminal, "Commands| ");
     const struct command *command;
     for (size_t i = 0; (command = cli_command_at(i)); i++) {
-        if (command->flags & COMMAND_UNLISTED)
-            continue;
         table_cell(table, TONE_PLAIN, "  %s", command->name);
         table_text(table, command->summary);
     }

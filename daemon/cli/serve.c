@@ -152,6 +152,6 @@ const struct command command_serve = {
         "It stays in the foreground. SIGHUP reloads the configuration, and SIGTERM stops it. "
         "Jobs in flight are taken up by the next start. Port 0 picks a free port.",
     .params = params,
-    .flags = COMMAND_WRITES,
-    .run = run,
+    .flags = COMMAND_WRITES | COMMAND_WARNS | COMMAND_DAEMON,
+    .answer = run,
 };

@@ -26,7 +26,6 @@ static void explain(const char *text)
                     time_local(time_us).text);
 }
 
-/* An operand of `compare`. */
 static void explain_period(const char *period, struct arena *arena)
 {
     const char *dots = strstr(period, "..");
@@ -43,8 +42,7 @@ void cli_explain_times(const struct invocation *invocation, struct arena *arena)
         const char *text = json_string_value(json_object_get(invocation->args, param->name));
         if (text && param->type == PARAM_TIME)
             explain(text);
-        else if (text && same(invocation->command->name, "compare") &&
-                 starts_with(text, PERIOD_PREFIX))
+        else if (text && param->flags & PARAM_PERIOD && starts_with(text, PERIOD_PREFIX))
             explain_period(text + strlen(PERIOD_PREFIX), arena);
     }
 }
