@@ -9,7 +9,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#define DIGITS "0123456789"
 #define SEPARATORS ", \t\r\n"
 
 enum { MAX_DIGITS = 18 };

@@ -98,6 +98,12 @@ void strings_add(struct strings *list, struct arena *arena, const char *item)
     *arena_push(arena, list->items, list->count) = item;
 }
 
+void strings_add_all(struct strings *list, struct arena *arena, const struct strings *more)
+{
+    for (size_t i = 0; i < more->count; i++)
+        strings_add(list, arena, more->items[i]);
+}
+
 bool strings_contain(const struct strings *list, const char *item)
 {
     return word_index(list->items, list->count, item) >= 0;

@@ -3,6 +3,7 @@
 #include "base/arena.h"
 #include <stdbool.h>
 
+#define DIGITS "0123456789"
 #define UTF8_BOM "\xef\xbb\xbf"
 #define NO_BREAK_SPACE "\xc2\xa0"
 
@@ -31,6 +32,7 @@ struct strings {
 
 /* Keeps the pointer, not a copy. The list must have grown by this call alone, in this arena. */
 void strings_add(struct strings *list, struct arena *arena, const char *item);
+void strings_add_all(struct strings *list, struct arena *arena, const struct strings *more);
 bool strings_contain(const struct strings *list, const char *item);
 char *strings_join(const struct strings *list, const char *separator, struct arena *arena);
 /* Splits at any of the separators, leaving out empty pieces. */

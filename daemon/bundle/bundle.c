@@ -101,10 +101,8 @@ static int choose_nodes(struct bundle *bundle, struct pl_error *err)
             strings_add(&bundle->healthy, survey->arena, node->name);
     }
     map_destroy(unsound);
-    for (size_t i = 0; i < bundle->affected.count; i++)
-        strings_add(&bundle->both, survey->arena, bundle->affected.items[i]);
-    for (size_t i = 0; i < bundle->healthy.count; i++)
-        strings_add(&bundle->both, survey->arena, bundle->healthy.items[i]);
+    strings_add_all(&bundle->both, survey->arena, &bundle->affected);
+    strings_add_all(&bundle->both, survey->arena, &bundle->healthy);
     return result;
 }
 

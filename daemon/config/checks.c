@@ -13,7 +13,7 @@ static int add_size(const char *word, struct sizes *sizes, struct arena *arena,
                     struct pl_error *err)
 {
     /* YAML reads [100,000] as two numbers. */
-    if (word[0] == '0' && strspn(word, "0123456789") > 1)
+    if (word[0] == '0' && strspn(word, DIGITS) > 1)
         return pl_refuse(
             err, "\"%.60s\" looks like part of a number; write sizes without a thousands separator",
             word);

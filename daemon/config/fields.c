@@ -8,7 +8,6 @@
 #include <strings.h>
 
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-#define DIGITS "0123456789"
 
 enum { MAX_NAME_LENGTH = 64, MAX_COUNT = 1000000 };
 
@@ -231,7 +230,7 @@ int read_hostlist(struct reader *reader, struct value *value, void *target)
     return names->count ? 0 : value_refuse(reader->err, value, "this names no node");
 }
 
-int read_settings(struct reader *reader, struct value *value, void *target)
+static int read_settings(struct reader *reader, struct value *value, void *target)
 {
     struct settings *settings = target;
     *settings = (struct settings){ 0 };

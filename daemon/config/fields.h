@@ -65,7 +65,6 @@ field_reader read_share;    /* double: "5%" is 0.05 */
 field_reader read_words;    /* struct strings: a list, or words between spaces */
 field_reader read_names;    /* struct strings: likewise, or between commas */
 field_reader read_hostlist; /* struct strings: a hostlist, or a list of them */
-field_reader read_settings; /* struct settings: names and their texts */
 field_reader read_env;      /* struct settings, whose names suit a shell */
 field_reader read_nothing;  /* for a key that is read elsewhere */
 

@@ -14,7 +14,7 @@ static int read_quantity(struct reader *reader, struct value *value, struct floo
     size_t digits = strspn(text, "0123456789.");
     const char *unit = trim(arena_strdup(reader->arena, text + digits));
     if (!parse_number(arena_strndup(reader->arena, text, digits), &floor->value) ||
-        floor->value <= 0 || strpbrk(unit, "0123456789"))
+        floor->value <= 0 || strpbrk(unit, DIGITS))
         return value_refuse(reader->err, value, "\"%.60s\" is not a value such as 23GB/s or 1.5us",
                             text);
     if (unit_check(unit, reader->err) < 0)

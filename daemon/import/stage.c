@@ -178,7 +178,7 @@ static int admit_node(struct stage *stage, const char *name, struct pl_error *er
 
 static int count_nodes(struct stage *stage, const char *hostlist, int *count, struct pl_error *err)
 {
-    if (!hostlist[strspn(hostlist, "0123456789")])
+    if (!hostlist[strspn(hostlist, DIGITS)])
         return pl_refuse(err, "nodes \"%.20s\" is no hostlist; a count goes in node_count",
                          hostlist);
     struct arena *arena = arena_create();

@@ -103,7 +103,7 @@ static bool read_line(struct bench_log *log, const char *line)
     const char *words = line + strspn(line, "# \t"), *banner = strstr(words, "MPI Benchmark");
     bool is_ours = log->title.format == &format_imb;
     if (*line == '#' && starts_with(words, "Intel") && banner) {
-        const char *version = banner + strcspn(banner, "0123456789");
+        const char *version = banner + strcspn(banner, DIGITS);
         bench_begin(log, &format_imb)->version = strtod(version, NULL);
         bench_note_version(log, "imb.version", version);
     } else if (*line == '#' && starts_with(words, "Benchmarking ")) {

@@ -75,7 +75,7 @@ static void name_reading(struct reading *reading, char *suffix, struct arena *ar
         size_t numbers = 0;
         struct strings words = strings_split(measure->metric, "_", arena);
         for (size_t i = 0; i < words.count; i++)
-            numbers += strspn(words.items[i], "0123456789") > 0;
+            numbers += strspn(words.items[i], DIGITS) > 0;
         take_size(measure, numbers > 2, arena);
         cut_at(suffix, ':');
         reading->node = cut_at(suffix, '_');

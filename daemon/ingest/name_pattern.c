@@ -9,8 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define DIGITS "0123456789"
-
 enum { MAX_PATTERN_BYTES = 255 };
 
 enum field { NODE, PEER, NODES, DATE, TIME, CHECK, STACK, VARIANT, RANKS, FIELD_COUNT };

@@ -133,12 +133,6 @@ static int64_t line_integer(const json_t *line, const char *key, int64_t otherwi
     return json_is_integer(value) ? json_integer_value(value) : otherwise;
 }
 
-static double line_number(const json_t *line, const char *key)
-{
-    const json_t *value = json_object_get(line, key);
-    return json_is_number(value) ? json_number_value(value) : NAN;
-}
-
 /* A scaling step ran on the first so many hosts of the launch. */
 static bool place_scale(struct transcript *transcript, const json_t *line, struct reading *reading)
 {
@@ -177,24 +171,24 @@ static const char *find_unheard(const struct transcript *transcript)
 /* The node under `key`, or NULL. */
 static const char *end_of(struct launch *launch, const json_t *line, const char *key)
 {
-    return is_empty(line_string(line, key))
+    return is_empty(json_get_text(line, key))
                ? launch->unheard
                : transcript_node(&launch->transcript, json_object_get(line, key));
 }
 
 static struct heat *heat_of(struct launch *launch, const json_t *line)
 {
-    return map_slot_name(launch->heats,
-                         arena_printf(launch->transcript.arena, "%s %" PRId64 " %" PRId64 " %s",
-                                      line_string(line, "pattern"), line_integer(line, "bytes", 0),
-                                      line_integer(line, "round", 0), line_string(line, "rail")));
+    return map_slot_name(
+        launch->heats, arena_printf(launch->transcript.arena, "%s %" PRId64 " %" PRId64 " %s",
+                                    json_get_text(line, "pattern"), line_integer(line, "bytes", 0),
+                                    line_integer(line, "round", 0), json_get_text(line, "rail")));
 }
 
 static void count_in_heat(struct launch *launch, const json_t *line)
 {
     struct heat *heat = heat_of(launch, line);
     heat->pairs++;
-    heat->timed_out += same(line_string(line, "outcome"), outcome_names[OUTCOME_TIMED_OUT]);
+    heat->timed_out += same(json_get_text(line, "outcome"), outcome_names[OUTCOME_TIMED_OUT]);
 }
 
 /* Rank 0 does the reporting, so if its own node hangs, every pair seems to. */
@@ -220,7 +214,7 @@ static bool place_result(struct launch *launch, const json_t *line, enum reach r
         return reading->node;
     reading->peer = end_of(launch, line, "peer");
     reading->measure.node_count = same(reading->node, reading->peer) ? 1 : 2;
-    reading->measure.rail = line_string(line, "rail");
+    reading->measure.rail = json_get_text(line, "rail");
     return reading->node && reading->peer && !is_hearsay(launch, line);
 }
 
@@ -236,30 +230,32 @@ static void note_trouble(struct launch *launch, const json_t *line, enum reach r
                             : arena_printf(arena, " between %s and %s", node, peer);
     launch->trouble = outcome;
     launch->trouble_reason =
-        arena_printf(arena, "%.40s%.200s: %.400s", line_string(line, "pattern"), where,
-                     line_string(line, "message"));
+        arena_printf(arena, "%.40s%.200s: %.400s", json_get_text(line, "pattern"), where,
+                     json_get_text(line, "message"));
 }
 
 static void read_result(struct launch *launch, const json_t *line)
 {
     struct transcript *transcript = &launch->transcript;
-    const struct pattern_kind *kind = pattern_kind_named(line_string(line, "pattern"));
+    const struct pattern_kind *kind = pattern_kind_named(json_get_text(line, "pattern"));
     if (!kind)
         return;
     struct reading reading =
-        new_reading(transcript, kind, line_string(line, "metric"), line_string(line, "unit"),
+        new_reading(transcript, kind, json_get_text(line, "metric"), json_get_text(line, "unit"),
                     line_integer(line, "bytes", NO_BYTES));
-    int outcome = word_index(outcome_names, COUNT_OF(outcome_names), line_string(line, "outcome"));
-    if (outcome < 0 || (outcome == OUTCOME_OK && !(line_number(line, "value") >= 0)) ||
-        is_empty(line_string(line, "metric")) || reading.measure.bytes < NO_BYTES) {
+    int outcome =
+        word_index(outcome_names, COUNT_OF(outcome_names), json_get_text(line, "outcome"));
+    if (outcome < 0 || (outcome == OUTCOME_OK && !(json_get_number(line, "value") >= 0)) ||
+        is_empty(json_get_text(line, "metric")) || reading.measure.bytes < NO_BYTES) {
         transcript->damage = "a result in its output makes no sense";
         return;
     }
     /* The launch did start. A pair that could not, for want of its rail, has a node to blame. */
     reading.outcome = outcome == OUTCOME_NOT_STARTED ? OUTCOME_CRASHED : (enum outcome)outcome;
     if (reading.outcome == OUTCOME_OK)
-        reading.values = (struct values){ line_number(line, "value"), line_number(line, "min"),
-                                          line_number(line, "p99"), line_number(line, "max") };
+        reading.values =
+            (struct values){ json_get_number(line, "value"), json_get_number(line, "min"),
+                             json_get_number(line, "p99"), json_get_number(line, "max") };
     else
         note_trouble(launch, line, kind->reach, reading.outcome);
     enum cover *cover = covered(launch, kind->name, reading.measure.bytes);
@@ -316,7 +312,7 @@ static const json_t *last_phase(const struct transcript *transcript)
 static void keep_failures(struct launch *launch)
 {
     const json_t *phase = last_phase(&launch->transcript);
-    const struct pattern_kind *kind = pattern_kind_named(line_string(phase, "pattern"));
+    const struct pattern_kind *kind = pattern_kind_named(json_get_text(phase, "pattern"));
     if (count_missing(launch, true) == 0 && launch->troubles == 0 && kind)
         keep_failure(launch, kind, line_integer(phase, "size", NO_BYTES));
 }
@@ -339,7 +335,7 @@ static void explain_cut_short(struct transcript *transcript)
     else if (phase)
         run->reason = arena_printf(transcript->arena, "in %s%s%.40s, %s",
                                    bytes < 0 ? "" : bytes_label(bytes).text, bytes < 0 ? "" : " ",
-                                   line_string(phase, "pattern"), run->reason);
+                                   json_get_text(phase, "pattern"), run->reason);
 }
 
 /* Every launch on a small host is crowded, so that warning is not worth a reason. */
@@ -348,7 +344,7 @@ static const json_t *find_warning(const struct transcript *transcript)
     size_t i;
     const json_t *line;
     json_array_foreach (transcript->lines, i, line)
-        if (line_is(line, "warning") && !same(line_string(line, "code"), "crowded"))
+        if (line_is(line, "warning") && !same(json_get_text(line, "code"), "crowded"))
             return line;
     return NULL;
 }
@@ -364,7 +360,7 @@ static void judge_launch(struct launch *launch)
     int64_t world_size = line_integer(transcript_find(transcript, "start"), "ranks", run->ranks);
     const char *effect = transcript_effect(transcript);
     bool ended = transcript_find(transcript, "end");
-    bool excused = same(line_string(warning, "code"), "unavailable");
+    bool excused = same(json_get_text(warning, "code"), "unavailable");
 
     if (transcript->too_new)
         conclude(run, OUTCOME_NOT_STARTED, FAULT_SETUP,
@@ -372,7 +368,7 @@ static void judge_launch(struct launch *launch)
     else if (error)
         conclude(run, OUTCOME_NOT_STARTED, faulty_node ? FAULT_NODE : FAULT_SETUP,
                  arena_printf(arena, "%s%s%.600s", faulty_node ? faulty_node : "",
-                              faulty_node ? ": " : "", line_string(error, "message")));
+                              faulty_node ? ": " : "", json_get_text(error, "message")));
     else if (world_size != run->ranks && !ended) /* the launcher lost the probe's own error */
         conclude(run, OUTCOME_NOT_STARTED, FAULT_SETUP,
                  arena_printf(arena,
@@ -395,7 +391,7 @@ static void judge_launch(struct launch *launch)
                  json_array_size(transcript->lines) ? "it exited with results still to give"
                                                     : "it printed nothing that the probe would");
     else if (warning)
-        run->reason = line_string(warning, "message");
+        run->reason = json_get_text(warning, "message");
     else if (effect && starts_with(effect, EFFECT_NONE))
         run->reason = arena_printf(arena, "the variant %s has no effect: %s", run->variant,
                                    effect + strlen(EFFECT_NONE));

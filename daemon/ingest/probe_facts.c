@@ -49,8 +49,8 @@ static int give_launch_fact(const struct transcript *transcript, const char *nam
 
 static int give_fact_line(struct transcript *transcript, const json_t *line, struct pl_error *err)
 {
-    const char *scope = line_string(line, "scope"), *name = line_string(line, "fact");
-    const char *value = line_string(line, "value");
+    const char *scope = json_get_text(line, "scope"), *name = json_get_text(line, "fact");
+    const char *value = json_get_text(line, "value");
     if (same(scope, "stack"))
         return give_fact(transcript, "", TO_STACK, name, value, err);
     if (same(scope, "launch"))
@@ -70,11 +70,11 @@ static int give_counter_line(struct transcript *transcript, const json_t *line,
     struct counter counter = {
         .time_us = transcript->run->started_us,
         .node = transcript_node(transcript, json_object_get(line, "node")),
-        .name = printable(line_string(line, "counter"), false, transcript->arena),
+        .name = printable(json_get_text(line, "counter"), false, transcript->arena),
         .delta = json_integer_value(json_object_get(line, "delta")),
         .saturated = json_is_true(json_object_get(line, "saturated")),
     };
-    if (!counter.node || is_empty(counter.name) || !same(line_string(line, "kind"), "error") ||
+    if (!counter.node || is_empty(counter.name) || !same(json_get_text(line, "kind"), "error") ||
         counter.delta < 0 || (counter.delta == 0 && !counter.saturated))
         return 0;
     return transcript->sink->counter(transcript->sink->context, &counter, err);
@@ -93,7 +93,7 @@ static int give_environment(const struct transcript *transcript, struct pl_error
     size_t i;
     const json_t *line;
     json_array_foreach (transcript->lines, i, line) {
-        const char *name = line_string(line, "fact"), *value = line_string(line, "value");
+        const char *name = json_get_text(line, "fact"), *value = json_get_text(line, "value");
         int index = word_index(decisive_variables, COUNT_OF(decisive_variables), name);
         if (index >= 0)
             values[index] = value;
@@ -118,9 +118,9 @@ static void note_route(struct map *routes, const char *node, const json_t *resul
 {
     struct route *route = map_slot_name(routes, node);
     const char **path = within_node ? &route->within_node : &route->between_nodes;
-    const char *seen = line_string(result, "path");
+    const char *seen = json_get_text(result, "path");
     if (is_empty(route->provider))
-        route->provider = line_string(result, "provider");
+        route->provider = json_get_text(result, "provider");
     /* A node that falls back to TCP takes each of its partners with it, for one round. */
     if (is_empty(*path) || (same(*path, "tcp") && !is_empty(seen)))
         *path = seen;
@@ -174,8 +174,8 @@ int transcript_give_facts(struct transcript *transcript, struct pl_error *err)
         surveyed |= line_is(line, "fact");
         environment_complete |= surveyed && line_is(line, "phase") && !transcript->damage;
         if (line_is(line, "start"))
-            status = give_launch_fact(transcript, "thread_level", line_string(line, "thread_level"),
-                                      err);
+            status = give_launch_fact(transcript, "thread_level",
+                                      json_get_text(line, "thread_level"), err);
         else if (line_is(line, "fact"))
             status = give_fact_line(transcript, line, err);
         else if (line_is(line, "counter"))

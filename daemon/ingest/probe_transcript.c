@@ -8,15 +8,9 @@ enum { PROTOCOL_VERSION = 1 };
 /* A launcher may put a tag before it, or a library half a line. */
 static const char MARK[] = "{\"plumbline\":";
 
-const char *line_string(const json_t *line, const char *key)
-{
-    const char *text = json_string_value(json_object_get(line, key));
-    return text ? text : "";
-}
-
 bool line_is(const json_t *line, const char *type)
 {
-    return same(line_string(line, "type"), type);
+    return same(json_get_text(line, "type"), type);
 }
 
 /* Returns false if nothing in the output can be trusted. */

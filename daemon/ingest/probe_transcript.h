@@ -2,7 +2,7 @@
  * from whatever its libraries and launcher printed around them. */
 #pragma once
 #include "ingest/ingest.h"
-#include <jansson.h>
+#include "render/json.h"
 
 struct transcript {
     const struct check *check;
@@ -27,7 +27,6 @@ const json_t *transcript_find(const struct transcript *transcript, const char *t
 /* The run's node that the probe named, or NULL for none. The job tells the probe their names. */
 const char *transcript_node(struct transcript *transcript, const json_t *host);
 
-const char *line_string(const json_t *line, const char *key); /* "" if there is none */
 bool line_is(const json_t *line, const char *type);
 
 /* The value of FACT_EFFECT, or NULL if the variant asks for nothing that the output shows. */

@@ -41,7 +41,7 @@ static struct observation observe(const struct transcript *transcript)
     size_t i;
     const json_t *line;
     json_array_foreach (transcript->lines, i, line) {
-        const char *path = line_string(line, "path"), *fact = line_string(line, "fact");
+        const char *path = json_get_text(line, "path"), *fact = json_get_text(line, "fact");
         seen.has_path |= !is_empty(path);
         seen.used_shm |= same(path, "shm");
         seen.used_tcp |= same(path, "tcp");
@@ -58,10 +58,10 @@ const char *transcript_effect(const struct transcript *transcript)
     if (!variant || !start || !seen.has_path)
         return NULL;
     const char *asked = thread_level_in(&variant->args),
-               *granted = line_string(start, "thread_level");
+               *granted = json_get_text(start, "thread_level");
     bool shm_off = strings_contain(&variant->features, "shm-off");
     bool progress = strings_contain(&variant->features, "async-progress") &&
-                    starts_with(line_string(start, "family"), "openmpi");
+                    starts_with(json_get_text(start, "family"), "openmpi");
 
     if (asked && !is_empty(granted) && thread_rank(granted) < thread_rank(asked))
         return arena_printf(transcript->arena,

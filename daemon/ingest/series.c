@@ -21,9 +21,8 @@ static bool is_gap(const char *cell)
 /* Times may be spelt in any way, but "Total" below those with digits is none. */
 static bool is_label(const struct timed_series *series, const char *time)
 {
-    const char *digits = "0123456789";
-    return *time && !strpbrk(time, digits) && series->count &&
-           strpbrk(series->rows[0].time, digits);
+    return *time && !strpbrk(time, DIGITS) && series->count &&
+           strpbrk(series->rows[0].time, DIGITS);
 }
 
 /* The values go to the heap, in the file's order. */

@@ -8,8 +8,6 @@
 #include <string.h>
 #include <time.h>
 
-#define DIGITS "0123456789"
-
 enum { MAX_NUMBER_LENGTH = 64 };
 
 /* For strptime. %Y would also take the "14" of 14/03/26, so a year must be a likely one. */

@@ -9,7 +9,6 @@
 #include <strings.h>
 #include <time.h>
 
-#define DIGITS "0123456789"
 #define DECORATION "#=*-+>[] \t"
 
 enum { MAX_DATE_LINE = 120, MAX_NODES_LINE = 1 << 16 };

@@ -53,26 +53,20 @@ int client_cancel(const char *program, const struct strings *ids, struct arena *
     return client_run(argv, arena, err) ? 0 : -1;
 }
 
-static void add_all(struct strings *list, const struct strings *more, struct arena *arena)
-{
-    for (size_t i = 0; i < more->count; i++)
-        strings_add(list, arena, more->items[i]);
-}
-
 struct strings client_site_args(const struct config *config, const char *group, struct arena *arena)
 {
     struct strings args = { 0 };
     const struct group *configured = config_group(config, group);
-    add_all(&args, &config->cluster.submit_args, arena);
+    strings_add_all(&args, arena, &config->cluster.submit_args);
     if (configured)
-        add_all(&args, &configured->submit_args, arena);
+        strings_add_all(&args, arena, &configured->submit_args);
     return args;
 }
 
 void client_finish_command(struct strings *command, const struct strings *site_args,
                            const struct job *job, struct arena *arena)
 {
-    add_all(command, site_args, arena);
+    strings_add_all(command, arena, site_args);
     strings_add(command, arena, spool_path(job, SPOOL_SCRIPT, arena));
 }
 

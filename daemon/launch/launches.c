@@ -213,8 +213,7 @@ static void add_rails(struct launches *launches, const struct check *check, stru
         check->layout != LAYOUT_PAIRS || chooses_path(&check->args) || chooses_path(&variant.args))
         return;
     struct strings args = { 0 };
-    for (size_t i = 0; i < variant.args.count; i++)
-        strings_add(&args, arena, variant.args.items[i]);
+    strings_add_all(&args, arena, &variant.args);
     strings_add(&args, arena, "--rails");
     strings_add(&args, arena, strings_join(&group->rails, ",", arena));
     variant.args = args;

@@ -52,8 +52,7 @@ void order_widen(struct job_order *order, const struct situation *situation,
     for (size_t i = 0; i < cluster->count; i++)
         if (!allowed[i] && cluster->nodes[i].state != NODE_UNLISTED)
             strings_add(&order->exclude, situation->arena, cluster->nodes[i].name);
-    for (size_t i = 0; i < situation->others.count; i++)
-        strings_add(&order->exclude, situation->arena, situation->others.items[i]);
+    strings_add_all(&order->exclude, situation->arena, &situation->others);
     order->node_count = (int)count;
     free(allowed);
 }

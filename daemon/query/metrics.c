@@ -9,9 +9,9 @@ enum { MAX_INCIDENTS = 50 };
 
 static bool differs_only_in_rail(const struct measure *a, const struct measure *b)
 {
-    return same(a->check, b->check) && same(a->metric, b->metric) && same(a->stack, b->stack) &&
-           same(a->variant, b->variant) && same(a->unit, b->unit) && a->bytes == b->bytes &&
-           a->node_count == b->node_count && a->ranks == b->ranks && a->threads == b->threads;
+    struct measure twin = *b;
+    twin.rail = a->rail;
+    return measures_match(a, &twin);
 }
 
 /* Rails may differ by design, so the distance decides where both have one. */

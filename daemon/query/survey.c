@@ -118,12 +118,6 @@ int survey_group(struct survey *survey, const char *group, const struct node_cho
     return 0;
 }
 
-bool survey_has_node(const struct survey *survey, const struct node_choice *choice, int64_t id)
-{
-    const struct node *node = cluster_node(&survey->cluster, id);
-    return node && (!choice || choice->has[node - survey->cluster.nodes]);
-}
-
 static int survey_switch(struct survey *survey, const struct filter *filter,
                          const struct node_choice **choice, struct pl_error *err)
 {

@@ -55,8 +55,6 @@ int survey_nodes(struct survey *survey, const struct strings *names,
 int survey_group(struct survey *survey, const char *group, const struct node_choice **choice,
                  struct pl_error *err);
 
-bool survey_has_node(const struct survey *survey, const struct node_choice *choice, int64_t id);
-
 /* Which samples of a measure. */
 struct extent {
     int64_t since_us, until_us;      /* both included; 0 for no limit */

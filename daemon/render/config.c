@@ -14,7 +14,7 @@ static bool needs_no_quotes(const char *text)
     for (const char *at = text; *at; at++)
         if (!isalnum((unsigned char)*at) && !strchr(at == text ? "/-" : "_./%=+-", *at))
             return false;
-    return text[strspn(text, "0123456789")] && !same(text, "null") && !same(text, "-");
+    return text[strspn(text, DIGITS)] && !same(text, "null") && !same(text, "-");
 }
 
 /* JSON is YAML too, which takes care of all quoting. */

@@ -161,10 +161,10 @@ static struct evidence evidence_parse(const char *stored, struct arena *arena)
 static void print_level(const char *label, double value, const char *unit,
                         struct terminal *terminal)
 {
-    if (isnan(value))
-        return;
-    terminal_print(terminal, TONE_DIM, "%-11s", label);
-    terminal_print(terminal, TONE_PLAIN, "%s %s\n", number_label(value).text, unit ? unit : "");
+    if (!isnan(value))
+        terminal_field(
+            terminal, INCIDENT_LABEL_WIDTH, label,
+            arena_printf(terminal->arena, "%s %s", number_label(value).text, unit ? unit : ""));
 }
 
 static struct table *open_table(struct terminal *terminal, const char *title, const char *headings)

@@ -5,6 +5,8 @@
 #include "render/table.h"
 #include <jansson.h>
 
+enum { INCIDENT_LABEL_WIDTH = 11 };
+
 /* The text for the incident's `evidence`. */
 char *evidence_json(const struct evidence *evidence, const struct incident *incident,
                     struct arena *arena);

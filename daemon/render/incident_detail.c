@@ -30,12 +30,6 @@ json_t *json_incident_detail(const struct incident_detail *detail)
     return object;
 }
 
-static void print_field(struct terminal *terminal, const char *label, const char *text)
-{
-    terminal_print(terminal, TONE_DIM, "%-11s", label);
-    terminal_print(terminal, TONE_PLAIN, "%s\n", printable(text, false, terminal->arena));
-}
-
 static void print_fields(const struct incident_detail *detail, struct terminal *terminal)
 {
     const struct incident *incident = &detail->incident;
@@ -48,16 +42,18 @@ static void print_fields(const struct incident_detail *detail, struct terminal *
                   { "Got worse", incident->worsened_us },
                   { "Ended", incident->resolved_us } };
     struct arena *arena = terminal->arena;
-    print_field(terminal, "Culprit",
-                arena_printf(arena, "%s %s", scope_names[incident->scope], incident->culprit));
+    terminal_field(terminal, INCIDENT_LABEL_WIDTH, "Culprit",
+                   arena_printf(arena, "%s %s", scope_names[incident->scope], incident->culprit));
     if (incident->nodes.count > 0)
-        print_field(terminal, "Nodes", hostlist_fold(&incident->nodes, LONGEST_HOSTLIST, arena));
+        terminal_field(terminal, INCIDENT_LABEL_WIDTH, "Nodes",
+                       hostlist_fold(&incident->nodes, LONGEST_HOSTLIST, arena));
     for (size_t i = 0; i < COUNT_OF(times); i++)
         if (times[i].time_us)
-            print_field(terminal, times[i].label, time_local(times[i].time_us).text);
+            terminal_field(terminal, INCIDENT_LABEL_WIDTH, times[i].label,
+                           time_local(times[i].time_us).text);
     if (detail->dashboard_url)
-        print_field(terminal, "Dashboard",
-                    arena_printf(arena, INCIDENT_URL, detail->dashboard_url, incident->id));
+        terminal_field(terminal, INCIDENT_LABEL_WIDTH, "Dashboard",
+                       arena_printf(arena, INCIDENT_URL, detail->dashboard_url, incident->id));
 }
 
 static void print_causes(const struct incident *incident, struct terminal *terminal)

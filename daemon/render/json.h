@@ -1,4 +1,4 @@
-/* json.h - values as the API spells them, and reading stored documents. Nothing here fails. */
+/* json.h - values as the API spells them, and reading members of a document. Nothing here fails. */
 #pragma once
 #include "base/memory.h"
 #include "base/text.h"

@@ -70,7 +70,8 @@ const char *status_verdict(const struct status *status, struct arena *arena)
     return text_finish(&line, arena);
 }
 
-struct strings status_problems(const struct status *status, struct arena *arena)
+/* A sentence for each channel and each step of the cycle that is failing. */
+static struct strings status_problems(const struct status *status, struct arena *arena)
 {
     struct strings problems = { 0 };
     for (size_t i = 0; i < status->config->channel_count; i++) {

@@ -8,8 +8,6 @@ extern const char *const health_names[HEALTH_STALE + 1];
 
 /* "All is well on 256 nodes." */
 const char *status_verdict(const struct status *status, struct arena *arena);
-/* A sentence for each channel and each step of the cycle that is failing. */
-struct strings status_problems(const struct status *status, struct arena *arena);
 
 void status_print(const struct status *status, struct terminal *terminal);
 void json_put_status(json_t *object, const struct status *status, struct arena *arena);

@@ -77,6 +77,12 @@ void terminal_print(struct terminal *terminal, enum tone tone, const char *forma
     put(terminal, tone, text, strlen(text));
 }
 
+void terminal_field(struct terminal *terminal, int width, const char *label, const char *text)
+{
+    terminal_print(terminal, TONE_DIM, "%-*s", width, label);
+    terminal_print(terminal, TONE_PLAIN, "%s\n", printable(text, false, terminal->arena));
+}
+
 void terminal_paragraph(struct terminal *terminal, int indent, const char *text)
 {
     fprintf(terminal->out, "%*s", indent, "");

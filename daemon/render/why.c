@@ -8,7 +8,7 @@
 
 #include <inttypes.h>
 
-enum { LONGEST_HOSTLIST = 60, CHANGES_SHOWN = 5 };
+enum { LONGEST_HOSTLIST = 60, CHANGES_SHOWN = 5, LABEL_WIDTH = 14 };
 
 static const struct {
     const char *name;
@@ -140,44 +140,38 @@ static const char *beside_end(const struct why *why, int64_t time_us, struct are
         is_after ? "after" : "before");
 }
 
-static void print_line(struct terminal *terminal, const char *label, const char *text)
-{
-    terminal_print(terminal, TONE_DIM, "%-14s", label);
-    terminal_print(terminal, TONE_PLAIN, "%s\n", text);
-}
-
 static void print_nodes(const struct why *why, struct terminal *terminal)
 {
     struct arena *arena = terminal->arena;
     const struct slowest_node *slowest = &why->slowest;
     terminal_print(terminal, TONE_PLAIN, "\n");
     if (slowest->name)
-        print_line(terminal, "Slowest node",
-                   arena_printf(arena, "%s: %s %s %s where %s is usual (%s)", slowest->name,
-                                measure_quantity(slowest->measure, arena),
-                                number_label(slowest->value).text, slowest->measure->unit,
-                                number_label(slowest->expected).text,
-                                change_label(slowest->distance).text));
+        terminal_field(terminal, LABEL_WIDTH, "Slowest node",
+                       arena_printf(arena, "%s: %s %s %s where %s is usual (%s)", slowest->name,
+                                    measure_quantity(slowest->measure, arena),
+                                    number_label(slowest->value).text, slowest->measure->unit,
+                                    number_label(slowest->expected).text,
+                                    change_label(slowest->distance).text));
     if (why->cleared.count > 0) {
         const char *from = beside_end(why, why->measured_from_us, arena);
         const char *to = beside_end(why, why->measured_to_us, arena);
-        print_line(terminal, "Measured well",
-                   arena_printf(arena, "%s, %s the end", fold(&why->cleared, arena),
-                                same(from, to) ? to : arena_printf(arena, "%s to %s", from, to)));
+        terminal_field(
+            terminal, LABEL_WIDTH, "Measured well",
+            arena_printf(arena, "%s, %s the end", fold(&why->cleared, arena),
+                         same(from, to) ? to : arena_printf(arena, "%s to %s", from, to)));
     }
     if (why->in_doubt.count > 0)
-        print_line(terminal, "In doubt", fold(&why->in_doubt, arena));
+        terminal_field(terminal, LABEL_WIDTH, "In doubt", fold(&why->in_doubt, arena));
     if (why->unmeasured.count > 0)
-        print_line(terminal, "Not measured", fold(&why->unmeasured, arena));
+        terminal_field(terminal, LABEL_WIDTH, "Not measured", fold(&why->unmeasured, arena));
     if (why->unknown.count > 0)
-        print_line(terminal, "Unknown here", fold(&why->unknown, arena));
+        terminal_field(terminal, LABEL_WIDTH, "Unknown here", fold(&why->unknown, arena));
 }
 
 static void print_next(const struct why *why, struct terminal *terminal)
 {
     struct strings open = { 0 };
-    for (size_t i = 0; i < why->in_doubt.count; i++)
-        strings_add(&open, terminal->arena, why->in_doubt.items[i]);
+    strings_add_all(&open, terminal->arena, &why->in_doubt);
     for (size_t i = 0; i < why->unmeasured.count; i++)
         if (!strings_contain(&why->unknown, why->unmeasured.items[i]))
             strings_add(&open, terminal->arena, why->unmeasured.items[i]);

@@ -43,32 +43,6 @@ static double log_choose(size_t n, size_t k)
     return log_factorial(n) - log_factorial(k) - log_factorial(n - k);
 }
 
-/* The upper tail for hits at or above the mean, where each term is smaller than the last. */
-static double sum_falling_terms(size_t hits, size_t trials, double rate)
-{
-    double term = exp(log_choose(trials, hits) + (double)hits * log(rate) +
-                      (double)(trials - hits) * log1p(-rate));
-    double sum = 0;
-    for (size_t k = hits; k <= trials && term > sum * 1e-17; k++) {
-        sum += term;
-        term *= (double)(trials - k) / (double)(k + 1) * rate / (1 - rate);
-    }
-    return sum;
-}
-
-double tails_binomial(size_t hits, size_t trials, double rate)
-{
-    if (hits == 0)
-        return 1;
-    if (hits > trials || rate <= 0)
-        return 0;
-    if (rate >= 1)
-        return 1;
-    if ((double)hits >= rate * (double)trials)
-        return sum_falling_terms(hits, trials, rate);
-    return 1 - sum_falling_terms(trials - hits + 1, trials, 1 - rate);
-}
-
 double tails_fisher(size_t hits, size_t trials, size_t other_hits, size_t other_trials)
 {
     size_t all_hits = hits + other_hits;

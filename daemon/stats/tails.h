@@ -6,9 +6,6 @@
  * It takes at least one degree of freedom. */
 double tails_student_inverse(double probability, size_t freedom);
 
-/* P(at least hits successes in the given trials), each succeeding with probability rate. */
-double tails_binomial(size_t hits, size_t trials, double rate);
-
 /* Fisher's exact test: P(at least `hits` of all the hits fall among these trials), if they fall
  * among these and the others alike. */
 double tails_fisher(size_t hits, size_t trials, size_t other_hits, size_t other_trials);

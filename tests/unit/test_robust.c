@@ -89,25 +89,6 @@ TEST(student_tails_match_the_tables)
     assert_near(tails_student_inverse(0.025, 1000000), 1.96, 3e-3);
 }
 
-TEST(the_binomial_tail_matches_pascals_triangle)
-{
-    const double rate = 0.07;
-    double chance[202] = { 1 }; /* of each number of hits so far */
-    for (size_t trials = 1; trials <= 200; trials++) {
-        double tail = 0;
-        for (size_t hits = trials; hits > 0; hits--) {
-            chance[hits] = chance[hits] * (1 - rate) + chance[hits - 1] * rate;
-            tail += chance[hits];
-            assert_near(tails_binomial(hits, trials, rate) / tail, 1, 1e-9);
-        }
-        chance[0] *= 1 - rate;
-    }
-    assert_near(tails_binomial(0, 0, 0.5), 1, 0);
-    assert_near(tails_binomial(3, 2, 0.5), 0, 0);
-    assert_near(tails_binomial(1, 9, 0), 0, 0);
-    assert_near(tails_binomial(9, 9, 1), 1, 0);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -116,7 +97,6 @@ int main(void)
         cmocka_unit_test(spread_is_the_standard_deviation_in_spite_of_wild_values),
         cmocka_unit_test(a_histogram_counts_every_value_between_its_edges),
         cmocka_unit_test(student_tails_match_the_tables),
-        cmocka_unit_test(the_binomial_tail_matches_pascals_triangle),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
