@@ -23,7 +23,7 @@ struct ranked {
 };
 
 /* A chunk in the file, and a window on it while it is being merged. */
-struct run {
+struct spilled_chunk {
     off_t offset, end;
     char *window;
     size_t capacity, at, filled;
@@ -40,7 +40,7 @@ struct sorter {
     FILE *file;
     char buffer[64 << 10];
     off_t file_size;
-    struct run *runs; /* while merging, a heap by each one's next record */
+    struct spilled_chunk *runs; /* while merging, a heap by each one's next record */
     size_t run_count;
     bool has_given; /* the record at the top of the heap */
 };
@@ -98,7 +98,7 @@ static int read_at(struct sorter *sorter, off_t offset, void *bytes, size_t size
 
 /* Left to the kernel, a large file goes to the disk in one burst, behind which everyone's commits
  * wait. A small one is gone before it is ever written. */
-static int flush_run(struct sorter *sorter, const struct run *run, struct pl_error *err)
+static int flush_run(struct sorter *sorter, const struct spilled_chunk *run, struct pl_error *err)
 {
     if (fflush(sorter->file) != 0)
         return fail_on_file(sorter, err);
@@ -117,7 +117,7 @@ static int spill(struct sorter *sorter, struct pl_error *err)
     }
     if (fwrite(sorter->chunk, sorter->used, 1, sorter->file) != 1)
         return fail_on_file(sorter, err);
-    struct run *run = array_push(sorter->runs, sorter->run_count);
+    struct spilled_chunk *run = array_push(sorter->runs, sorter->run_count);
     run->offset = sorter->file_size;
     run->end = sorter->file_size += (off_t)sorter->used;
     sorter->used = 0;
@@ -187,7 +187,7 @@ static void sort_chunk(struct sorter *sorter, record_editor *edit, void *context
     }
 }
 
-static int sort_run(struct sorter *sorter, const struct run *run, record_editor *edit,
+static int sort_run(struct sorter *sorter, const struct spilled_chunk *run, record_editor *edit,
                     void *context, struct pl_error *err)
 {
     sorter->used = (size_t)(run->end - run->offset);
@@ -201,13 +201,13 @@ static int sort_run(struct sorter *sorter, const struct run *run, record_editor 
     return written ? flush_run(sorter, run, err) : fail_on_file(sorter, err);
 }
 
-static const struct entry *head_of(const struct run *run)
+static const struct entry *head_of(const struct spilled_chunk *run)
 {
     return (const struct entry *)(run->window + run->at);
 }
 
 /* Makes sure that the window holds the whole of the run's next entry, if it has one. */
-static int fill_window(struct sorter *sorter, struct run *run, struct pl_error *err)
+static int fill_window(struct sorter *sorter, struct spilled_chunk *run, struct pl_error *err)
 {
     for (;;) {
         size_t held = run->filled - run->at;
@@ -230,7 +230,7 @@ static int fill_window(struct sorter *sorter, struct run *run, struct pl_error *
 
 static void sift_down(struct sorter *sorter, size_t parent)
 {
-    struct run *runs = sorter->runs;
+    struct spilled_chunk *runs = sorter->runs;
     for (;;) {
         size_t least = parent;
         for (size_t child = 2 * parent + 1; child < MIN(2 * parent + 3, sorter->run_count); child++)
@@ -238,7 +238,7 @@ static void sift_down(struct sorter *sorter, size_t parent)
                 least = child;
         if (least == parent)
             return;
-        struct run swapped = runs[parent];
+        struct spilled_chunk swapped = runs[parent];
         runs[parent] = runs[least];
         runs[least] = swapped;
         parent = least;
@@ -266,7 +266,7 @@ int sorter_sort(struct sorter *sorter, record_editor *edit, void *context, struc
 
 static int pass_head(struct sorter *sorter, struct pl_error *err)
 {
-    struct run *top = &sorter->runs[0];
+    struct spilled_chunk *top = &sorter->runs[0];
     top->at += head_of(top)->size;
     if (fill_window(sorter, top, err) < 0)
         return -1;

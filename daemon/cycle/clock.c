@@ -17,14 +17,14 @@
 #define JUMP_DOUBTED_US (30 * DAY_US)
 #define STEP_BACK_DOUBTED_US (7 * DAY_US)
 
-struct step {
+struct clock_step {
     int64_t from_us, to_us; /* our time, and the host's */
     bool is_observed;       /* by this process, rather than inferred at its start */
     bool is_beyond_doubt;
 };
 
 /* The jump that a step back undoes: as long, or longer by a time that plumbline was down. */
-static int find_undone(struct store *store, const struct step *step, struct jump *undone,
+static int find_undone(struct store *store, const struct clock_step *step, struct jump *undone,
                        struct pl_error *err)
 {
     struct arena *arena = arena_create();
@@ -46,7 +46,7 @@ static int find_undone(struct store *store, const struct step *step, struct jump
 }
 
 /* Returns 1 if the step is believed, 0 if not, or -1. */
-static int step_back(struct store *store, const struct step *step, struct pl_error *err)
+static int step_back(struct store *store, const struct clock_step *step, struct pl_error *err)
 {
     int64_t back_us = step->from_us - step->to_us;
     struct jump undone;
@@ -67,7 +67,7 @@ static int step_back(struct store *store, const struct step *step, struct pl_err
 }
 
 /* Likewise. */
-static int take_step(struct store *store, const struct step *step, struct pl_error *err)
+static int take_step(struct store *store, const struct clock_step *step, struct pl_error *err)
 {
     int64_t size_us = step->to_us - step->from_us;
     int believed = size_us <= -LEAST_JUMP_US ? step_back(store, step, err) : 1;
@@ -83,7 +83,7 @@ static int take_step(struct store *store, const struct step *step, struct pl_err
 }
 
 /* Returns whether the step is believed. */
-static bool weigh_step(struct cycle_clock *clock, struct store *store, struct step step,
+static bool weigh_step(struct cycle_clock *clock, struct store *store, struct clock_step step,
                        int64_t mono_us)
 {
     int64_t size_us = step.to_us - step.from_us;
@@ -120,7 +120,8 @@ static void note_time(struct cycle_clock *clock, struct store *store, int64_t mo
 bool cycle_clock_follow(struct cycle_clock *clock, struct store *store, int64_t host_us)
 {
     int64_t mono_us = clock_mono_us();
-    struct step step = { clock->offset_us + mono_us, host_us, .is_observed = clock->offset_us };
+    struct clock_step step = { clock->offset_us + mono_us, host_us,
+                               .is_observed = clock->offset_us };
     struct pl_error ignored;
     if (!step.is_observed && (store_cycle_seen(store, &step.from_us, &ignored) < 0 ||
                               !step.from_us || llabs(host_us - step.from_us) < LEAST_JUMP_US))

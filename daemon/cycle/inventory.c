@@ -16,7 +16,7 @@
 #define NOTE_TOPOLOGY "nodes.topology" /* when the scheduler was last asked for its switches */
 #define TOPOLOGY_EVERY_US HOUR_US
 
-struct change {
+struct node_update {
     struct node node; /* its id is 0 if it is new */
     bool arrived;
 };
@@ -31,7 +31,7 @@ struct inventory {
      * the scheduler's, whatever the configuration says of the fabric. */
     struct map *switches, *islands;
 
-    struct change *changes;
+    struct node_update *changes;
     size_t change_count;
     struct strings others;
 };
@@ -106,8 +106,8 @@ static void compare_node(struct inventory *inventory, const struct node *was, st
         same(now.host, was->host) && now.cpus == was->cpus && now.memory_bytes == was->memory_bytes)
         return;
     *arena_push(inventory->turn->arena, inventory->changes, inventory->change_count) =
-        (struct change){ now, was->state == NODE_UNLISTED ||
-                                  (is_away(was->state) && node_is_in_service(&now)) };
+        (struct node_update){ now, was->state == NODE_UNLISTED ||
+                                       (is_away(was->state) && node_is_in_service(&now)) };
 }
 
 static void find_changes(struct inventory *inventory)
@@ -145,7 +145,7 @@ static int save(struct inventory *inventory, const char *others, struct pl_error
 {
     const struct turn *turn = inventory->turn;
     for (size_t i = 0; i < inventory->change_count; i++) {
-        struct change *change = &inventory->changes[i];
+        struct node_update *change = &inventory->changes[i];
         struct node *node = &change->node;
         if ((!node->id && store_node_intern(turn->store, node->name, &node->id, err) < 0) ||
             store_node_update(turn->store, node, err) < 0 ||

@@ -11,7 +11,7 @@ enum { ENTRY_COUNT = 32, MAX_ANSWER_BYTES = 4 << 20 };
 #define LONGEST_REST_US (2 * SECOND_US)
 enum { REST_FACTOR = 10 };
 
-struct entry {
+struct cached_answer {
     char *key;
     struct text answer; /* empty until one is made */
     int64_t version, made_mono_us;
@@ -24,14 +24,14 @@ struct cache {
     pthread_cond_t made;
     struct store *store; /* only to notice writes */
     int64_t forgotten_mono_us;
-    struct entry entries[ENTRY_COUNT];
+    struct cached_answer entries[ENTRY_COUNT];
 };
 
-static void clear_entry(struct entry *entry)
+static void clear_entry(struct cached_answer *entry)
 {
     free(entry->key);
     text_free(&entry->answer);
-    *entry = (struct entry){ 0 };
+    *entry = (struct cached_answer){ 0 };
 }
 
 struct cache *cache_create(const char *state_dir, struct pl_error *err)
@@ -59,10 +59,11 @@ void cache_destroy(struct cache *cache)
 }
 
 /* The key's entry, or else the oldest one given to it. NULL if all are being made. */
-static struct entry *find_entry(struct cache *cache, const char *key)
+static struct cached_answer *find_entry(struct cache *cache, const char *key)
 {
-    struct entry *oldest = NULL;
-    for (struct entry *entry = cache->entries; entry < cache->entries + ENTRY_COUNT; entry++) {
+    struct cached_answer *oldest = NULL;
+    for (struct cached_answer *entry = cache->entries; entry < cache->entries + ENTRY_COUNT;
+         entry++) {
         if (same(entry->key, key))
             return entry;
         if (!entry->is_being_made && (!oldest || entry->made_mono_us < oldest->made_mono_us))
@@ -75,7 +76,7 @@ static struct entry *find_entry(struct cache *cache, const char *key)
     return oldest;
 }
 
-static bool is_younger(const struct cache *cache, const struct entry *entry, int64_t age_us)
+static bool is_younger(const struct cache *cache, const struct cached_answer *entry, int64_t age_us)
 {
     return entry->answer.length > 0 && entry->made_mono_us > cache->forgotten_mono_us &&
            clock_mono_us() - entry->made_mono_us < age_us;
@@ -84,10 +85,10 @@ static bool is_younger(const struct cache *cache, const struct entry *entry, int
 /* Copies a good enough answer and returns true. Otherwise `*claimed` is the entry that the caller
  * is now making, if there is one to be had. */
 static bool reuse_or_claim(struct cache *cache, const char *key, int64_t version,
-                           struct text *answer, struct entry **claimed)
+                           struct text *answer, struct cached_answer **claimed)
 {
     int64_t deadline_mono_us = clock_mono_us() + USABLE_US;
-    struct entry *entry;
+    struct cached_answer *entry;
     while ((entry = find_entry(cache, key))) {
         entry->is_crowded = entry->is_being_made;
         int64_t good_for_us = MAX(entry->rest_us, entry->version >= version ? FRESH_US : 0);
@@ -109,7 +110,7 @@ static bool reuse_or_claim(struct cache *cache, const char *key, int64_t version
 int cache_answer(struct cache *cache, const char *key, answer_maker *make, void *context,
                  struct text *answer, struct pl_error *err)
 {
-    struct entry *claimed = NULL;
+    struct cached_answer *claimed = NULL;
     int64_t version = 0;
     pthread_mutex_lock(&cache->mutex);
     int result = store_data_version(cache->store, &version, err);
@@ -148,7 +149,8 @@ void cache_forget(struct cache *cache)
 void cache_trim(struct cache *cache)
 {
     pthread_mutex_lock(&cache->mutex);
-    for (struct entry *entry = cache->entries; entry < cache->entries + ENTRY_COUNT; entry++)
+    for (struct cached_answer *entry = cache->entries; entry < cache->entries + ENTRY_COUNT;
+         entry++)
         if (!entry->is_being_made && !is_younger(cache, entry, USABLE_US))
             clear_entry(entry);
     pthread_mutex_unlock(&cache->mutex);

@@ -10,7 +10,7 @@
 enum { STREAM_BLOCK_BYTES = 64 << 10, MAX_WHO_BYTES = 64 };
 
 /* A command with its arguments. */
-struct invocation {
+struct command_request {
     struct request *request;
     const struct command *command;
     json_t *args;
@@ -34,7 +34,7 @@ static mhd_result add_parameter(void *context, enum MHD_ValueKind kind, const ch
                                 const char *text)
 {
     (void)kind;
-    struct invocation *invocation = context;
+    struct command_request *invocation = context;
     if (is_empty(name))
         return MHD_YES;
     json_t *value = json_string(text ? text : "true");
@@ -48,7 +48,7 @@ static mhd_result add_parameter(void *context, enum MHD_ValueKind kind, const ch
     return MHD_YES;
 }
 
-static int read_arguments(struct invocation *invocation, struct pl_error *err)
+static int read_arguments(struct command_request *invocation, struct pl_error *err)
 {
     const struct request *request = invocation->request;
     json_error_t fault = { 0 };
@@ -87,7 +87,8 @@ static const char *who_acts(const struct request *request, const char *claimed)
 
 /* ---- Running */
 
-static int invoke(const struct invocation *invocation, struct reply *reply, struct pl_error *err)
+static int invoke(const struct command_request *invocation, struct reply *reply,
+                  struct pl_error *err)
 {
     const struct request *request = invocation->request;
     struct readers *readers = request->site->readers;
@@ -123,7 +124,8 @@ static int make_answer(void *context, struct text *answer, struct pl_error *err)
     return result;
 }
 
-static int recall_answer(struct invocation *invocation, struct text *answer, struct pl_error *err)
+static int recall_answer(struct command_request *invocation, struct text *answer,
+                         struct pl_error *err)
 {
     struct text key = { 0 };
     text_printf(&key, "%d %s", invocation->request->rights == MAY_CHANGE,
@@ -175,7 +177,7 @@ static ssize_t read_stream(void *context, uint64_t position, char *buffer, size_
 
 /* ---- Routes */
 
-static mhd_result respond_to_failure(const struct invocation *invocation,
+static mhd_result respond_to_failure(const struct command_request *invocation,
                                      const struct pl_error *err)
 {
     struct request *request = invocation->request;
@@ -187,7 +189,7 @@ static mhd_result respond_to_failure(const struct invocation *invocation,
                          duration_label(request->config->http.query_timeout_us).text);
 }
 
-static mhd_result respond_with_answer(struct invocation *invocation)
+static mhd_result respond_with_answer(struct command_request *invocation)
 {
     struct request *request = invocation->request;
     struct pl_error err;
@@ -222,7 +224,7 @@ mhd_result serve_command(struct request *request, const char *name)
         return respond_error(request, HTTP_FORBIDDEN,
                              "a change from a browser needs 'Content-Type: application/json'");
 
-    struct invocation invocation = {
+    struct command_request invocation = {
         .request = request,
         .command = command,
         .who = "",

@@ -11,7 +11,7 @@
 #include <string.h>
 
 /* Each is noted once for a file. */
-enum topic { OF_TIME, OF_NODES, OF_RANKS, OF_VARIANT, TOPIC_COUNT };
+enum note_kind { OF_TIME, OF_NODES, OF_RANKS, OF_VARIANT, TOPIC_COUNT };
 
 struct defaults {
     const struct import_options *options;
@@ -75,7 +75,7 @@ void defaults_begin_file(struct defaults *defaults, const char *path, const stru
     defaults->input->unnamed_check = options->check ? options->check : fields->check;
 }
 
-static void note(struct defaults *defaults, enum topic topic, const char *text)
+static void note(struct defaults *defaults, enum note_kind topic, const char *text)
 {
     if (!defaults->noted[topic])
         input_remark(defaults->input, REMARK_NOTE, "%s", text);

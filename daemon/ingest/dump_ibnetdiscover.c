@@ -20,7 +20,7 @@
 enum { DESCRIPTION_MAX = 256, RATE_MAX = 16 };
 
 /* One end of a link, as a line gives it. */
-struct sighting {
+struct listed_end {
     struct dump_device device; /* with no description where the line has none of its own */
     int port;
 };
@@ -30,14 +30,14 @@ struct plug {
     bool is_listed;
 };
 
-struct listing {
+struct discovery {
     struct dump_reader *reader;
     struct map *devices; /* from a GUID to its index, plus one */
     struct map *ends;    /* from a cable's end to struct plug */
     size_t own_ends;     /* those that were listed under their own device */
 };
 
-static int32_t add_device(struct listing *listing, const struct dump_device *seen)
+static int32_t add_device(struct discovery *listing, const struct dump_device *seen)
 {
     struct dump *dump = listing->reader->dump;
     int32_t *id = map_slot(listing->devices, &seen->guid, sizeof seen->guid);
@@ -50,7 +50,8 @@ static int32_t add_device(struct listing *listing, const struct dump_device *see
     return *id - 1;
 }
 
-static int add_link(struct listing *listing, const struct sighting sightings[2], const char *rate)
+static int add_link(struct discovery *listing, const struct listed_end sightings[2],
+                    const char *rate)
 {
     struct dump_reader *reader = listing->reader;
     struct dump *dump = reader->dump;
@@ -85,7 +86,7 @@ static int add_link(struct listing *listing, const struct sighting sightings[2],
     return 0;
 }
 
-static const char *description_of(struct listing *listing, uint64_t guid, const char *start,
+static const char *description_of(struct discovery *listing, uint64_t guid, const char *start,
                                   const char *end)
 {
     const struct dump *dump = listing->reader->dump;
@@ -107,7 +108,7 @@ static bool scan_id(const char **at, bool *is_switch, uint64_t *guid)
 }
 
 /* "[1]", then a chassis's "[ext 7]", then an adapter's "(GUID)". */
-static bool scan_end(const char **at, bool is_switch, uint64_t card_guid, struct sighting *end)
+static bool scan_end(const char **at, bool is_switch, uint64_t card_guid, struct listed_end *end)
 {
     uint64_t outer;
     if (!scan_text(at, "[") || !scan_port(at, &end->port) || !scan_text(at, "]"))
@@ -145,7 +146,7 @@ struct record {
     struct dump_device device;
 };
 
-static int read_record(struct listing *listing, const char *line, struct record *record)
+static int read_record(struct discovery *listing, const char *line, struct record *record)
 {
     const char *at = strchr(line, '"');
     scan_id(&at, &record->is_switch, &record->device.guid);
@@ -157,9 +158,9 @@ static int read_record(struct listing *listing, const char *line, struct record 
     return 0;
 }
 
-static int read_port(struct listing *listing, const char *at, const struct record *record)
+static int read_port(struct discovery *listing, const char *at, const struct record *record)
 {
-    struct sighting ends[2] = { { .device = record->device } };
+    struct listed_end ends[2] = { { .device = record->device } };
     uint64_t guid, lid;
     bool is_switch;
     if (!record->device.description ||
@@ -187,7 +188,7 @@ static int64_t time_of(const char *line)
     return end ? MAX(mktime(&parts), 0) * SECOND_US : 0;
 }
 
-static int read_plain_line(struct listing *listing, const char *line, struct record *record)
+static int read_plain_line(struct discovery *listing, const char *line, struct record *record)
 {
     if (is_record(line))
         return read_record(listing, line, record);
@@ -200,7 +201,7 @@ static int read_plain_line(struct listing *listing, const char *line, struct rec
 
 /* ------------------------------------------------------------------------------------------- -p */
 
-static bool scan_ports_end(const char **at, struct sighting *end)
+static bool scan_ports_end(const char **at, struct listed_end *end)
 {
     uint64_t lid;
     bool is_switch = scan_text(at, "SW");
@@ -215,14 +216,14 @@ static bool scan_ports_end(const char **at, struct sighting *end)
 
 static bool is_ports(const char *line)
 {
-    struct sighting end;
+    struct listed_end end;
     return scan_ports_end(&line, &end);
 }
 
-static int read_ports_line(struct listing *listing, const char *at, struct record *record)
+static int read_ports_line(struct discovery *listing, const char *at, struct record *record)
 {
     (void)record;
-    struct sighting ends[2] = { 0 };
+    struct listed_end ends[2] = { 0 };
     char width[8], speed[8], rate[RATE_MAX];
     int length = 0;
     if (!scan_ports_end(&at, &ends[0]))
@@ -245,14 +246,14 @@ static int read_ports_line(struct listing *listing, const char *at, struct recor
 
 /* ----------------------------------------------------------------------------------------- both */
 
-typedef int line_reader(struct listing *listing, const char *line, struct record *record);
+typedef int line_reader(struct discovery *listing, const char *line, struct record *record);
 
 /* Gives the number of links that only one end has listed. */
 static int read_listing(struct dump_reader *reader, line_reader *read_line, size_t *one_sided)
 {
-    struct listing listing = { .reader = reader,
-                               .devices = map_create(sizeof(int32_t)),
-                               .ends = map_create(sizeof(struct plug)) };
+    struct discovery listing = { .reader = reader,
+                                 .devices = map_create(sizeof(int32_t)),
+                                 .ends = map_create(sizeof(struct plug)) };
     struct record record = { 0 };
     char *line;
     int more;

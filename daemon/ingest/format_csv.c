@@ -8,7 +8,7 @@
 #include <math.h>
 #include <string.h>
 
-enum column {
+enum known_column {
     TIME,
     CHECK,
     METRIC,
@@ -54,14 +54,14 @@ struct sheet {
     long header_line;          /* that they are from */
 };
 
-static const char *cell(const struct sheet *sheet, enum column column)
+static const char *cell(const struct sheet *sheet, enum known_column column)
 {
     return sheet->columns[column] < 0
                ? ""
                : csv_unguarded(csv_text(sheet->reader, sheet->columns[column]));
 }
 
-static int refuse(const struct sheet *sheet, enum column column, const char *complaint,
+static int refuse(const struct sheet *sheet, enum known_column column, const char *complaint,
                   struct pl_error *err)
 {
     return pl_refuse(err, "line %ld: %s \"%.60s\" %s", csv_line(sheet->reader),
@@ -77,8 +77,8 @@ static int read_time(const struct sheet *sheet, int64_t *time_us, struct pl_erro
     return refuse(sheet, TIME, "is before 1980; a bare number counts seconds since 1970", err);
 }
 
-static int read_whole(const struct sheet *sheet, enum column column, double limit, int64_t *whole,
-                      struct pl_error *err)
+static int read_whole(const struct sheet *sheet, enum known_column column, double limit,
+                      int64_t *whole, struct pl_error *err)
 {
     double value;
     if (sheet->columns[column] < 0)
@@ -93,7 +93,7 @@ static int read_whole(const struct sheet *sheet, enum column column, double limi
     return 0;
 }
 
-static int read_count(const struct sheet *sheet, enum column column, int *count,
+static int read_count(const struct sheet *sheet, enum known_column column, int *count,
                       struct pl_error *err)
 {
     int64_t whole = 0;
@@ -113,7 +113,7 @@ static int read_bytes(const struct sheet *sheet, int64_t *bytes, struct pl_error
 }
 
 /* "Timed out" and "timed-out" are timed_out. An empty cell leaves `*index` as it is. */
-static int read_word(const struct sheet *sheet, enum column column, const char *const *names,
+static int read_word(const struct sheet *sheet, enum known_column column, const char *const *names,
                      size_t count, int *index, struct pl_error *err)
 {
     const char *text = cell(sheet, column);
@@ -204,13 +204,13 @@ static int take_row(const struct sheet *sheet, struct pl_error *err)
 
 static int find_columns(struct sheet *sheet, struct pl_error *err)
 {
-    static const enum column of_samples[] = { TIME, CHECK, METRIC, UNIT },
-                             of_facts[] = { TIME, NODE };
+    static const enum known_column of_samples[] = { TIME, CHECK, METRIC, UNIT },
+                                   of_facts[] = { TIME, NODE };
     for (int i = 0; i < COLUMN_COUNT; i++)
         sheet->columns[i] = csv_column(sheet->reader, column_names[i]);
 
     bool is_facts = sheet->columns[FACT] >= 0;
-    const enum column *needed = is_facts ? of_facts : of_samples;
+    const enum known_column *needed = is_facts ? of_facts : of_samples;
     size_t count = is_facts ? COUNT_OF(of_facts) : COUNT_OF(of_samples), missing = 0;
     const char *first_missing = NULL;
     for (size_t i = count; i--;) {

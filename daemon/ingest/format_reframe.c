@@ -12,7 +12,7 @@
 enum { MAX_FIELDS = 2000 };
 
 /* One line's fields. ReFrame's null and None are "". */
-struct record {
+struct perflog_line {
     struct bench_log *log;
     struct strings names, values;
 };
@@ -37,7 +37,7 @@ static struct strings split_fields(const char *line, char separator, struct aren
 }
 
 /* The value of the first of these names, between spaces, that has one; or "". */
-static const char *field(const struct record *record, const char *names)
+static const char *field(const struct perflog_line *record, const char *names)
 {
     struct strings wanted = strings_split(names, " ", record->log->line_arena);
     for (size_t i = 0; i < wanted.count; i++) {
@@ -48,14 +48,14 @@ static const char *field(const struct record *record, const char *names)
     return "";
 }
 
-static int count_field(const struct record *record, const char *name)
+static int count_field(const struct perflog_line *record, const char *name)
 {
     int64_t count;
     return parse_integer(field(record, name), &count) && count > 0 && count <= INT_MAX ? (int)count
                                                                                        : 0;
 }
 
-static bool read_time(const struct record *record, int64_t *time_us)
+static bool read_time(const struct perflog_line *record, int64_t *time_us)
 {
     const char *text = field(record, "job_completion_time_unix job_completion_time asctime");
     if (!read_date(text, DATES_UNKNOWN, time_us))
@@ -68,7 +68,7 @@ static bool read_time(const struct record *record, int64_t *time_us)
 
 /* "Stream %threads=4 /52e1ce98 @system:partition+gnu", or "Stream on system:partition using gnu".
  */
-static void name_test(const struct record *record, struct measure *measure)
+static void name_test(const struct perflog_line *record, struct measure *measure)
 {
     struct arena *arena = record->log->line_arena;
     struct strings words =
@@ -94,7 +94,7 @@ static void name_test(const struct record *record, struct measure *measure)
                          : arena_printf(arena, "%s%s%s", where, *where ? "+" : "", environment);
 }
 
-static void give(const struct record *record, const char *metric, const char *value,
+static void give(const struct perflog_line *record, const char *metric, const char *value,
                  const char *unit)
 {
     struct bench_log *log = record->log;
@@ -131,7 +131,7 @@ static void give(const struct record *record, const char *metric, const char *va
 
 static void read_row(struct bench_log *log, const struct strings *values)
 {
-    struct record record = { log, log->title.headings, *values };
+    struct perflog_line record = { log, log->title.headings, *values };
     if (values->count != record.names.count) {
         log->input->format = format_reframe.name;
         input_remark(log->input, REMARK_PROBLEM,
@@ -155,7 +155,7 @@ static void read_row(struct bench_log *log, const struct strings *values)
     }
 }
 
-static void add_field(struct record *record, const char *name, const char *value)
+static void add_field(struct perflog_line *record, const char *name, const char *value)
 {
     strings_add(&record->names, record->log->line_arena, name);
     strings_add(&record->values, record->log->line_arena, same(value, "None") ? "" : value);
@@ -172,7 +172,7 @@ static bool is_attribute(const char *name)
 
 /* Sites add fields of their own, so the result is a name=number that is no attribute. Of several,
  * it is the one that is no whole number, as Python prints a float. Returns how many it could be. */
-static size_t find_result(const struct record *record, size_t count, size_t *result)
+static size_t find_result(const struct perflog_line *record, size_t count, size_t *result)
 {
     size_t found[2] = { 0 }, at[2] = { 0 };
     for (size_t i = 2; i < count; i++) {
@@ -190,7 +190,7 @@ static size_t find_result(const struct record *record, size_t count, size_t *res
 
 static void read_unheaded(struct bench_log *log, const struct strings *fields)
 {
-    struct record record = { .log = log };
+    struct perflog_line record = { .log = log };
     add_field(&record, "job_completion_time", fields->items[0]);
     add_field(&record, "info", fields->items[2]);
     const char *unit = NULL;
@@ -269,7 +269,8 @@ static const char *spell(const json_t *value, struct arena *arena)
 }
 
 /* Reports before format 4 have other names for some fields, and a time only for the session. */
-static struct record record_of(struct bench_log *log, const json_t *test, const json_t *session)
+static struct perflog_line record_of(struct bench_log *log, const json_t *test,
+                                     const json_t *session)
 {
     static const char *const names[][2] = {
         { "display_name" },
@@ -284,7 +285,7 @@ static struct record record_of(struct bench_log *log, const json_t *test, const 
         { "job_completion_time" },
         { "job_completion_time_unix" },
     };
-    struct record record = { .log = log };
+    struct perflog_line record = { .log = log };
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         const json_t *value = json_object_get(test, names[i][0]);
         if (!value && names[i][1])
@@ -300,7 +301,7 @@ static struct record record_of(struct bench_log *log, const json_t *test, const 
 static void read_test(struct bench_log *log, const json_t *test, const json_t *session)
 {
     struct arena *outer = log->line_arena, *arena = log->line_arena = arena_create();
-    struct record record = record_of(log, test, session);
+    struct perflog_line record = record_of(log, test, session);
     const char *key;
     const json_t *item;
     json_t *values = json_object_get(test, "perfvalues");

@@ -11,7 +11,7 @@
 
 enum { MAX_PATTERN_BYTES = 255 };
 
-enum field { NODE, PEER, NODES, DATE, TIME, CHECK, STACK, VARIANT, RANKS, FIELD_COUNT };
+enum placeholder { NODE, PEER, NODES, DATE, TIME, CHECK, STACK, VARIANT, RANKS, FIELD_COUNT };
 static const char *const field_names[FIELD_COUNT] = {
     "{node}", "{peer}", "{nodes}", "{date}", "{time}", "{check}", "{stack}", "{variant}", "{ranks}",
 };
@@ -155,7 +155,7 @@ static bool differ_only_in_digits(struct piece a, struct piece b)
     }
 }
 
-static bool fits(const struct matcher *matcher, enum field field, struct piece piece)
+static bool fits(const struct matcher *matcher, enum placeholder field, struct piece piece)
 {
     int64_t time_us;
     if (field == DATE)
@@ -200,7 +200,7 @@ static bool match_from(struct matcher *matcher, size_t in_pattern,
     for (size_t i = 1; i <= most; i++) {
         struct piece piece = { path, field == DATE ? most + 1 - i : i };
         matcher->pieces[field] = piece;
-        if (fits(matcher, (enum field)field, piece) &&
+        if (fits(matcher, (enum placeholder)field, piece) &&
             match_from(matcher, in_pattern + strlen(field_names[field]), in_path + piece.length))
             return true;
     }
@@ -253,7 +253,7 @@ bool name_pattern_match(const char *pattern, const char *path, struct arena *are
         .ranks = pieces[RANKS].start ? (int)strtol(pieces[RANKS].start, NULL, 10) : 0,
         .time_us = time_of(pieces, arena),
     };
-    for (enum field field = NODE; field <= PEER && pieces[field].start; field++)
+    for (enum placeholder field = NODE; field <= PEER && pieces[field].start; field++)
         strings_add(&fields->nodes, arena, copy_of(pieces[field], arena));
     struct pl_error ignored;
     return !pieces[NODES].start ||

@@ -110,13 +110,13 @@ static int give_environment(const struct transcript *transcript, struct pl_error
 }
 
 /* How a node's messages went, or under the name "" those of a stack check. */
-struct route {
+struct transport_use {
     const char *provider, *within_node, *between_nodes;
 };
 
 static void note_route(struct map *routes, const char *node, const json_t *result, bool within_node)
 {
-    struct route *route = map_slot_name(routes, node);
+    struct transport_use *route = map_slot_name(routes, node);
     const char **path = within_node ? &route->within_node : &route->between_nodes;
     const char *seen = json_get_text(result, "path");
     if (is_empty(route->provider))
@@ -146,7 +146,7 @@ static int give_routes(const struct transcript *transcript, const struct map *ro
 {
     for (size_t i = 0; i < map_count(routes); i++) {
         const char *node = map_key_at(routes, i);
-        const struct route *route = map_value_at(routes, i);
+        const struct transport_use *route = map_value_at(routes, i);
         if (give_fact(transcript, node, TO_VARIANT, "provider", route->provider, err) < 0 ||
             give_fact(transcript, node, TO_VARIANT, "path.within_node", route->within_node, err) <
                 0 ||
@@ -166,7 +166,7 @@ static int give_effect(const struct transcript *transcript, struct pl_error *err
 
 int transcript_give_facts(struct transcript *transcript, struct pl_error *err)
 {
-    struct map *routes = map_create(sizeof(struct route));
+    struct map *routes = map_create(sizeof(struct transport_use));
     bool surveyed = false, environment_complete = false;
     int status = 0;
     for (size_t i = 0; i < json_array_size(transcript->lines) && status == 0; i++) {

@@ -30,14 +30,14 @@ static int thread_rank(const char *level)
     return word_index(levels, sizeof levels / sizeof *levels, level);
 }
 
-struct observation {
+struct paths_seen {
     bool has_path, used_shm, used_tcp;
     bool has_adapter; /* of a fabric */
 };
 
-static struct observation observe(const struct transcript *transcript)
+static struct paths_seen observe(const struct transcript *transcript)
 {
-    struct observation seen = { 0 };
+    struct paths_seen seen = { 0 };
     size_t i;
     const json_t *line;
     json_array_foreach (transcript->lines, i, line) {
@@ -54,7 +54,7 @@ const char *transcript_effect(const struct transcript *transcript)
 {
     const struct variant *variant = variant_of(transcript);
     const json_t *start = transcript_find(transcript, "start");
-    struct observation seen = observe(transcript);
+    struct paths_seen seen = observe(transcript);
     if (!variant || !start || !seen.has_path)
         return NULL;
     const char *asked = thread_level_in(&variant->args),

@@ -11,7 +11,7 @@ struct neighbours {
     int32_t a, b;
 };
 
-struct survey {
+struct levelling {
     struct vertex **vertices;
     size_t count;
     int *hosts; /* by device: the adapters that hang on it */
@@ -19,7 +19,7 @@ struct survey {
     size_t pair_count;
 };
 
-static void take_survey(struct survey *survey, const struct wiring *wiring)
+static void take_survey(struct levelling *survey, const struct wiring *wiring)
 {
     struct map *seen = map_create(sizeof(bool));
     for (size_t i = 0; i < wiring->cable_count; i++) {
@@ -40,7 +40,7 @@ static void take_survey(struct survey *survey, const struct wiring *wiring)
 
 /* A switch with hosts is a leaf, unless it has just a few beside several neighbours that have many:
  * a spine may carry a subnet manager or storage. */
-static void find_leaves(const struct survey *survey)
+static void find_leaves(const struct levelling *survey)
 {
     int *fuller = xcalloc(survey->count, sizeof *fuller);
     int *others = xcalloc(survey->count, sizeof *others);
@@ -59,7 +59,7 @@ static void find_leaves(const struct survey *survey)
     free(others);
 }
 
-static void stack_levels(const struct survey *survey)
+static void stack_levels(const struct levelling *survey)
 {
     for (int level = 1; level < FABRIC_MAX_LEVEL; level++)
         for (size_t i = 0; i < survey->pair_count; i++) {
@@ -81,7 +81,7 @@ static int joining_level(const struct vertex *a, const struct vertex *b)
     return a->level == b->level ? a->level + 1 : MAX(a->level, b->level);
 }
 
-static void find_domains(const struct survey *survey)
+static void find_domains(const struct levelling *survey)
 {
     int32_t *roots = sets_create(survey->count);
     for (int level = 1; level <= FABRIC_MAX_LEVEL; level++) {
@@ -98,7 +98,7 @@ static void find_domains(const struct survey *survey)
 }
 
 /* A leaf with no hosts yet looks like a third level, but joins nothing that the second did not. */
-static bool find_empty_leaves(const struct survey *survey, const struct wiring *wiring)
+static bool find_empty_leaves(const struct levelling *survey, const struct wiring *wiring)
 {
     enum { UNSEEN = 0, SEVERAL = -1 };
     int32_t *pods = xcalloc(survey->count, sizeof *pods); /* a domain, plus one */
@@ -121,9 +121,9 @@ static bool find_empty_leaves(const struct survey *survey, const struct wiring *
 
 void fabric_find_levels(struct fabric *fabric, const struct wiring *wiring)
 {
-    struct survey survey = { .vertices = fabric->vertices,
-                             .count = wiring->device_count,
-                             .hosts = xcalloc(wiring->device_count, sizeof(int)) };
+    struct levelling survey = { .vertices = fabric->vertices,
+                                .count = wiring->device_count,
+                                .hosts = xcalloc(wiring->device_count, sizeof(int)) };
     take_survey(&survey, wiring);
     find_leaves(&survey);
     stack_levels(&survey);

@@ -5,7 +5,7 @@
 #include "model/subnet.h"
 #include <stdlib.h>
 
-struct comparison {
+struct cable_review {
     struct subnet *subnet;
     const struct dump *dump;
     struct arena *arena;
@@ -17,7 +17,7 @@ struct comparison {
     struct map *owners; /* from a cable's end to its index */
 };
 
-static void take_devices(struct comparison *work)
+static void take_devices(struct cable_review *work)
 {
     struct subnet *subnet = work->subnet;
     struct map *known = map_create(sizeof(int32_t)); /* an index, plus one */
@@ -45,7 +45,7 @@ static void take_devices(struct comparison *work)
     map_destroy(known);
 }
 
-static void set_rate(const struct comparison *work, struct subnet_cable *cable, const char *rate)
+static void set_rate(const struct cable_review *work, struct subnet_cable *cable, const char *rate)
 {
     if (same(rate, cable->state.rate))
         return;
@@ -65,7 +65,7 @@ static uint64_t devices_joined(const struct subnet_cable *cable)
     return (uint64_t)MIN(a, b) << 32 | (uint64_t)MAX(a, b);
 }
 
-static void retire(struct comparison *work, size_t former, size_t successor)
+static void retire(struct cable_review *work, size_t former, size_t successor)
 {
     struct subnet_cable *cables = work->subnet->cables;
     struct link_state *state = &cables[successor].state;
@@ -83,7 +83,7 @@ static void retire(struct comparison *work, size_t former, size_t successor)
         (struct succession){ former, successor };
 }
 
-static void take_cable(struct comparison *work, const struct cable *seen)
+static void take_cable(struct cable_review *work, const struct cable *seen)
 {
     struct subnet *subnet = work->subnet;
     struct cable_end ends[2];
@@ -108,7 +108,7 @@ static void take_cable(struct comparison *work, const struct cable *seen)
 }
 
 /* A new cable between two switches also takes over from a missing one on other ports. */
-static void retire_moved(struct comparison *work)
+static void retire_moved(struct cable_review *work)
 {
     struct subnet *subnet = work->subnet;
     for (size_t old = 0; old < work->old_cables && !work->dump->is_partial; old++) {
@@ -125,7 +125,7 @@ static void retire_moved(struct comparison *work)
 
 /* A switch that is away while its neighbours' ports lead to a new one has been replaced, whether or
  * not every cable was plugged in again. */
-static void retire_replaced_switches(struct comparison *work, size_t old_devices)
+static void retire_replaced_switches(struct cable_review *work, size_t old_devices)
 {
     struct subnet *subnet = work->subnet;
     bool *is_replaced = xcalloc(subnet->device_count, sizeof *is_replaced);
@@ -149,7 +149,7 @@ static void retire_replaced_switches(struct comparison *work, size_t old_devices
     free(is_replaced);
 }
 
-static void take_down_missing(struct comparison *work)
+static void take_down_missing(struct cable_review *work)
 {
     struct subnet *subnet = work->subnet;
     int32_t *parts = sets_create(subnet->device_count);
@@ -184,7 +184,7 @@ struct subnet_update subnet_take_cables(struct subnet *subnet, const struct dump
                                         struct arena *arena)
 {
     size_t old_devices = subnet->device_count;
-    struct comparison work = {
+    struct cable_review work = {
         .subnet = subnet,
         .dump = dump,
         .arena = arena,

@@ -20,7 +20,7 @@ static void put_unless_empty(json_t *object, const char *name, const char *text)
 }
 
 /* Only what a route may want. Whatever changes as an incident grows is an annotation. */
-static json_t *labels_of(const struct snapshot *incident, struct arena *arena)
+static json_t *labels_of(const struct told_incident *incident, struct arena *arena)
 {
     json_t *labels = json_object();
     json_put(labels, "alertname", json_string("PlumblineIncident"));
@@ -39,7 +39,7 @@ static json_t *labels_of(const struct snapshot *incident, struct arena *arena)
 static void add_alert(json_t *alerts, const struct notice *notice, json_t *labels, int64_t ends_us,
                       struct arena *arena)
 {
-    const struct snapshot *incident = &notice->incident;
+    const struct told_incident *incident = &notice->incident;
     json_t *alert = json_object();
     json_push(alerts, alert);
     json_put(alert, "labels", labels);

@@ -76,7 +76,7 @@ static void add_quoted_printable(struct text *mail, const char *body)
 }
 
 /* The time of confirmation tells apart the ids of two databases on one host. */
-static const char *mail_id(const char *what, int64_t number, const struct snapshot *incident,
+static const char *mail_id(const char *what, int64_t number, const struct told_incident *incident,
                            struct arena *arena)
 {
     return arena_printf(arena, "<plumbline.%s.%" PRId64 ".%" PRId64 "@%s>", what, number,

@@ -25,9 +25,9 @@ void message_add(struct message *message, struct notice notice)
     if (!message->arena)
         message->arena = arena_create();
     json_incident_link(notice.json, message->dashboard_url);
-    notice.incident = snapshot_decode(notice.json, message->arena);
+    notice.incident = told_incident_decode(notice.json, message->arena);
     notice.heard =
-        notice.previous ? snapshot_decode(notice.previous, message->arena) : notice.incident;
+        notice.previous ? told_incident_decode(notice.previous, message->arena) : notice.incident;
     *array_push(message->notices, message->count) = notice;
 }
 
@@ -93,7 +93,7 @@ static void add_line(struct text *body, const char *label, const char *text, str
         text_printf(body, "%s%s\n", label, clip(text, LINE_LENGTH, arena));
 }
 
-static const char *culprit_of(const struct snapshot *incident, struct arena *arena)
+static const char *culprit_of(const struct told_incident *incident, struct arena *arena)
 {
     if (strlen(incident->culprit) > CULPRIT_LENGTH &&
         same(incident->culprit, hostlist_compress(&incident->nodes, arena)))
@@ -102,7 +102,7 @@ static const char *culprit_of(const struct snapshot *incident, struct arena *are
 }
 
 /* "pairs 8 B latency +15%", or the summary where there is no such figure. */
-static const char *symptom_of(const struct snapshot *incident, struct arena *arena)
+static const char *symptom_of(const struct told_incident *incident, struct arena *arena)
 {
     const struct measure *measure = &incident->measure;
     if (isnan(incident->change) || is_empty(measure->metric))
@@ -113,7 +113,7 @@ static const char *symptom_of(const struct snapshot *incident, struct arena *are
 
 static const char *verdict_of(const struct notice *notice, struct arena *arena)
 {
-    const struct snapshot *incident = &notice->incident;
+    const struct told_incident *incident = &notice->incident;
     if (incident->merged_into)
         return "MERGED";
     char *word =
@@ -126,7 +126,7 @@ static const char *verdict_of(const struct notice *notice, struct arena *arena)
 
 const char *notice_headline(const struct notice *notice, struct arena *arena)
 {
-    const struct snapshot *incident = &notice->incident;
+    const struct told_incident *incident = &notice->incident;
     struct text line = { 0 };
     text_printf(&line, "%s %s: %s", verdict_of(notice, arena), culprit_of(incident, arena),
                 clip(symptom_of(incident, arena), PHRASE_LENGTH, arena));
@@ -157,7 +157,7 @@ static void add_nodes(struct text *body, const struct message *message, struct a
 static void add_notice_body(struct text *body, const struct message *message, struct arena *arena)
 {
     const struct notice *notice = message->notices;
-    const struct snapshot *incident = &notice->incident;
+    const struct told_incident *incident = &notice->incident;
     int64_t id = incident->id, wider = incident->merged_into;
     bool is_over = notice->event == EVENT_RESOLVED;
     add_line(body, is_over && id ? "Was: " : "", incident->summary, arena);

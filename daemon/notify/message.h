@@ -1,6 +1,6 @@
 /* message.h - what a channel is sent, as JSON for programs and as words for people. */
 #pragma once
-#include "notify/snapshot.h"
+#include "notify/told.h"
 
 struct notice {
     int64_t event_id;
@@ -9,7 +9,7 @@ struct notice {
     json_t *previous; /* what the channel last heard of it while it was open, or NULL */
 
     /* Those two, decoded by message_add. Without a `previous`, they are alike. */
-    struct snapshot incident, heard;
+    struct told_incident incident, heard;
 };
 
 /* Starts as { 0 }. With more than one notice it is a digest. */

@@ -52,12 +52,12 @@ bool pairer_crosses(const struct pairer *pairer, size_t a, size_t b, int32_t com
 }
 
 /* The links that a pair's data takes, on all its rails. */
-struct route {
+struct pair_links {
     int32_t links[CROSSING_MAX];
     size_t count;
 };
 
-static void find_route(const struct pairer *pairer, size_t a, size_t b, struct route *route)
+static void find_route(const struct pairer *pairer, size_t a, size_t b, struct pair_links *route)
 {
     const struct fabric *fabric = pairer->situation->fabric;
     route->count = 0;
@@ -71,7 +71,8 @@ static void find_route(const struct pairer *pairer, size_t a, size_t b, struct r
     }
 }
 
-static int find_round(const struct pairer *pairer, size_t a, size_t b, const struct route *route)
+static int find_round(const struct pairer *pairer, size_t a, size_t b,
+                      const struct pair_links *route)
 {
     int round = __builtin_ctzll(~(pairer->taken[a] | pairer->taken[b]));
     for (size_t i = 0; i < route->count; i++)
@@ -93,7 +94,7 @@ static void take(struct pairer *pairer, struct picks *list, size_t component, in
 
 bool pairer_add(struct pairer *pairer, size_t a, size_t b)
 {
-    struct route route;
+    struct pair_links route;
     find_route(pairer, a, b, &route);
     int round = find_round(pairer, a, b, &route);
     if (round == NO_ROUND)
@@ -108,7 +109,7 @@ bool pairer_add(struct pairer *pairer, size_t a, size_t b)
 }
 
 /* When the route's stalest link was last measured. */
-static int64_t last_crossed(const struct pairer *pairer, const struct route *route)
+static int64_t last_crossed(const struct pairer *pairer, const struct pair_links *route)
 {
     int64_t time_us = pairer->situation->now_us;
     for (size_t i = 0; i < route->count; i++)
@@ -132,7 +133,7 @@ static void pair_off(struct pairer *pairer, const struct picks *nodes, size_t at
                 (int)wanted);
         if (miss > least_miss)
             continue;
-        struct route route;
+        struct pair_links route;
         find_route(pairer, a, b, &route);
         int64_t crossed_us = last_crossed(pairer, &route);
         tried += miss == 0;

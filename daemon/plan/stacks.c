@@ -20,7 +20,7 @@ static bool is_under_way(const struct situation *situation, const struct fleet *
     return false;
 }
 
-struct candidate {
+struct due_duty {
     const struct duty *duty;
     enum recall recall;
     int64_t due_us;
@@ -28,14 +28,14 @@ struct candidate {
 
 static int most_urgent_first(const void *left, const void *right)
 {
-    const struct candidate *a = left, *b = right;
+    const struct due_duty *a = left, *b = right;
     if (a->recall != b->recall)
         return COMPARE(b->recall, a->recall);
     return a->due_us != b->due_us ? COMPARE(a->due_us, b->due_us) : COMPARE(a->duty, b->duty);
 }
 
 /* Returns how many are ripe, or 0 if none of them is due yet. */
-static size_t find_ripe(struct planner *planner, const struct fleet *fleet, struct candidate *ripe)
+static size_t find_ripe(struct planner *planner, const struct fleet *fleet, struct due_duty *ripe)
 {
     size_t count = 0;
     bool any_due = false;
@@ -47,7 +47,7 @@ static size_t find_ripe(struct planner *planner, const struct fleet *fleet, stru
         int64_t due_us = planner_due(planner, fleet, duty, &visit);
         any_due |= due_us <= planner->situation->now_us;
         if (planner_is_ripe(planner, fleet, duty, &visit))
-            ripe[count++] = (struct candidate){ duty, visit.recall, due_us };
+            ripe[count++] = (struct due_duty){ duty, visit.recall, due_us };
     }
     array_sort(ripe, count, sizeof *ripe, most_urgent_first);
     return any_due ? count : 0;
@@ -90,7 +90,7 @@ void plan_stack_checks(struct planner *planner, const struct fleet *fleet)
     struct situation *situation = planner->situation;
     if (is_under_way(situation, fleet) || !planner_may_order(planner, fleet))
         return;
-    struct candidate *ripe = arena_new(situation->arena, struct candidate, fleet->duty_count);
+    struct due_duty *ripe = arena_new(situation->arena, struct due_duty, fleet->duty_count);
     size_t count = find_ripe(planner, fleet, ripe);
     if (count == 0)
         return;

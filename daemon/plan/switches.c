@@ -69,7 +69,7 @@ bool planner_place_paired(struct planner *planner, const struct fleet *fleet,
 }
 
 /* A fleet's free nodes, shuffled: those under a switch or link, and the others. */
-struct sides {
+struct split_picks {
     struct picks under, beyond;
 };
 
@@ -79,12 +79,12 @@ static bool is_available(const struct planner *planner, size_t node)
     return node_is_free(entry) && !entry->retired && !planner->taken[node];
 }
 
-static struct sides find_sides(struct planner *planner, const struct fleet *fleet,
-                               int32_t component)
+static struct split_picks find_sides(struct planner *planner, const struct fleet *fleet,
+                                     int32_t component)
 {
     const struct situation *situation = planner->situation;
     struct components under = fabric_component(situation->fabric, component)->nodes;
-    struct sides sides = { 0 };
+    struct split_picks sides = { 0 };
     for (size_t m = 0, u = 0; m < fleet->count; m++) {
         size_t node = fleet->members[m];
         while (u < under.count && (size_t)under.items[u] < node)
@@ -139,7 +139,7 @@ static bool load_leaf(struct planner *planner, const struct fleet *fleet, enum j
     const struct situation *situation = planner->situation;
     if (uplinks < 2 || 2 * uplinks > situation->config->cluster.max_job_nodes)
         return false;
-    struct sides sides = find_sides(planner, fleet, leaf);
+    struct split_picks sides = find_sides(planner, fleet, leaf);
     if (MIN(sides.under.count, sides.beyond.count) < (size_t)uplinks)
         return false;
     struct pairer pairer = pairer_start(situation, fleet, 1);
@@ -206,7 +206,7 @@ void plan_uplink_checks(struct planner *planner, const struct fleet *fleet)
 
 /* Each has nodes of its own, so that only the suspect is common to all. The first are those that
  * leave the nodes under it, and the rest those that turn at it. */
-static void add_crossing_pairs(struct pairer *pairer, const struct sides *sides,
+static void add_crossing_pairs(struct pairer *pairer, const struct split_picks *sides,
                                const struct picks *partners, int32_t suspect, size_t most)
 {
     for (size_t u = 0; u < MIN(sides->under.count, (size_t)NODES_TRIED); u++) {
@@ -241,7 +241,7 @@ static bool cross_suspect(struct planner *planner, const struct fleet *fleet,
                           const struct duty *duty, int32_t suspect)
 {
     const struct situation *situation = planner->situation;
-    struct sides sides = find_sides(planner, fleet, suspect);
+    struct split_picks sides = find_sides(planner, fleet, suspect);
     if (!sides.under.count)
         return false;
     struct picks partners = { 0 };

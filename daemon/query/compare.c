@@ -111,17 +111,17 @@ static struct side_source source_for(const struct sides *sides, const struct hol
     return source;
 }
 
-struct pairing {
+struct source_pair {
     struct side_source sources[SIDE_COUNT];
 };
 
-struct pairings {
-    struct pairing *items;
+struct source_pairs {
+    struct source_pair *items;
     size_t count;
 };
 
 /* Crashes that count in other rows get none of their own. */
-static bool is_counted(const struct pairings *pairings, const struct measure *measure)
+static bool is_counted(const struct source_pairs *pairings, const struct measure *measure)
 {
     for (size_t i = 0; i < pairings->count; i++)
         for (const struct side_source *source = pairings->items[i].sources;
@@ -133,14 +133,14 @@ static bool is_counted(const struct pairings *pairings, const struct measure *me
 }
 
 static void pair_up(const struct sides *sides, const struct holdings *holdings, enum side_name name,
-                    bool sized, struct pairings *pairings)
+                    bool sized, struct source_pairs *pairings)
 {
     for (size_t i = 0; i < holdings[name].measured.count; i++) {
         const struct measure *measure = holdings[name].measured.items[i].measure;
         if ((measure->bytes != NO_BYTES) != sized || is_counted(pairings, measure))
             continue;
-        struct pairing pairing = { { source_for(sides, &holdings[SIDE_A], measure),
-                                     source_for(sides, &holdings[SIDE_B], measure) } };
+        struct source_pair pairing = { { source_for(sides, &holdings[SIDE_A], measure),
+                                         source_for(sides, &holdings[SIDE_B], measure) } };
         if (pairing.sources[SIDE_A].topic.measure && pairing.sources[SIDE_B].topic.measure)
             *arena_push(sides->survey->arena, pairings->items, pairings->count) = pairing;
     }
@@ -155,7 +155,7 @@ static int read_rows(const struct sides *sides, struct row_drafts *drafts, struc
         incidents_find(sides->survey, &(struct incident_search){ .ended = true }, &incidents, err) <
             0)
         return -1;
-    struct pairings pairings = { 0 };
+    struct source_pairs pairings = { 0 };
     pair_up(sides, holdings, SIDE_A, true, &pairings);
     pair_up(sides, holdings, SIDE_B, true, &pairings);
     pair_up(sides, holdings, SIDE_A, false, &pairings);

@@ -28,7 +28,7 @@ struct line {
 };
 
 /* A measure, with its runs of cells spelt out once. */
-struct series {
+struct measure_cells {
     int64_t measure, next_day;
     const char *before_value, *before_node, *before_run, *before_path, *last;
 };
@@ -48,7 +48,7 @@ struct export
     struct extent extent;     /* for its group and paths */
     struct cluster cluster;   /* empty unless the filter has a group or a switch */
 
-    struct series *series, *current;
+    struct measure_cells *series, *current;
     size_t series_count;
     struct sorter *lines; /* NULL between days */
 
@@ -104,9 +104,9 @@ static bool is_wanted(const struct export *export, const char *node)
 
 /* ------------------------------------------------------------------------------------- samples */
 
-static struct series spell_series(const struct measure *measure, struct arena *arena)
+static struct measure_cells spell_series(const struct measure *measure, struct arena *arena)
 {
-    struct series series = { .measure = measure->id };
+    struct measure_cells series = { .measure = measure->id };
     struct text text = { 0 };
     add_cell(&text, measure->check);
     add_cell(&text, measure->metric);
@@ -153,7 +153,7 @@ static const struct place_cell *find_place(struct export *export, int64_t subjec
 static int keep_sample(void *context, const struct sample_row *row, struct pl_error *err)
 {
     struct export *export = context;
-    const struct series *series = export->current;
+    const struct measure_cells *series = export->current;
     const struct sample *sample = &row->sample;
     if (sample->time_us < export->since_us || sample->time_us > export->until_us)
         return 0;
@@ -191,7 +191,7 @@ static int fetch_day(struct export *export, struct store *store, int64_t day, st
     export->lines = sorter_create(NULL, compare_lines);
     int result = 0;
     for (size_t i = 0; result == 0 && i < export->series_count; i++) {
-        struct series *series = export->current = &export->series[i];
+        struct measure_cells *series = export->current = &export->series[i];
         if (series->next_day != day)
             continue;
         series->next_day++;
@@ -226,7 +226,8 @@ static int choose_series(struct export *export, struct store *store, const struc
         const struct measure *measure = &measures.items[i];
         if (!filter_matches(filter, measure))
             continue;
-        struct series *series = arena_push(export->arena, export->series, export->series_count);
+        struct measure_cells *series =
+            arena_push(export->arena, export->series, export->series_count);
         *series = spell_series(measure, export->arena);
         series->next_day = day_of(export->since_us);
         if (store_seek_day(store, series->measure, &series->next_day, err) < 0)

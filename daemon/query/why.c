@@ -29,7 +29,7 @@ struct job_member {
     bool at_fault, in_doubt;
 };
 
-struct inquiry {
+struct job_inquiry {
     struct survey *survey;
     const struct user_jobs *parts;
     struct map *members; /* by name */
@@ -37,12 +37,12 @@ struct inquiry {
     struct fabric_history history;
 };
 
-static int64_t end_of(const struct inquiry *inquiry, const struct user_job *part)
+static int64_t end_of(const struct job_inquiry *inquiry, const struct user_job *part)
 {
     return part->end_us ? part->end_us : inquiry->survey->now_us;
 }
 
-static void gather_members(struct inquiry *inquiry)
+static void gather_members(struct job_inquiry *inquiry)
 {
     struct why *why = inquiry->why;
     why->since_us = INT64_MAX;
@@ -84,7 +84,7 @@ static bool find_bearing(const struct incident *incident, int64_t since_us, int6
 }
 
 /* An array's tasks have their own nodes and times. Those with the strongest bearing count. */
-static struct job_fault fault_of(const struct inquiry *inquiry, const struct incident *incident)
+static struct job_fault fault_of(const struct job_inquiry *inquiry, const struct incident *incident)
 {
     struct job_fault fault = { incident, BEARING_MINOR, { 0 } };
     struct map *affected = NULL, *listed = map_create(sizeof(bool));
@@ -127,7 +127,7 @@ static bool is_listed(const struct why *why, int64_t incident)
     return false;
 }
 
-static int find_faults(struct inquiry *inquiry, struct pl_error *err)
+static int find_faults(struct job_inquiry *inquiry, struct pl_error *err)
 {
     struct why *why = inquiry->why;
     struct incident_search search = {
@@ -168,7 +168,7 @@ static int64_t nearest_sample_us(const struct job_member *member)
     return before_us < after_us ? member->before_us : member->after_us;
 }
 
-static void note_sample(const struct inquiry *inquiry, const char *node, int64_t time_us)
+static void note_sample(const struct job_inquiry *inquiry, const char *node, int64_t time_us)
 {
     struct job_member *member = map_find_name(inquiry->members, node);
     if (member && time_us <= member->end_us)
@@ -177,7 +177,7 @@ static void note_sample(const struct inquiry *inquiry, const char *node, int64_t
         member->after_us = time_us;
 }
 
-static int note_point(const struct inquiry *inquiry, const struct point *point,
+static int note_point(const struct job_inquiry *inquiry, const struct point *point,
                       struct pl_error *err)
 {
     struct survey *survey = inquiry->survey;
@@ -198,7 +198,7 @@ static int note_point(const struct inquiry *inquiry, const struct point *point,
 }
 
 /* Reads one measure for the known nodes that no other has spoken for. */
-static int read_measure(const struct inquiry *inquiry, const struct measure *measure,
+static int read_measure(const struct job_inquiry *inquiry, const struct measure *measure,
                         struct pl_error *err)
 {
     struct survey *survey = inquiry->survey;
@@ -227,7 +227,7 @@ static int read_measure(const struct inquiry *inquiry, const struct measure *mea
 
 /* The judged measures of the job's time. A sample within one node says nothing of the fabric, so it
  * counts only for a job of one node, or where no check has ever spanned nodes. */
-static int find_measures(const struct inquiry *inquiry, struct topics *measures,
+static int find_measures(const struct job_inquiry *inquiry, struct topics *measures,
                          struct pl_error *err)
 {
     const struct why *why = inquiry->why;
@@ -247,7 +247,7 @@ static int find_measures(const struct inquiry *inquiry, struct topics *measures,
     return 0;
 }
 
-static int find_samples(const struct inquiry *inquiry, struct pl_error *err)
+static int find_samples(const struct job_inquiry *inquiry, struct pl_error *err)
 {
     struct topics measures;
     if (find_measures(inquiry, &measures, err) < 0)
@@ -265,7 +265,7 @@ static int find_samples(const struct inquiry *inquiry, struct pl_error *err)
 
 /* ---- The answer */
 
-static void sort_out_nodes(const struct inquiry *inquiry)
+static void sort_out_nodes(const struct job_inquiry *inquiry)
 {
     struct why *why = inquiry->why;
     struct arena *arena = inquiry->survey->arena;
@@ -330,7 +330,8 @@ static int find_slowest(struct survey *survey, struct why *why, struct pl_error 
 static int inquire(struct survey *survey, const struct user_jobs *parts, struct why *why,
                    struct pl_error *err)
 {
-    struct inquiry inquiry = { survey, parts, map_create(sizeof(struct job_member)), .why = why };
+    struct job_inquiry inquiry = { survey, parts, map_create(sizeof(struct job_member)),
+                                   .why = why };
     gather_members(&inquiry);
     struct filter changes = { .nodes = why->nodes,
                               .since_us = MAX(why->since_us - CHANGES_BEFORE_US, 1),

@@ -25,7 +25,7 @@ static const double LEAST_WIDTH = 0.012, MOST_WIDENING = 16;
  * noise has a width of its own, as under congestion, costs this more. */
 static const double PARAMETER_COST = 3;
 
-struct series {
+struct scaled_series {
     double *values, *scratch; /* without gaps, and scaled */
     size_t *indices;          /* in the caller's array */
     size_t count;
@@ -40,12 +40,12 @@ struct cuts {
     size_t count;
 };
 
-struct level {
+struct fitted_level {
     double centre, widening, log_likelihood;
 };
 
 /* One of the values, so that it never falls between two humps. */
-static double median_of(const struct series *series, size_t first, size_t end)
+static double median_of(const struct scaled_series *series, size_t first, size_t end)
 {
     memcpy(series->scratch, series->values + first, (end - first) * sizeof *series->scratch);
     return robust_select(series->scratch, end - first, (end - first) / 2);
@@ -54,7 +54,7 @@ static double median_of(const struct series *series, size_t first, size_t end)
 /* ---------------------------------------------------------------------------------------- noise */
 
 /* Returns what 100% amounts to. Values are divided by the greatest, so that nothing overflows. */
-static double take_values(struct series *series, const double *values, size_t count)
+static double take_values(struct scaled_series *series, const double *values, size_t count)
 {
     double least = INFINITY, greatest = DBL_MIN;
     for (size_t i = 0; i < count; i++) {
@@ -80,7 +80,7 @@ static double width_of(double *deviations, size_t count)
 }
 
 /* For a series that is constant or coarsely rounded: one notch is then a clear move. */
-static double notch_of(const struct series *series)
+static double notch_of(const struct scaled_series *series)
 {
     double smallest = 1;
     for (size_t i = 1; i < series->count; i++)
@@ -91,7 +91,7 @@ static double notch_of(const struct series *series)
 
 /* Without the value itself, which would make the noise seem narrower than it is. The window narrows
  * towards both ends, so that a step just before the end is not taken for noise. */
-static double median_around(const struct series *series, size_t at)
+static double median_around(const struct scaled_series *series, size_t at)
 {
     size_t reach = MIN(RADIUS, MIN(at, series->count - 1 - at));
     if (!reach)
@@ -102,7 +102,7 @@ static double median_around(const struct series *series, size_t at)
 }
 
 /* Returns the noise's width. Correlated noise is widened, since its means stray further. */
-static double find_residuals(const struct series *series, double *residuals)
+static double find_residuals(const struct scaled_series *series, double *residuals)
 {
     size_t count = series->count;
     for (size_t i = 0; i < count; i++)
@@ -125,7 +125,7 @@ static double find_residuals(const struct series *series, double *residuals)
     return fmax(width * factor, 1e-100);
 }
 
-static void learn_noise(struct series *series, double whole)
+static void learn_noise(struct scaled_series *series, double whole)
 {
     double *residuals = xcalloc(series->count, sizeof *residuals);
     double width = find_residuals(series, residuals);
@@ -147,8 +147,8 @@ static void learn_noise(struct series *series, double whole)
 /* ----------------------------------------------------------------------------------- proposing */
 
 /* Where the first shift from the level began, or 0 if there is none before `end`. */
-static size_t find_shift(const struct series *series, struct shifts *const shifts[2], double level,
-                         size_t first, size_t end)
+static size_t find_shift(const struct scaled_series *series, struct shifts *const shifts[2],
+                         double level, size_t first, size_t end)
 {
     struct {
         double sum;
@@ -178,7 +178,7 @@ static size_t find_shift(const struct series *series, struct shifts *const shift
 }
 
 /* A level is that of its first points, and is taken anew whenever it has lasted twice as long. */
-static struct cuts propose_cuts(const struct series *series)
+static struct cuts propose_cuts(const struct scaled_series *series)
 {
     struct shifts *const shifts[2] = { shifts_create(&series->noise[0], 0),
                                        shifts_create(&series->noise[1], 0) };
@@ -200,25 +200,26 @@ static struct cuts propose_cuts(const struct series *series)
 
 /* ------------------------------------------------------------------------------------- pruning */
 
-static double log_height(const struct series *series, const struct level *level, size_t i)
+static double log_height(const struct scaled_series *series, const struct fitted_level *level,
+                         size_t i)
 {
     double residual = (series->values[i] - level->centre) / level->widening;
     return series->log_heights[density_bin(residual)] - log(level->widening);
 }
 
 /* Of two equal humps, the median is at the edge of one, and the quartiles are at their tops. */
-static struct level fit_level(const struct series *series, size_t first, size_t end)
+static struct fitted_level fit_level(const struct scaled_series *series, size_t first, size_t end)
 {
     size_t count = end - first;
     double median = median_of(series, first, end),
            lower = robust_select(series->scratch, count, count / 4),
            upper = robust_select(series->scratch, count, 3 * count / 4);
     double widening = fmax(1, robust_spread(series->scratch, count, median) / series->width);
-    struct level levels[] = {
+    struct fitted_level levels[] = {
         { median, 1, 0 }, { lower, 1, 0 }, { upper, 1, 0 }, { median, widening, -PARAMETER_COST }
     };
-    struct level *best = levels;
-    for (struct level *level = levels; level < levels + COUNT_OF(levels); level++) {
+    struct fitted_level *best = levels;
+    for (struct fitted_level *level = levels; level < levels + COUNT_OF(levels); level++) {
         for (size_t i = first; i < end; i++)
             level->log_likelihood += log_height(series, level, i);
         best = level->log_likelihood > best->log_likelihood ? level : best;
@@ -227,7 +228,8 @@ static struct level fit_level(const struct series *series, size_t first, size_t 
 }
 
 /* Whether enough values are nearer their own level than the other. Two wild ones are no level. */
-static bool upholds(const struct series *series, size_t first, size_t end, double own, double other)
+static bool upholds(const struct scaled_series *series, size_t first, size_t end, double own,
+                    double other)
 {
     size_t nearer = 0;
     for (size_t i = first; i < end && nearer < STEPS_MIN_POINTS; i++)
@@ -236,12 +238,12 @@ static bool upholds(const struct series *series, size_t first, size_t end, doubl
 }
 
 /* What each of the `count` cuts after at[0] gains, on average, over having none of them. */
-static double gain_of(const struct series *series, const size_t *at, size_t count)
+static double gain_of(const struct scaled_series *series, const size_t *at, size_t count)
 {
     size_t first = at[1] - MIN(at[1] - at[0], REACH), end = MIN(at[count + 1], at[count] + REACH);
     if (at[count] - at[1] > REACH)
         return INFINITY;
-    struct level levels[3];
+    struct fitted_level levels[3];
     double gain = -fit_level(series, first, end).log_likelihood;
     for (size_t i = 0; i <= count; i++) {
         levels[i] = fit_level(series, MAX(at[i], first), MIN(at[i + 1], end));
@@ -254,7 +256,7 @@ static double gain_of(const struct series *series, const size_t *at, size_t coun
 }
 
 /* Cuts go singly, or in pairs, since the two ends of a bump each look strong beside the other. */
-static void drop_cuts(const struct series *series, struct cuts *cuts, double least_gain)
+static void drop_cuts(const struct scaled_series *series, struct cuts *cuts, double least_gain)
 {
     size_t *at = cuts->at, kept = 1;
     for (size_t next = 1; next < cuts->count; next++) {
@@ -271,10 +273,11 @@ static void drop_cuts(const struct series *series, struct cuts *cuts, double lea
 }
 
 /* The CUSUM knew only the level before. */
-static void place_cut(const struct series *series, size_t *at)
+static void place_cut(const struct scaled_series *series, size_t *at)
 {
     size_t first = at[1] - MIN(at[1] - at[0], REACH), end = MIN(at[2], at[1] + REACH);
-    struct level before = fit_level(series, first, at[1]), after = fit_level(series, at[1], end);
+    struct fitted_level before = fit_level(series, first, at[1]),
+                        after = fit_level(series, at[1], end);
     double sum = 0, most = -INFINITY;
     for (size_t i = first; i + STEPS_MIN_POINTS < end; i++) {
         sum += log_height(series, &before, i) - log_height(series, &after, i);
@@ -287,7 +290,7 @@ static void place_cut(const struct series *series, size_t *at)
     }
 }
 
-static struct cuts find_cuts(const struct series *series)
+static struct cuts find_cuts(const struct scaled_series *series)
 {
     struct cuts cuts = propose_cuts(series);
     for (int quarters = 1; quarters <= 4; quarters++) {
@@ -298,7 +301,8 @@ static struct cuts find_cuts(const struct series *series)
     return cuts;
 }
 
-static double median_as_taken(const struct series *series, const double *values, const size_t *at)
+static double median_as_taken(const struct scaled_series *series, const double *values,
+                              const size_t *at)
 {
     for (size_t i = at[0]; i < at[1]; i++)
         series->scratch[i - at[0]] = values[series->indices[i]];
@@ -308,9 +312,9 @@ static double median_as_taken(const struct series *series, const double *values,
 struct steps steps_find(const double *values, size_t count, struct arena *arena)
 {
     struct steps steps = { 0 };
-    struct series series = { .values = xcalloc(count + 1, sizeof *series.values),
-                             .scratch = xcalloc(count + 1, sizeof *series.scratch),
-                             .indices = xcalloc(count + 1, sizeof *series.indices) };
+    struct scaled_series series = { .values = xcalloc(count + 1, sizeof *series.values),
+                                    .scratch = xcalloc(count + 1, sizeof *series.scratch),
+                                    .indices = xcalloc(count + 1, sizeof *series.indices) };
     double whole = take_values(&series, values, count);
     if (series.count / 2 >= STEPS_MIN_POINTS) {
         learn_noise(&series, whole);

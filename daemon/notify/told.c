@@ -1,4 +1,4 @@
-#include "notify/snapshot.h"
+#include "notify/told.h"
 #include "render/incident.h"
 #include "render/json.h"
 
@@ -10,10 +10,10 @@ static const char *phrase_of(const json_t *stored, struct arena *arena)
     return cause_phrase(&cause, arena);
 }
 
-struct snapshot snapshot_decode(const json_t *stored, struct arena *arena)
+struct told_incident told_incident_decode(const json_t *stored, struct arena *arena)
 {
     const json_t *cause = json_array_get(json_object_get(stored, "causes"), 0);
-    return (struct snapshot){
+    return (struct told_incident){
         .id = json_get_integer(stored, "id"),
         .merged_into = json_get_integer(stored, "merged_into"),
         .state = json_get_word(stored, "state", incident_state_names),

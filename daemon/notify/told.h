@@ -1,11 +1,11 @@
-/* snapshot.h - an incident as it was at an event. The outbox stores it as the JSON that a webhook
+/* told.h - an incident as it was at an event. The outbox stores it as the JSON that a webhook
  * gets, so that a message can be sent again unchanged, by a later release too. */
 #pragma once
 #include "model/incident.h"
 #include <jansson.h>
 
 /* What messages say of it. */
-struct snapshot {
+struct told_incident {
     int64_t id, merged_into;
     enum incident_state state;
     enum severity severity;
@@ -20,4 +20,4 @@ struct snapshot {
 };
 
 /* Its strings are in the arena. */
-struct snapshot snapshot_decode(const json_t *stored, struct arena *arena);
+struct told_incident told_incident_decode(const json_t *stored, struct arena *arena);
