@@ -315,8 +315,7 @@ def test_the_map_shows_the_slow_node_and_not_its_partners(cluster):
     assert (answer["measure"]["check"], answer["measure"]["metric"]) == ("pairs", "latency")
     assert answer["names"] == NODES
     assert [answer["switches"][index] for index in answer["switch"]] == ["s1"] * 8 + ["s2"] * 8
-    # The slow node's last partner is shown by its samples before that.
-    assert sorted(answer["age_s"]) == [3600] * 15 + [5 * 3600]
+    assert answer["age_s"] == [3600] * 16
     expected = [0.5 if node == SLOW_NODE else 0 for node in NODES[:14]]
     assert answer["distance"][:14] == pytest.approx(expected, abs=0.04)
     assert answer["distance"][14:] == [None, None], "two nodes are no peer group"
