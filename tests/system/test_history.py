@@ -316,9 +316,8 @@ def test_the_map_shows_the_slow_node_and_not_its_partners(cluster):
     assert answer["names"] == NODES
     assert [answer["switches"][index] for index in answer["switch"]] == ["s1"] * 8 + ["s2"] * 8
     assert answer["age_s"] == [3600] * 16
-    expected = [0.5 if node == SLOW_NODE else 0 for node in NODES[:14]]
-    assert answer["distance"][:14] == pytest.approx(expected, abs=0.04)
-    assert answer["distance"][14:] == [None, None], "two nodes are no peer group"
+    expected = [0.5 if node == SLOW_NODE else 0 for node in NODES]
+    assert answer["distance"] == pytest.approx(expected, abs=0.04)
     assert cluster.json("map", "--time", at(-1))["value"] == [None] * 16
 
 
