@@ -160,13 +160,14 @@ static void try_effect(struct detector *detector, struct candidate *candidate)
     const struct fit *fit = &candidate->fit;
     const struct entries *entries = &candidate->entries;
     struct view view = view_of(candidate);
-    candidate->is_tried = true;
+
     candidate->effect = (struct effect){
         .candidate = candidate->key.id,
         .kind = (enum culprit_kind)candidate->key.kind,
         .size = fitted_size(detector, entries, fit->first, entries->count, &view, fit->cell),
         .steady = cell_share(fit->cell) > 0.9,
         .failing = cell_is_failing(fit->cell),
+        .is_tried = true,
     };
     for (size_t i = fit->first; i < entries->count; i++)
         add_effect(&detector->kept[entries->items[i].index], &candidate->effect,
@@ -176,12 +177,25 @@ static void try_effect(struct detector *detector, struct candidate *candidate)
 /* The latest effect is on top. */
 static void lift_effect(struct detector *detector, struct candidate *candidate)
 {
-    candidate->is_tried = false;
+    candidate->effect.is_tried = false;
     for (size_t i = 0; i < candidate->entries.count; i++) {
         struct kept *kept = &detector->kept[candidate->entries.items[i].index];
         if (kept->effect_count && kept->effects[kept->effect_count - 1] == &candidate->effect)
             kept->effect_count--;
     }
+}
+
+/* A candidate keeps the fit that it has by itself, unless one that is tried has samples of its. */
+static struct fit weigh_beside_others(struct detector *detector, const struct candidate *candidate)
+{
+    struct view view = view_of(candidate);
+    for (size_t i = 0; i < candidate->entries.count; i++) {
+        const struct kept *kept = &detector->kept[candidate->entries.items[i].index];
+        for (size_t j = 0; j < kept->effect_count; j++)
+            if (kept->effects[j]->is_tried && kept->effects[j] != view.own)
+                return weigh(detector, candidate, &view);
+    }
+    return candidate->fit;
 }
 
 static struct choice choose(struct detector *detector)
@@ -194,7 +208,7 @@ static struct choice choose(struct detector *detector)
     while (choice.queue_count > 0) {
         struct candidate *best = queue_pop(&choice);
         struct view view = view_of(best);
-        best->fit = weigh(detector, best, &view);
+        best->fit = weigh_beside_others(detector, best);
         if (best->fit.evidence < SUSPICION)
             continue;
         if (choice.queue_count > 0 && goes_before(choice.queue[0], best)) {
@@ -267,7 +281,7 @@ static void find_rivals(const struct choice *choice, struct trial *trial)
             bad[0]->peer)
             trial->only_partner = (int32_t)key.id;
         struct candidate *rival = candidate_find(detector, key);
-        if (!rival || rival->is_tried || rival->entries.count == 0)
+        if (!rival || rival->effect.is_tried || rival->entries.count == 0)
             continue;
         struct view view = { .own = &candidate->effect, .key = key };
         struct fit fit = weigh(detector, rival, &view);
@@ -282,25 +296,14 @@ static struct trial try_candidate(const struct choice *choice, struct candidate 
 {
     struct detector *detector = choice->detector;
     const struct entries *entries = &candidate->entries;
-    enum culprit_kind kind = (enum culprit_kind)candidate->key.kind;
     struct trial trial = { .candidate = candidate, .view = view_of(candidate) };
-    trial.fit = weigh(detector, candidate, &trial.view);
+    trial.fit = weigh_beside_others(detector, candidate);
     if (trial.fit.evidence < SUSPICION)
         return trial;
     trial.size = fitted_size(detector, entries, trial.fit.first, entries->count, &trial.view,
                              trial.fit.cell);
-    bool is_failing = cell_is_failing(trial.fit.cell);
-    double mean_size = trial.size * (candidate->effect.steady ? 1 : cell_share(trial.fit.cell));
-    trial.is_large = is_failing || (kind == CULPRIT_NODE ? trial.size : mean_size) >=
-                                       detector->yardstick->least_size;
-
-    const struct observation *latest = seen_at(detector, candidate, entries->count - 1);
-    int64_t since_us = trial.fit.first == 0 && candidate->since_us
-                           ? candidate->since_us
-                           : seen_at(detector, candidate, trial.fit.first)->time_us;
-    trial.has_lasted =
-        is_failing || evidence_limit(detector, kind, latest->series, mean_size,
-                                     latest->time_us - since_us) >= detector->threshold;
+    trial.is_large = is_large(detector, candidate, trial.fit.cell, trial.size);
+    trial.has_lasted = has_lasted(detector, candidate, &trial.fit, trial.size);
     return trial;
 }
 

@@ -16,7 +16,7 @@ static const double MOST_OF_ONE_JOB = 0.7;
 /* Imported samples tell of no job. One ends after ten quiet minutes, or after an hour. */
 static const int64_t JOB_GAP_US = 10 * MINUTE_US, LONGEST_JOB_US = HOUR_US;
 /* Enough to prove anything, and a bound on memory. */
-enum { MOST_ENTRIES = 1 << 15 };
+enum { MOST_ENTRIES = 1 << 15, FEW_ENTRIES = 64 };
 
 struct detector *detector_create(struct judge *judge, const struct measure *measure)
 {
@@ -39,8 +39,10 @@ void detector_destroy(struct detector *detector)
 {
     if (!detector)
         return;
-    for (size_t i = 0; i < detector->listed_count; i++)
+    for (size_t i = 0; i < detector->listed_count; i++) {
         free(detector->listed[i]->entries.items);
+        free(detector->listed[i]->cusum);
+    }
     for (size_t i = 0; i < detector->watch_count; i++)
         free(detector->watches[i]->entries.items);
     forget_shifts(detector);
@@ -142,37 +144,67 @@ bool detector_observe(struct detector *detector, const struct sample *sample,
 
 /* ---- Keeping only what matters */
 
-static void drop_entries(struct entries *entries, size_t count)
+static void forget_sums(struct candidate *candidate)
 {
+    free(candidate->cusum);
+    candidate->cusum = NULL;
+}
+
+static void drop_entries(struct candidate *candidate, size_t count)
+{
+    struct entries *entries = &candidate->entries;
+    if (count == 0)
+        return;
     entries->count -= count;
-    if (count > 0)
-        memmove(entries->items, entries->items + count, entries->count * sizeof *entries->items);
+    memmove(entries->items, entries->items + count, entries->count * sizeof *entries->items);
+    forget_sums(candidate);
+}
+
+static int64_t time_of_entry(const struct detector *detector, const struct candidate *candidate,
+                             size_t entry)
+{
+    return detector->kept[candidate->entries.items[entry].index].seen.time_us;
 }
 
 static void reweigh(struct detector *detector, struct candidate *candidate)
 {
     struct entries *entries = &candidate->entries;
-    size_t old = entries->count > MOST_ENTRIES ? entries->count - MOST_ENTRIES : 0;
-    if (old > 0 && !candidate->since_us)
-        candidate->since_us = detector->kept[entries->items[0].index].seen.time_us;
-    while (old < entries->count &&
-           detector->kept[entries->items[old].index].seen.time_us < detector->cursor_us - WINDOW_US)
-        old++;
-    drop_entries(entries, old);
+    if (entries->count > MOST_ENTRIES) {
+        if (!candidate->since_us)
+            candidate->since_us = time_of_entry(detector, candidate, 0);
+        drop_entries(candidate, entries->count - MOST_ENTRIES / 2);
+    }
+    if (!candidate->cusum && entries->count > FEW_ENTRIES)
+        candidate->cusum = xcalloc(1, sizeof *candidate->cusum);
 
     struct view view = view_of(candidate);
     struct fit *fit = &candidate->fit;
-    *fit = weigh(detector, candidate, &view);
+    *fit = candidate->cusum ? weigh_on(detector, candidate, &view, candidate->cusum)
+                            : weigh(detector, candidate, &view);
     if (candidate->key.kind == CULPRIT_CHANGE && fit->weight < -2 * LEAD) {
         candidate->refuted_us = detector->cursor_us;
         fit->needed = entries->count;
     }
     if (fit->needed > 0)
         candidate->since_us = 0;
-    drop_entries(entries, fit->needed);
+    drop_entries(candidate, fit->needed);
     fit->first -= MIN(fit->first, fit->needed);
     if (entries->count == 0)
         *fit = (struct fit){ 0 };
+}
+
+static void forget_old_entries(struct detector *detector)
+{
+    for (size_t i = 0; i < detector->listed_count; i++) {
+        struct candidate *candidate = detector->listed[i];
+        size_t old = 0;
+        while (old < candidate->entries.count &&
+               time_of_entry(detector, candidate, old) < detector->cursor_us - WINDOW_US)
+            old++;
+        drop_entries(candidate, old);
+        if (old > 0)
+            reweigh(detector, candidate);
+    }
 }
 
 static void delist_empty(struct detector *detector)
@@ -195,9 +227,11 @@ static void delist_empty(struct detector *detector)
 
 void detector_weigh_all(struct detector *detector)
 {
-    for (size_t i = 0; i < detector->listed_count; i++)
+    for (size_t i = 0; i < detector->listed_count; i++) {
+        forget_sums(detector->listed[i]);
         if (detector->listed[i]->entries.count > 0)
             reweigh(detector, detector->listed[i]);
+    }
 }
 
 /* A job can prove no more than it is rare for a healthy node to be so far off in one. */
@@ -337,10 +371,25 @@ static void note_levels(struct detector *detector, const struct kept *kept, size
     free(values);
 }
 
+/* Choosing takes long, so it is done again only when a candidate that could be confirmed has gained
+ * or lost a tenth of its evidence, or when it has come to last. This numbers those steps. */
+static int ripeness(const struct detector *detector, const struct candidate *candidate)
+{
+    const struct fit *fit = &candidate->fit;
+    if (fit->evidence < detector->threshold ||
+        !has_lasted(detector, candidate, fit, 1.2 * cell_size(fit->cell)))
+        return 0;
+    return 1 + (int)(10 * log(fit->evidence / detector->threshold)) +
+           has_lasted(detector, candidate, fit, cell_size(fit->cell));
+}
+
 struct joining {
     struct detector *detector;
     uint32_t index;
-    struct candidate **touched;
+    struct touch {
+        struct candidate *candidate;
+        int ripeness; /* before the job */
+    } * touched;
     size_t touched_count;
 };
 
@@ -360,11 +409,12 @@ static void join_candidate(void *context, struct candidate_key key, bool twice)
     if (!candidate || !candidate->is_listed || candidate->refuted_us)
         return;
     struct entries *entries = &candidate->entries;
+    if (candidate->touched_job != detector->job)
+        *array_push(joining->touched, joining->touched_count) =
+            (struct touch){ candidate, ripeness(detector, candidate) };
+    candidate->touched_job = detector->job;
     if (entries->count == 0 || entries->items[entries->count - 1].index != joining->index)
         *array_push(entries->items, entries->count) = (struct entry){ joining->index, twice };
-    if (candidate->touched_job != detector->job)
-        *array_push(joining->touched, joining->touched_count) = candidate;
-    candidate->touched_job = detector->job;
 }
 
 static bool looks_bad(const struct detector *detector, const struct kept *kept)
@@ -391,8 +441,9 @@ static bool weigh_job_samples(struct detector *detector, size_t first)
         }
     bool has_proof = false;
     for (size_t i = 0; i < joining.touched_count; i++) {
-        reweigh(detector, joining.touched[i]);
-        has_proof |= joining.touched[i]->fit.evidence >= detector->threshold;
+        reweigh(detector, joining.touched[i].candidate);
+        has_proof |=
+            ripeness(detector, joining.touched[i].candidate) != joining.touched[i].ripeness;
     }
     free(joining.touched);
     return has_proof;
@@ -403,7 +454,10 @@ void detector_judge_job(struct detector *detector, const struct sample *samples,
     end_cleared_findings(detector, samples->time_us - 1);
     learn_due(detector, samples->time_us);
     detector->job++;
+    bool is_new_day = samples[count - 1].time_us / DAY_US != detector->cursor_us / DAY_US;
     detector->cursor_us = samples[count - 1].time_us;
+    if (is_new_day)
+        forget_old_entries(detector);
     for (size_t i = 0; i < detector->watch_count; i++) {
         struct finding *finding = detector->watches[i]->finding;
         if (finding->culprit.kind == CULPRIT_CHANGE && !finding->closed_us)

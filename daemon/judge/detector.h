@@ -13,6 +13,7 @@ struct effect {
     enum culprit_kind kind;
     double size;
     bool steady, failing;
+    bool is_tried; /* it is a candidate's */
 };
 
 enum { MOST_EFFECTS = 4 };
@@ -47,6 +48,13 @@ struct fit {
     size_t needed;   /* the first entry that may yet matter under any cell */
 };
 
+/* Every cell's CUSUM over the entries before `next`. */
+struct cusum {
+    float evidence[CELLS], weights[CELLS];
+    uint32_t firsts[CELLS];
+    size_t next;
+};
+
 struct candidate_key {
     uint64_t id;
     uint32_t kind, from_path;
@@ -58,8 +66,9 @@ struct candidate {
     int64_t since_us;   /* its onset, where its oldest entries were let go; else 0 */
     int64_t refuted_us; /* when a change was seen to do no harm, or 0 */
     struct fit fit;
+    struct cusum *cusum; /* on the heap, where it has too many entries to go over after each job */
     uint32_t touched_job;
-    bool is_listed, is_tried;
+    bool is_listed;
     struct effect effect; /* while it is tried */
 };
 
@@ -164,12 +173,21 @@ size_t weigh_job(struct detector *detector, const struct entries *entries, size_
                  const struct view *view, float sums[CELLS]);
 struct fit weigh(struct detector *detector, const struct candidate *candidate,
                  const struct view *view);
+/* The same, going on from where the sums have got to. */
+struct fit weigh_on(struct detector *detector, const struct candidate *candidate,
+                    const struct view *view, struct cusum *cusum);
+/* Whether a fault of that size and share is worth telling, and has outlasted any load. */
+bool is_large(const struct detector *detector, const struct candidate *candidate, int cell,
+              double size);
+bool has_lasted(const struct detector *detector, const struct candidate *candidate,
+                const struct fit *fit, double size);
 /* What one sample says for a cell, or 0 if nothing. */
 double sample_ratio(struct detector *detector, struct entry entry, const struct view *view,
                     int cell);
 
 bool cell_is_failing(int cell);
 double cell_share(int cell);
+double cell_size(int cell);
 int first_cell(const struct detector *detector); /* of a size that is worth telling */
 /* The size that the entries from `first` to `end` show, finer than the cell's. */
 double fitted_size(struct detector *detector, const struct entries *entries, size_t first,

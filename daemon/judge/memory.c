@@ -107,6 +107,7 @@ static void pack_watches(struct packer *packer, struct detector *detector)
         pack_finding(packer, finding);
         struct watch *watch = packer->out ? detector->watches[i] : watch_finding(detector, finding);
         pack_value(packer, watch->cell);
+        pack_value(packer, watch->effect);
         pack_entries(packer, &watch->entries);
         count--;
     }

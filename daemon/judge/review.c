@@ -18,14 +18,13 @@ static bool stands(const struct watch *watch)
 }
 
 /* The effect follows a fault that shrinks. One that grows must be confirmed again. */
-static void set_effect(struct watch *watch)
+static struct effect effect_of(const struct finding *finding)
 {
-    const struct finding *finding = watch->finding;
-    watch->effect = (struct effect){ .candidate = culprit_candidate(&finding->culprit),
-                                     .kind = finding->culprit.kind,
-                                     .size = fmin(finding->size, 1.2 * finding->first_size),
-                                     .steady = finding->share == 1,
-                                     .failing = finding_is_failing(finding) };
+    return (struct effect){ .candidate = culprit_candidate(&finding->culprit),
+                            .kind = finding->culprit.kind,
+                            .size = fmin(finding->size, 1.2 * finding->first_size),
+                            .steady = finding->share == 1,
+                            .failing = finding_is_failing(finding) };
 }
 
 struct watch *watch_finding(struct detector *detector, struct finding *finding)
@@ -35,7 +34,7 @@ struct watch *watch_finding(struct detector *detector, struct finding *finding)
     watch->cell = finding_is_failing(finding) ? SHIFT_CELLS : shift_cell(finding->size);
     for (int i = 1; i < SHIFT_SHARES && cell_share(watch->cell + 1) >= finding->share; i++)
         watch->cell++;
-    set_effect(watch);
+    watch->effect = effect_of(finding);
     return *array_push(detector->watches, detector->watch_count) = watch;
 }
 
@@ -249,7 +248,7 @@ static void forget_old_jobs(const struct detector *detector, struct watch *watch
     memmove(entries->items, entries->items + first, entries->count * sizeof *entries->items);
 }
 
-/* Returns whether it has ended. */
+/* Returns whether it has ended, or its effect on other candidates has changed. */
 static bool review(struct detector *detector, struct watch *watch)
 {
     struct finding *finding = watch->finding;
@@ -286,23 +285,26 @@ static bool review(struct detector *detector, struct watch *watch)
         if (finding_is_failing(finding) || isfinite(refitted.value)) {
             *finding = refitted;
             watch->cell = recovery.cell;
-            set_effect(watch);
         }
     }
     forget_old_jobs(detector, watch, recovery.fault_end);
-    return false;
+    struct effect effect = effect_of(finding);
+    if (effect.steady == watch->effect.steady && fabs(effect.size / watch->effect.size - 1) < 0.1)
+        return false;
+    watch->effect = effect;
+    return true;
 }
 
 void review_findings(struct detector *detector)
 {
-    bool has_ended = false;
+    bool has_changed = false;
     for (size_t i = 0; i < detector->watch_count; i++) {
         struct watch *watch = detector->watches[i];
         if (watch->entries.count > 0 &&
             seen_in(detector, watch, watch->entries.count - 1)->job == detector->job)
-            has_ended |= review(detector, watch);
+            has_changed |= review(detector, watch);
     }
-    if (has_ended)
+    if (has_changed)
         explain_all(detector);
 }
 

@@ -32,6 +32,11 @@ double cell_share(int cell)
                                  : shift_share(cell);
 }
 
+double cell_size(int cell)
+{
+    return cell_is_failing(cell) ? CRAWL_SIZE : shift_size(cell);
+}
+
 int first_cell(const struct detector *detector)
 {
     return shift_cell(detector->yardstick->least_size);
@@ -171,38 +176,50 @@ static bool has_failure(const struct detector *detector, const struct entries *e
 }
 
 /* A change is blamed for all that came after it, so its sums never start again. */
-struct fit weigh(struct detector *detector, const struct candidate *candidate,
-                 const struct view *view)
+static void add_jobs(struct detector *detector, const struct candidate *candidate,
+                     const struct view *view, struct cusum *cusum)
 {
-    const struct entries *entries = &candidate->entries;
-    float least = candidate->key.kind == CULPRIT_CHANGE ? -INFINITY : 0;
-    float evidence[CELLS] = { 0 }, weights[CELLS] = { 0 }, sums[CELLS];
-    uint32_t firsts[CELLS] = { 0 };
-    for (size_t first = 0; first < entries->count;) {
-        first = weigh_job(detector, entries, first, view, sums);
+    float least = candidate->key.kind == CULPRIT_CHANGE ? -INFINITY : 0, sums[CELLS];
+    while (cusum->next < candidate->entries.count) {
+        cusum->next = weigh_job(detector, &candidate->entries, cusum->next, view, sums);
         for (int cell = 0; cell < CELLS; cell++) {
-            float sum = evidence[cell] + MIN(sums[cell], detector->caps[cell]);
+            float sum = cusum->evidence[cell] + MIN(sums[cell], detector->caps[cell]);
             bool goes_on = sum > least;
-            evidence[cell] = goes_on ? sum : 0;
-            weights[cell] = goes_on ? weights[cell] + sums[cell] : 0;
-            firsts[cell] = goes_on ? firsts[cell] : (uint32_t)first;
+            cusum->evidence[cell] = goes_on ? sum : 0;
+            cusum->weights[cell] = goes_on ? cusum->weights[cell] + sums[cell] : 0;
+            cusum->firsts[cell] = goes_on ? cusum->firsts[cell] : (uint32_t)cusum->next;
         }
     }
+}
 
-    /* Where every job has reached its cap, the weight decides. */
+struct fit weigh_on(struct detector *detector, const struct candidate *candidate,
+                    const struct view *view, struct cusum *cusum)
+{
+    const struct entries *entries = &candidate->entries;
+    add_jobs(detector, candidate, view, cusum);
     struct fit fit = { .evidence = -INFINITY, .first = entries->count, .needed = entries->count };
     double best = -INFINITY;
     for (int cell = first_cell(detector); cell < CELLS; cell++) {
-        if (evidence[cell] >= WORTH_KEEPING || least < 0)
-            fit.needed = MIN(fit.needed, firsts[cell]);
-        double score = evidence[cell] + weights[cell] / 4;
-        if (score > best &&
-            (!cell_is_failing(cell) || has_failure(detector, entries, firsts[cell]))) {
+        float evidence = cusum->evidence[cell], weight = cusum->weights[cell];
+        size_t first = cusum->firsts[cell];
+        if ((evidence < WORTH_KEEPING && candidate->key.kind != CULPRIT_CHANGE) ||
+            !is_large(detector, candidate, cell, (1 + SLACK) * cell_size(cell)))
+            continue;
+        fit.needed = MIN(fit.needed, first);
+        /* Where every job has reached its cap, the weight decides. */
+        double score = evidence + weight / 4;
+        if (score > best && (!cell_is_failing(cell) || has_failure(detector, entries, first))) {
             best = score;
-            fit = (struct fit){ cell, firsts[cell], weights[cell], evidence[cell], fit.needed };
+            fit = (struct fit){ cell, first, weight, evidence, fit.needed };
         }
     }
     return fit;
+}
+
+struct fit weigh(struct detector *detector, const struct candidate *candidate,
+                 const struct view *view)
+{
+    return weigh_on(detector, candidate, view, &(struct cusum){ 0 });
 }
 
 /* The median is truer than the grid, unless the noise has several humps and it falls on another. */
@@ -238,4 +255,33 @@ double evidence_limit(const struct detector *detector, enum culprit_kind kind, s
     else if (kind != CULPRIT_GROUP && kind != CULPRIT_CHANGE)
         swing = fmax(swing, PATH_SWING);
     return pow(mean_size / swing, 2) / 2 * (1 + (double)duration_us / LOAD_LASTS_US);
+}
+
+static double mean_size(int cell, double size)
+{
+    return cell_share(cell) > 0.9 ? size : size * cell_share(cell);
+}
+
+/* A node that is slow now and then holds up every job on it. */
+bool is_large(const struct detector *detector, const struct candidate *candidate, int cell,
+              double size)
+{
+    return cell_is_failing(cell) ||
+           (candidate->key.kind == CULPRIT_NODE ? size : mean_size(cell, size)) >=
+               detector->yardstick->least_size;
+}
+
+bool has_lasted(const struct detector *detector, const struct candidate *candidate,
+                const struct fit *fit, double size)
+{
+    const struct entries *entries = &candidate->entries;
+    const struct observation *latest =
+        &detector->kept[entries->items[entries->count - 1].index].seen;
+    int64_t since_us = fit->first == 0 && candidate->since_us
+                           ? candidate->since_us
+                           : detector->kept[entries->items[fit->first].index].seen.time_us;
+    return cell_is_failing(fit->cell) ||
+           evidence_limit(detector, (enum culprit_kind)candidate->key.kind, latest->series,
+                          mean_size(fit->cell, size),
+                          latest->time_us - since_us) >= detector->threshold;
 }

@@ -18,8 +18,10 @@ struct shifts {
 
 double shift_size(int cell)
 {
-    int size = cell / SHIFT_SHARES;
-    return FIRST_SIZE * pow(SIZE_STEP, size);
+    double size = FIRST_SIZE, factor = SIZE_STEP;
+    for (int steps = cell / SHIFT_SHARES; steps > 0; steps /= 2, factor *= factor)
+        size *= steps % 2 ? factor : 1;
+    return size;
 }
 
 double shift_share(int cell)

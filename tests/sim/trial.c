@@ -33,6 +33,7 @@ void trial_destroy(struct trial *trial)
     free(trial->samples.items);
     free(trial->incidents);
     free(trial->alerts_us);
+    free(trial->findings);
     free(trial->wishes);
     config_destroy(trial->config);
     machine_destroy(trial->machine);
@@ -62,6 +63,8 @@ void trial_keep_incident(struct trial *trial, struct incident incident)
     incident.next = (struct strings){ 0 };
     if (!incident.id) {
         size_t count = trial->incident_count;
+        *array_push(trial->findings, count) = "";
+        count--;
         *array_push(trial->alerts_us, count) = incident.confirmed_us;
         incident.id = (int64_t)count;
         *array_push(trial->incidents, trial->incident_count) = incident;

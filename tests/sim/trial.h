@@ -19,6 +19,7 @@ struct trial {
     int64_t pass_every_us;      /* under the planner, the least time between two passes */
     struct incident *incidents; /* all that were ever given, so also those merged or dismissed */
     int64_t *alerts_us;         /* when each was first told */
+    const char **findings;      /* of each incident, a line each */
     size_t incident_count;
     struct samples samples;  /* those that the judge has yet to take */
     struct strings reopened; /* summaries */

@@ -4,6 +4,7 @@
 #include "render/summary.h"
 #include "sim/trial.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -163,6 +164,28 @@ static void store_samples(struct trial *trial)
     trial->samples.count = 0;
 }
 
+static const char *list_findings(struct trial *trial, struct findings findings)
+{
+    struct text text = { 0 };
+    double day = DAY_US, start = (double)trial->machine->options.start_us;
+    for (size_t i = 0; i < findings.count; i++) {
+        const struct finding *finding = findings.items[i];
+        const struct culprit *culprit = &finding->culprit;
+        text_printf(&text,
+                    "      measure %d: %s %s, %zu from node %d, %.2f in %.2f, day %.1f, confirmed "
+                    "%.1f, ended %.1f\n",
+                    (int)finding->measure, culprit_kind_names[culprit->kind], culprit->name,
+                    culprit->member_count,
+                    culprit->member_count ? (int)culprit->members[0].node : 0, finding->size,
+                    finding->share, ((double)finding->began_us - start) / day,
+                    ((double)finding->confirmed_us - start) / day,
+                    finding->ended_us ? ((double)finding->ended_us - start) / day : INFINITY);
+    }
+    const char *lines = arena_strdup(trial->arena, text.data);
+    text_free(&text);
+    return lines;
+}
+
 static void keep_rulings(struct trial *trial, const struct judgment *judgment)
 {
     struct arena *scratch = arena_create();
@@ -180,6 +203,8 @@ static void keep_rulings(struct trial *trial, const struct judgment *judgment)
             continue;
         incident_word(&incident, &ruling->evidence, scratch);
         trial_keep_incident(trial, incident);
+        trial->findings[(incident.id ? (size_t)incident.id : trial->incident_count) - 1] =
+            list_findings(trial, ruling->findings);
         for (size_t j = 0; j < ruling->findings.count; j++) {
             ruling->findings.items[j]->id = 1;
             ruling->findings.items[j]->incident =
