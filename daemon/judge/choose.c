@@ -161,13 +161,16 @@ static void try_effect(struct detector *detector, struct candidate *candidate)
     const struct entries *entries = &candidate->entries;
     struct view view = view_of(candidate);
 
+    struct fitted sizes =
+        fitted_size(detector, entries, fit->first, entries->count, &view, fit->cell);
     candidate->effect = (struct effect){
         .candidate = candidate->key.id,
         .kind = (enum culprit_kind)candidate->key.kind,
-        .size = fitted_size(detector, entries, fit->first, entries->count, &view, fit->cell),
+        .size = sizes.median,
+        .upper_size = sizes.upper,
         .steady = cell_share(fit->cell) > 0.9,
         .failing = cell_is_failing(fit->cell),
-        .is_tried = true,
+        .weight = fit->weight,
     };
     for (size_t i = fit->first; i < entries->count; i++)
         add_effect(&detector->kept[entries->items[i].index], &candidate->effect,
@@ -177,7 +180,7 @@ static void try_effect(struct detector *detector, struct candidate *candidate)
 /* The latest effect is on top. */
 static void lift_effect(struct detector *detector, struct candidate *candidate)
 {
-    candidate->effect.is_tried = false;
+    candidate->effect.weight = 0;
     for (size_t i = 0; i < candidate->entries.count; i++) {
         struct kept *kept = &detector->kept[candidate->entries.items[i].index];
         if (kept->effect_count && kept->effects[kept->effect_count - 1] == &candidate->effect)
@@ -192,7 +195,7 @@ static struct fit weigh_beside_others(struct detector *detector, const struct ca
     for (size_t i = 0; i < candidate->entries.count; i++) {
         const struct kept *kept = &detector->kept[candidate->entries.items[i].index];
         for (size_t j = 0; j < kept->effect_count; j++)
-            if (kept->effects[j]->is_tried && kept->effects[j] != view.own)
+            if (kept->effects[j]->weight > 0 && kept->effects[j] != view.own)
                 return weigh(detector, candidate, &view);
     }
     return candidate->fit;
@@ -281,7 +284,7 @@ static void find_rivals(const struct choice *choice, struct trial *trial)
             bad[0]->peer)
             trial->only_partner = (int32_t)key.id;
         struct candidate *rival = candidate_find(detector, key);
-        if (!rival || rival->effect.is_tried || rival->entries.count == 0)
+        if (!rival || rival->effect.weight > 0 || rival->entries.count == 0)
             continue;
         struct view view = { .own = &candidate->effect, .key = key };
         struct fit fit = weigh(detector, rival, &view);
@@ -300,8 +303,9 @@ static struct trial try_candidate(const struct choice *choice, struct candidate 
     trial.fit = weigh_beside_others(detector, candidate);
     if (trial.fit.evidence < SUSPICION)
         return trial;
-    trial.size = fitted_size(detector, entries, trial.fit.first, entries->count, &trial.view,
-                             trial.fit.cell);
+    trial.size =
+        fitted_size(detector, entries, trial.fit.first, entries->count, &trial.view, trial.fit.cell)
+            .median;
     trial.is_large = is_large(detector, candidate, trial.fit.cell, trial.size);
     trial.has_lasted = has_lasted(detector, candidate, &trial.fit, trial.size);
     return trial;

@@ -115,7 +115,9 @@ void describe_size(struct detector *detector, struct finding *finding,
     finding->kind = cell_is_failing(cell)                ? KIND_FAILING
                     : finding->share < 1 && !is_of_paths ? KIND_ERRATIC
                                                          : KIND_SLOW;
-    finding->size = fitted_size(detector, entries, first, end, view, cell);
+    struct fitted sizes = fitted_size(detector, entries, first, end, view, cell);
+    finding->size = sizes.median;
+    finding->scatter = sizes.upper - sizes.median;
     finding->value =
         cell_is_failing(cell) ? NAN : bad_value(detector, entries, first, end, view, cell);
 }
@@ -150,6 +152,7 @@ static void read_jobs(struct detector *detector, const struct finding *finding, 
     int64_t node =
         culprit->member_count == 1 || culprit->kind == CULPRIT_PAIR ? culprit->members[0].node : 0;
     struct sample_list samples = detector_read(detector, node, since_us, finding->began_us - 1);
+    struct view view = { .key = { culprit_candidate(culprit), culprit->kind, culprit->from_path } };
     struct observation *met = xcalloc(samples.count + 1, sizeof *met);
     for (size_t first = 0, length; first < samples.count; first += length) {
         length = job_length(samples.items + first, samples.count - first);
@@ -157,15 +160,21 @@ static void read_jobs(struct detector *detector, const struct finding *finding, 
         for (size_t i = first; i < first + length; i++) {
             struct sample_place place;
             struct kept kept;
-            if (detector_observe(detector, &samples.items[i], &place, &kept) &&
-                !isnan(kept.seen.residual) && culprit_meetings(culprit, &place, INT64_MAX - 1))
-                met[count++] = kept.seen;
+            double left;
+            if (!detector_observe(detector, &samples.items[i], &place, &kept) ||
+                !culprit_meetings(culprit, &place, INT64_MAX - 1))
+                continue;
+            explain(detector, &kept, &place, NULL);
+            if (!residual_left(&kept, &view, &left))
+                continue;
+            met[count] = kept.seen;
+            met[count++].residual = (float)left;
         }
         if (count == 0)
             continue;
         int64_t time_us = met[count - 1].time_us;
         struct job_value job = job_value_of(detector, met, count, time_us, false);
-        job.bad = met[count / 2].residual >= (finding->size + finding->former_size) / 2;
+        job.bad = met[count / 2].residual >= (finding->size - finding->former_size) / 2;
         *array_push(*jobs, *job_count) = job;
     }
     free(met);

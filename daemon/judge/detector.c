@@ -10,7 +10,7 @@
 
 /* Noise gives a candidate T nats about once in e^T tries. A node has some ten thousand tries a
  * month, over all its measures and cells, so this aims at one false incident in 25 years. */
-static const double THRESHOLD_OF_ONE_NODE = 15;
+static const double THRESHOLD_OF_ONE_NODE = 14;
 /* The samples of a job share its conditions, so one job is never enough. */
 static const double MOST_OF_ONE_JOB = 0.7;
 /* Imported samples tell of no job. One ends after ten quiet minutes, or after an hour. */
@@ -239,11 +239,15 @@ void detector_refresh(struct detector *detector)
 {
     detector->threshold = THRESHOLD_OF_ONE_NODE + log((double)MAX(detector->nodes_seen, 1));
     double most = MOST_OF_ONE_JOB * detector->threshold;
+    const struct visits *visits = &detector->yardstick->visits;
     for (int cell = 0; cell < CELLS; cell++) {
-        double surprise = cell_is_failing(cell)
-                              ? most
-                              : 1 + shift_surprise(&detector->yardstick->visits.noise, cell);
-        detector->caps[cell] = (float)fmax(1, fmin(surprise, most));
+        double shared = most, alone = most;
+        if (!cell_is_failing(cell)) {
+            shared = 1 + shift_surprise(&visits->noise, cell) + 2 * log(cell_share(cell));
+            alone = 2.5 + shift_surprise(&visits->alone, cell);
+        }
+        detector->caps[cell] = (float)fmax(1, fmin(shared, most));
+        detector->caps_alone[cell] = (float)fmax(1, fmin(alone, most));
     }
     forget_shifts(detector);
     detector_weigh_all(detector);
@@ -323,6 +327,21 @@ static void mark_lost_launches(struct kept *kept, size_t count)
         for (size_t i = first; i < end; i++)
             kept[i].seen.launch_lost = is_lost;
     }
+}
+
+static void note_unexplained(struct kept *kept, size_t count)
+{
+    struct observation *left = xcalloc(count, sizeof *left);
+    for (size_t i = 0; i < count; i++) {
+        double residual;
+        left[i] = kept[i].seen;
+        left[i].residual =
+            residual_left(&kept[i], &(struct view){ 0 }, &residual) ? (float)residual : NAN;
+    }
+    note_job_residuals(left, count);
+    for (size_t i = 0; i < count; i++)
+        kept[i].seen.job_residual = left[i].job_residual;
+    free(left);
 }
 
 static void note_level(struct detector *detector, const struct observation *latest, double middle)
@@ -477,6 +496,7 @@ void detector_judge_job(struct detector *detector, const struct sample *samples,
     if (first == detector->kept_count)
         return;
     mark_lost_launches(detector->kept + first, detector->kept_count - first);
+    note_unexplained(detector->kept + first, detector->kept_count - first);
     note_levels(detector, detector->kept + first, detector->kept_count - first);
     if (isfinite(detector->yardstick->least_size)) {
         review_findings(detector);

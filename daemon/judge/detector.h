@@ -11,9 +11,10 @@
 struct effect {
     uint64_t candidate; /* the id of the one that has the same samples */
     enum culprit_kind kind;
-    double size;
+    double size, upper_size; /* the median, and the upper quartile */
+    double told_size; /* no more than it was confirmed with: what its own candidate is held to */
+    double weight;    /* of a candidate that is being tried; 0 for a finding */
     bool steady, failing;
-    bool is_tried; /* it is a candidate's */
 };
 
 enum { MOST_EFFECTS = 4 };
@@ -88,7 +89,8 @@ struct detector {
     struct yardstick *yardstick;
     struct shifts **shifts; /* for each series, made when first needed */
     size_t shifts_count;
-    float caps[CELLS]; /* the most that one job can prove */
+    /* The most that one job can prove: when all of it is off, and when the rest of it is well. */
+    float caps[CELLS], caps_alone[CELLS];
     double threshold;
     size_t nodes_seen;
     bool has_learned; /* since it was last saved */
@@ -160,7 +162,6 @@ void add_recipients(const struct detector *detector, struct culprit *culprit, in
 struct view {
     const struct effect *own; /* not this one */
     struct candidate_key key; /* who is looking, or zeros */
-    double hidden_from;       /* pass over samples where others could hide this size; or 0 */
 };
 
 struct view view_of(const struct candidate *candidate);
@@ -170,7 +171,7 @@ void add_effect(struct kept *kept, const struct effect *effect, int meetings);
 
 /* Sums each cell's ratios over the job of one entry, and returns the entry after that job. */
 size_t weigh_job(struct detector *detector, const struct entries *entries, size_t first,
-                 const struct view *view, float sums[CELLS]);
+                 const struct view *view, float sums[restrict CELLS]);
 struct fit weigh(struct detector *detector, const struct candidate *candidate,
                  const struct view *view);
 /* The same, going on from where the sums have got to. */
@@ -190,8 +191,11 @@ double cell_share(int cell);
 double cell_size(int cell);
 int first_cell(const struct detector *detector); /* of a size that is worth telling */
 /* The size that the entries from `first` to `end` show, finer than the cell's. */
-double fitted_size(struct detector *detector, const struct entries *entries, size_t first,
-                   size_t end, const struct view *view, int cell);
+struct fitted {
+    double median, upper;
+};
+struct fitted fitted_size(struct detector *detector, const struct entries *entries, size_t first,
+                          size_t end, const struct view *view, int cell);
 /* The most that samples over so long a time can prove, since load does the same for a while. */
 double evidence_limit(const struct detector *detector, enum culprit_kind kind, size_t series,
                       double mean_size, int64_t duration_us);

@@ -23,6 +23,7 @@ struct observation {
     bool live;
     bool launch_lost;         /* every sample of its launch failed or crawled */
     float slowness, residual; /* INFINITY if it failed */
+    float job_residual;       /* what three in four of its job's samples have at least */
 };
 
 struct series_key {
@@ -45,7 +46,7 @@ struct series {
     double anchor;                /* the level that it settled at, which it never strays far from */
     double spread;
     double swing; /* how far the load of some hours moves all of its samples at once */
-    double launches, failures;
+
     struct density noise;
     size_t count;
     struct remembered past[REMEMBERED]; /* a fair pick of its latest days, oldest first */
@@ -60,10 +61,15 @@ struct node_offset {
 
 /* Nodes' medians in one job. They tell how often a healthy node is off with all its partners. */
 struct visits {
-    struct density noise;
+    struct density noise, alone; /* in any job; and while the rest of its job is well */
     size_t count;
-    float residuals[REMEMBERED];
+    struct visit {
+        float residual, job_residual;
+    } past[REMEMBERED];
 };
+
+/* Sets `job_residual` in observations that are in order of time. */
+void note_job_residuals(struct observation *observations, size_t count);
 
 struct yardstick {
     const struct measure *measure;
@@ -73,6 +79,7 @@ struct yardstick {
     struct node_offset *offsets; /* by node id */
     size_t offset_count;
     struct visits visits;
+    double launches, failures; /* of late, and those of them in which a sample failed */
 };
 
 struct yardstick *yardstick_create(const struct measure *measure, const struct judging *judging,

@@ -24,6 +24,7 @@ struct side {
     uint32_t job;
     double residual, unusual; /* the second, beside the other samples of those days */
     double raw;               /* with nothing allowed for */
+    float job_residual;
 };
 
 struct lesson {
@@ -85,15 +86,18 @@ static void list_sides(struct lesson *lesson)
     for (size_t i = 0; i < yardstick->series_count; i++)
         middles[i] = robust_median(lesson->scratch, values_of_series(lesson, i, true));
 
+    note_job_residuals(lesson->observations, lesson->count);
     lesson->side_count = 0;
     for (size_t i = 0; i < lesson->count; i++) {
         const struct observation *observation = &lesson->observations[i];
         if (!has_value(observation))
             continue;
-        struct side side = { MAX(observation->subject, 0), observation->job, observation->residual,
+        struct side side = { MAX(observation->subject, 0),
+                             observation->job,
+                             observation->residual,
                              observation->residual - middles[observation->series],
-                             observation->slowness -
-                                 yardstick->series[observation->series]->level };
+                             observation->slowness - yardstick->series[observation->series]->level,
+                             observation->job_residual };
         lesson->sides[lesson->side_count++] = side;
         if (observation->peer && observation->peer != side.node) {
             side.node = observation->peer;
@@ -171,20 +175,42 @@ static void make_room(void *items, size_t *count, size_t size, size_t room)
 static void learn_visits(const struct lesson *lesson)
 {
     struct visits *visits = &lesson->yardstick->visits;
-    double *middles = xcalloc(lesson->side_count + REMEMBERED, sizeof *middles);
+    struct visit *seen = xcalloc(lesson->side_count + 1, sizeof *seen);
     size_t total = 0, wanted = wanted_of(lesson);
     for (size_t first = 0, count; first < lesson->side_count; first += count) {
         count = gather(lesson, first, true, residual);
-        middles[total++] = lower_median(lesson->scratch, count);
+        seen[total++] = (struct visit){ (float)lower_median(lesson->scratch, count),
+                                        lesson->sides[first].job_residual };
     }
-    make_room(visits->residuals, &visits->count, sizeof *visits->residuals, MIN(total, wanted));
+    make_room(visits->past, &visits->count, sizeof *visits->past, MIN(total, wanted));
     for (size_t i = 0; i < total; i++)
         if (is_picked(i, total, wanted))
-            visits->residuals[visits->count++] = (float)middles[i];
-    for (size_t i = 0; i < visits->count; i++)
-        middles[i] = visits->residuals[i];
-    density_learn(&visits->noise, middles, visits->count);
-    free(middles);
+            visits->past[visits->count++] = seen[i];
+    free(seen);
+
+    double all[REMEMBERED], alone[REMEMBERED];
+    for (size_t i = 0; i < visits->count; i++) {
+        const struct visit *visit = &visits->past[i];
+        all[i] = visit->residual;
+        alone[i] = visit->job_residual < visit->residual / 2 ? visit->residual : 0;
+    }
+    density_learn(&visits->noise, all, visits->count);
+    density_learn(&visits->alone, alone, visits->count);
+}
+
+static void learn_failures(const struct lesson *lesson)
+{
+    struct yardstick *yardstick = lesson->yardstick;
+    const struct observation *observations = lesson->observations;
+    for (size_t first = 0, end; first < lesson->count; first = end) {
+        bool has_failed = false;
+        for (end = first; end < lesson->count && observations[end].run == observations[first].run;
+             end++)
+            has_failed |= !has_value(&observations[end]);
+        double kept = fmin(1, 2 * REMEMBERED / (yardstick->launches + 1));
+        yardstick->launches = kept * yardstick->launches + 1;
+        yardstick->failures = kept * yardstick->failures + has_failed;
+    }
 }
 
 static void learn_nodes(const struct lesson *lesson)
@@ -222,9 +248,6 @@ static void remember(const struct lesson *lesson, size_t index)
             continue;
         series->jobs += observation->job != job;
         job = observation->job;
-        double kept = fmin(1, 2 * REMEMBERED / (series->launches + 1));
-        series->launches = kept * series->launches + 1;
-        series->failures = kept * series->failures + !has_value(observation);
         if (!has_value(observation) || !is_picked(seen++, total, wanted))
             continue;
         struct allowance allowance = yardstick_allowance(lesson->yardstick, observation);
@@ -316,6 +339,7 @@ void yardstick_learn(struct yardstick *yardstick, struct observation *observatio
     list_sides(&lesson);
     if (lesson.count > 0) {
         learn_visits(&lesson);
+        learn_failures(&lesson);
         for (size_t i = 0; i < yardstick->series_count; i++) {
             struct series *series = yardstick->series[i];
             uint32_t jobs = series->jobs;

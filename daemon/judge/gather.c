@@ -116,14 +116,21 @@ static bool is_of_one_stack(const struct judge *judge, const struct finding *a,
     return first && second && same(first->stack, second->stack);
 }
 
-/* A node that went wrong as it got the change, unless the change's own size was allowed for. */
+/* A node that went wrong as it got the change, and was named before the change was. Once a change
+ * has many nodes, what it does to a measure shows in them all. */
 static bool got_the_change(const struct finding *change, const struct finding *node)
 {
-    const struct member *member = culprit_member(&change->culprit, node->culprit.members[0].node);
+    const struct culprit *culprit = &change->culprit;
+    const struct member *member = culprit_member(culprit, node->culprit.members[0].node);
     struct window onset = onset_of(node);
-    return member && member->since_us > onset.from_us &&
-           member->since_us <= onset.until_us + HOUR_US &&
-           (change->measure != node->measure || look_alike(change, node));
+    if (!member || member->since_us <= onset.from_us || member->since_us > onset.until_us + HOUR_US)
+        return false;
+    if (change->measure == node->measure)
+        return look_alike(change, node) && node->confirmed_us <= change->confirmed_us;
+    size_t recipients = 0;
+    for (size_t i = 0; i < culprit->member_count; i++)
+        recipients += culprit->members[i].since_us <= node->confirmed_us;
+    return recipients <= TOGETHER || same(culprit->name, node->subject);
 }
 
 /* The kind of `a` is no later than that of `b`. */

@@ -57,9 +57,12 @@ static void pack_entries(struct packer *packer, struct entries *entries)
 static void pack_yardstick(struct packer *packer, struct yardstick *yardstick)
 {
     struct visits *visits = &yardstick->visits;
+    pack_value(packer, yardstick->launches);
+    pack_value(packer, yardstick->failures);
     pack_value(packer, visits->noise);
+    pack_value(packer, visits->alone);
     visits->count = MIN(pack_count(packer, visits->count), (size_t)REMEMBERED);
-    pack(packer, visits->residuals, visits->count * sizeof *visits->residuals);
+    pack(packer, visits->past, visits->count * sizeof *visits->past);
     for (size_t i = 0, count = pack_count(packer, yardstick->series_count); i < count; i++) {
         if (!packer->out)
             *array_push(yardstick->series, yardstick->series_count) =

@@ -22,7 +22,10 @@ static struct effect effect_of(const struct finding *finding)
 {
     return (struct effect){ .candidate = culprit_candidate(&finding->culprit),
                             .kind = finding->culprit.kind,
-                            .size = fmin(finding->size, 1.2 * finding->first_size),
+                            .size = finding->size,
+                            .upper_size = finding->size + finding->scatter,
+                            .told_size =
+                                fmin(finding->size, 1.2 * finding->first_size) + finding->scatter,
                             .steady = finding->share == 1,
                             .failing = finding_is_failing(finding) };
 }
@@ -129,11 +132,12 @@ void confirm_finding(struct detector *detector, const struct candidate *candidat
 
 /* ---- Review */
 
+/* The stretch of a finding's entries that has its fault, and how surely the rest have not. */
 struct recovery {
-    double evidence;
+    int cell;
+    size_t fault_first, fault_end;
     size_t first_good; /* the entry after its last bad job */
-    size_t fault_end;  /* the entries up to here are taken to have the fault... */
-    int cell;          /* ...and fit this best */
+    double evidence;
 };
 
 static const struct observation *seen_in(const struct detector *detector, const struct watch *watch,
@@ -142,15 +146,29 @@ static const struct observation *seen_in(const struct detector *detector, const 
     return &detector->kept[watch->entries.items[entry].index].seen;
 }
 
-static int best_cell(const struct detector *detector, const struct watch *watch,
-                     const float *totals)
+/* The cell and stretch with the most weight. So a fault that has ended does not pass for one that
+ * comes and goes. */
+static struct recovery find_stretch(struct detector *detector, const struct watch *watch,
+                                    const struct view *view)
 {
     bool is_failing = cell_is_failing(watch->cell);
-    int best = watch->cell;
-    for (int cell = is_failing ? SHIFT_CELLS : first_cell(detector);
-         cell < (is_failing ? CELLS : SHIFT_CELLS); cell++)
-        if (totals[cell] > totals[best])
-            best = cell;
+    struct recovery best = { .cell = watch->cell };
+    float totals[CELLS] = { 0 }, sums[CELLS], most = 0;
+    size_t firsts[CELLS] = { 0 };
+    for (size_t next = 0; next < watch->entries.count;) {
+        next = weigh_job(detector, &watch->entries, next, view, sums);
+        for (int cell = is_failing ? SHIFT_CELLS : first_cell(detector);
+             cell < (is_failing ? CELLS : SHIFT_CELLS); cell++) {
+            totals[cell] = fmaxf(0, totals[cell] + sums[cell]);
+            firsts[cell] = totals[cell] > 0 ? firsts[cell] : next;
+            if (totals[cell] > most) {
+                most = totals[cell];
+                best = (struct recovery){ .cell = cell,
+                                          .fault_first = firsts[cell],
+                                          .fault_end = next };
+            }
+        }
+    }
     return best;
 }
 
@@ -158,32 +176,25 @@ static int best_cell(const struct detector *detector, const struct watch *watch,
 static struct recovery weigh_recovery(struct detector *detector, const struct watch *watch,
                                       const struct view *view)
 {
-    int own = watch->cell, first = own, last = own;
+    struct recovery recovery = find_stretch(detector, watch, view);
+    int own = recovery.cell, first = own, last = own;
     if (!cell_is_failing(own)) {
-        first =
-            MAX(first_cell(detector), shift_cell(watch->finding->size / 3)) + own % SHIFT_SHARES;
+        first = MAX(first_cell(detector), shift_cell(cell_size(own) / 3)) + own % SHIFT_SHARES;
         first = MIN(first, own);
         last = SHIFT_CELLS - 1;
     }
-    struct recovery recovery = { .cell = own };
-    float well[CELLS] = { 0 }, totals[CELLS] = { 0 }, faulty[CELLS] = { 0 }, sums[CELLS];
-    for (size_t next = 0; next < watch->entries.count;) {
+    float well[CELLS] = { 0 }, sums[CELLS];
+    recovery.first_good = recovery.fault_end;
+    for (size_t next = recovery.fault_end; next < watch->entries.count;) {
         next = weigh_job(detector, &watch->entries, next, view, sums);
-        for (int cell = 0; cell < CELLS; cell++)
-            totals[cell] += sums[cell];
         recovery.evidence = INFINITY;
         for (int cell = first; cell <= last; cell += SHIFT_SHARES) {
-            well[cell] = fmaxf(0, well[cell] + fminf(-sums[cell], detector->caps[own]));
+            well[cell] = fmaxf(0, well[cell] + fminf(-sums[cell], detector->caps_alone[own]));
             recovery.evidence = fmin(recovery.evidence, well[cell]);
         }
         if (sums[own] > 0 || recovery.evidence == 0)
             recovery.first_good = next;
-        if (recovery.evidence == 0) {
-            recovery.fault_end = next;
-            memcpy(faulty, totals, sizeof faulty);
-        }
     }
-    recovery.cell = best_cell(detector, watch, faulty);
     return recovery;
 }
 
@@ -248,13 +259,46 @@ static void forget_old_jobs(const struct detector *detector, struct watch *watch
     memmove(entries->items, entries->items + first, entries->count * sizeof *entries->items);
 }
 
+static enum path path_of(const struct detector *detector, struct entry entry)
+{
+    return detector->yardstick->series[detector->kept[entry.index].seen.series]->key.path;
+}
+
+/* A switch or group may have been named before any of its shorter paths was measured. Returns
+ * whether the shortest have now proved to be well, while the others stay bad. */
+static bool narrow_paths(struct detector *detector, struct watch *watch, const struct view *view)
+{
+    struct culprit *culprit = &watch->finding->culprit;
+    struct entries *entries = &watch->entries;
+    if (culprit->kind != CULPRIT_SWITCH && culprit->kind != CULPRIT_GROUP)
+        return false;
+    double sums[PATH_COUNT] = { 0 }, all = 0, shorter = 0;
+    size_t end = find_stretch(detector, watch, view).fault_end;
+    for (size_t i = 0; i < end; i++) {
+        double ratio = sample_ratio(detector, entries->items[i], view, watch->cell);
+        sums[path_of(detector, entries->items[i])] += ratio;
+        all += ratio;
+    }
+    enum path from = PATH_ACROSS;
+    for (shorter = sums[PATH_SAME_SWITCH]; shorter > -2 * LEAD && from < PATH_ACROSS_4; from++)
+        shorter += sums[from];
+    if (shorter > -2 * LEAD || all - shorter < 2 * detector->threshold)
+        return false;
+    culprit->from_path = from;
+    size_t kept = 0;
+    for (size_t i = 0; i < entries->count; i++)
+        if (path_of(detector, entries->items[i]) >= from)
+            entries->items[kept++] = entries->items[i];
+    entries->count = kept;
+    return true;
+}
+
 /* Returns whether it has ended, or its effect on other candidates has changed. */
 static bool review(struct detector *detector, struct watch *watch)
 {
     struct finding *finding = watch->finding;
     struct entries *entries = &watch->entries;
-    struct view view = { .own = &watch->effect,
-                         .hidden_from = finding_is_failing(finding) ? 0 : 0.7 * finding->size };
+    struct view view = { .own = &watch->effect };
     size_t latest = entries->count;
     while (latest > 0 && seen_in(detector, watch, latest - 1)->job == detector->job)
         latest--;
@@ -266,7 +310,15 @@ static bool review(struct detector *detector, struct watch *watch)
         return true;
     }
 
+    bool has_narrowed = narrow_paths(detector, watch, &view);
     struct recovery recovery = weigh_recovery(detector, watch, &view);
+    struct finding refitted = *finding;
+    describe_size(detector, &refitted, entries, recovery.fault_first, recovery.fault_end, &view,
+                  recovery.cell);
+    if (recovery.fault_end > 0 && (finding_is_failing(finding) || isfinite(refitted.value))) {
+        *finding = refitted;
+        watch->cell = recovery.cell;
+    }
     watch->is_recovering =
         recovery.first_good < entries->count && recovery.evidence >= SUSPICION / 2;
     if (watch->is_recovering && recovery.evidence >= RECOVERY * detector->threshold) {
@@ -279,17 +331,12 @@ static bool review(struct detector *detector, struct watch *watch)
             return true;
         }
     }
-    if (recovery.fault_end == entries->count) {
-        struct finding refitted = *finding;
-        describe_size(detector, &refitted, entries, 0, recovery.fault_end, &view, recovery.cell);
-        if (finding_is_failing(finding) || isfinite(refitted.value)) {
-            *finding = refitted;
-            watch->cell = recovery.cell;
-        }
-    }
-    forget_old_jobs(detector, watch, recovery.fault_end);
+    forget_old_jobs(detector, watch, recovery.first_good);
     struct effect effect = effect_of(finding);
-    if (effect.steady == watch->effect.steady && fabs(effect.size / watch->effect.size - 1) < 0.1)
+    if (effect.steady == watch->effect.steady && !has_narrowed &&
+        fabs(effect.size - watch->effect.size) +
+                fabs(effect.upper_size - watch->effect.upper_size) <
+            0.2 * effect.size)
         return false;
     watch->effect = effect;
     return true;

@@ -19,7 +19,7 @@ static const double WORTH_KEEPING = 1;
 /* Load changes within hours. Users' traffic moves the paths through one switch much more than it
  * moves a whole group, and a node has little load but its own job's. */
 static const int64_t LOAD_LASTS_US = 3 * HOUR_US;
-static const double NODE_SWING = 0.02, PATH_SWING = 0.08;
+static const double NODE_SWING = 0.02, PATH_SWING = 0.06;
 
 bool cell_is_failing(int cell)
 {
@@ -57,64 +57,114 @@ void add_effect(struct kept *kept, const struct effect *effect, int meetings)
     kept->effects[kept->effect_count++] = effect;
 }
 
-/* Faults on one path may add up, or the worst may set the pace: the nearer of the two is taken.
- * A bad node's samples say nothing of its partners, only of whether it has got worse itself. */
-bool residual_left(const struct kept *kept, const struct view *view, double *residual)
+/* How much of a residual is others' doing. NAN if they leave nothing to go by. */
+struct explained {
+    double least, most;
+};
+
+/* Faults on one path may add up, or the worst may set the pace, so all between is explained. One
+ * that comes and goes explains a sample only if that is bad enough to have met it. */
+static struct explained explained_by_others(const struct kept *kept, const struct view *view)
 {
-    double everywhere = 0, worst = 0, sum = 0;
-    *residual = kept->seen.residual;
-    if (kept->effect_count == 0)
-        return !isnan(*residual);
+    double residual = kept->seen.residual;
+    double everywhere = 0, worst = 0, sum = 0, least_at_times = INFINITY, at_times = 0;
     for (size_t i = 0; i < kept->effect_count; i++) {
         const struct effect *effect = kept->effects[i];
-        if (effect == view->own || (effect->failing ? *residual < CRAWL_SIZE : isinf(*residual)))
+        if (effect == view->own || (effect->failing ? residual < CRAWL_SIZE : isinf(residual)))
             continue;
-        bool is_own = effect->kind == view->key.kind && effect->candidate == view->key.id;
-        if (effect->failing ||
-            ((effect->kind == CULPRIT_NODE || effect->kind == CULPRIT_PAIR) && !is_own))
-            return false;
-        if (effect->kind == CULPRIT_GROUP && effect->steady) {
+        if (effect->kind == view->key.kind && effect->candidate == view->key.id &&
+            !effect->failing && effect->weight == 0) {
+            sum += effect->told_size * kept->meetings[i];
+        } else if (effect->failing || effect->kind == CULPRIT_NODE ||
+                   effect->kind == CULPRIT_PAIR) {
+            /* A bad node's samples say nothing of its partners, unless it is much the lesser
+             * suspect. */
+            if (effect->weight == 0 || !view->own || 2 * effect->weight >= view->own->weight)
+                return (struct explained){ NAN, NAN };
+        } else if (!effect->steady) {
+            at_times += effect->upper_size * kept->meetings[i];
+            least_at_times = fmin(least_at_times, effect->size);
+        } else if (effect->kind == CULPRIT_GROUP) {
             everywhere += effect->size;
         } else {
-            sum += effect->size * kept->meetings[i];
-            worst = fmax(worst, effect->steady ? effect->size : 0);
+            sum += effect->upper_size * kept->meetings[i];
+            worst = fmax(worst, effect->size);
         }
     }
-    if (view->hidden_from > 0 && sum >= view->hidden_from)
-        return false;
-    double left = *residual - everywhere;
-    double explained = everywhere + (fabs(left - worst) < fabs(left - sum) ? worst : sum);
-    if (explained > 0)
-        *residual = fabs(*residual - explained) < SLACK * explained ? 0 : *residual - explained;
+    if (at_times > 0 && residual - everywhere >= (1 - SLACK) * least_at_times) {
+        worst = fmax(worst, least_at_times);
+        sum += at_times;
+    }
+    return (struct explained){ (1 - SLACK) * (everywhere + worst),
+                               (1 + SLACK / 2) * (everywhere + sum) };
+}
+
+/* `room` is the largest further fault that the others' could be hiding, or 0. Delays add up, but a
+ * rate is that of the narrowest place. */
+static bool leave(const struct kept *kept, const struct view *view, bool is_rate, double *residual,
+                  double *room)
+{
+    *residual = kept->seen.residual;
+    *room = 0;
+    if (kept->effect_count > 0) {
+        struct explained explained = explained_by_others(kept, view);
+        if (explained.least > 0)
+            *room = *residual - (is_rate ? 0 : explained.least);
+        *residual -=
+            isnan(explained.least) ? NAN : fmax(explained.least, fmin(*residual, explained.most));
+    }
     return !isnan(*residual);
+}
+
+bool residual_left(const struct kept *kept, const struct view *view, double *residual)
+{
+    return leave(kept, view, false, residual, &(double){ 0 });
 }
 
 /* ---- Ratios */
 
-static const float *ratios_of(struct detector *detector, const struct kept *kept, double residual,
-                              bool twice)
+/* What one sample says for each cell of a shift. */
+struct ratios {
+    const float *cells;
+    int hidden; /* the cells below this are of faults that others could be hiding in it */
+};
+
+/* Such a sample is as likely to show a fault as not. */
+static float ratio_at(struct ratios ratios, int cell)
 {
-    size_t series = kept->seen.series;
+    return cell < ratios.hidden ? MAX(ratios.cells[cell], (float)-M_LN2) : ratios.cells[cell];
+}
+
+static struct ratios ratios_of(struct detector *detector, struct entry entry, double residual,
+                               double room)
+{
+    size_t series = detector->kept[entry.index].seen.series;
     while (detector->shifts_count <= series)
         *array_push(detector->shifts, detector->shifts_count) = NULL;
     if (!detector->shifts[series])
         detector->shifts[series] = shifts_create(&detector->yardstick->series[series]->noise,
                                                  detector->yardstick->least_size);
-    return shifts_ratios(detector->shifts[series], residual, twice);
+    return (struct ratios){ shifts_ratios(detector->shifts[series], residual, entry.twice),
+                            room > 0 ? shift_cell(room) + SHIFT_SHARES : 0 };
 }
 
-static double failure_ratio(const struct detector *detector, const struct kept *kept, double share,
-                            double failed, double well)
+static bool is_rate(const struct detector *detector)
 {
-    const struct series *series = detector->yardstick->series[kept->seen.series];
-    double usual = (series->failures + MOST_FAILURES) / (series->launches + 1);
+    return detector->measure->better == BETTER_HIGHER;
+}
+
+static double failure_ratio(const struct detector *detector, double share, double failed,
+                            double well)
+{
+    const struct yardstick *yardstick = detector->yardstick;
+    double usual = (yardstick->failures + 0.5) / (yardstick->launches + 1);
     usual = fmax(FEWEST_FAILURES, fmin(usual, MOST_FAILURES));
     return (failed ? failed * log(share / usual) : 0) + well * (usual + logf((float)(1 - share)));
 }
 
 /* A launch that is lost as a whole is one failure, however many samples it has. */
 size_t weigh_job(struct detector *detector, const struct entries *entries, size_t first,
-                 const struct view *view, float sums[CELLS])
+                 const struct view *view, float sums[restrict CELLS])
 {
     const struct kept *opening = &detector->kept[entries->items[first].index];
     double samples[2] = { 0 }, launches[2] = { 0 }; /* well, and failed */
@@ -123,10 +173,10 @@ size_t weigh_job(struct detector *detector, const struct entries *entries, size_
         sums[cell] = 0;
     for (; first < entries->count; first++) {
         const struct kept *kept = &detector->kept[entries->items[first].index];
-        double residual;
+        double residual, room;
         if (kept->seen.job != opening->seen.job)
             break;
-        if (!residual_left(kept, view, &residual))
+        if (!leave(kept, view, is_rate(detector), &residual, &room))
             continue;
         bool is_new_launch = !former || former->seen.run != kept->seen.run;
         bool has_failed = residual >= CRAWL_SIZE, is_lost = has_failed && kept->seen.launch_lost;
@@ -135,17 +185,17 @@ size_t weigh_job(struct detector *detector, const struct entries *entries, size_
         samples[has_failed] += is_new_launch || !is_lost;
         if (isinf(residual))
             continue;
-        const float *restrict ratios =
-            ratios_of(detector, kept, residual, entries->items[first].twice);
-        float *restrict into = sums;
+        struct ratios ratios = ratios_of(detector, entries->items[first], residual, room);
         for (int cell = 0; cell < SHIFT_CELLS; cell++)
-            into[cell] += ratios[cell];
+            sums[cell] += ratios.cells[cell];
+        for (int cell = 0; cell < ratios.hidden; cell++)
+            sums[cell] += ratio_at(ratios, cell) - ratios.cells[cell];
     }
     for (int i = 0; i < FAILURE_SHARES; i++) {
         sums[SHIFT_CELLS + i] =
-            (float)failure_ratio(detector, opening, failure_shares[i], samples[1], samples[0]);
+            (float)failure_ratio(detector, failure_shares[i], samples[1], samples[0]);
         sums[SHIFT_CELLS + FAILURE_SHARES + i] =
-            (float)failure_ratio(detector, opening, failure_shares[i], launches[1], launches[0]);
+            (float)failure_ratio(detector, failure_shares[i], launches[1], launches[0]);
     }
     return first;
 }
@@ -154,13 +204,13 @@ double sample_ratio(struct detector *detector, struct entry entry, const struct 
                     int cell)
 {
     const struct kept *kept = &detector->kept[entry.index];
-    double residual;
-    if (!residual_left(kept, view, &residual))
+    double residual, room;
+    if (!leave(kept, view, is_rate(detector), &residual, &room))
         return 0;
     if (cell_is_failing(cell))
-        return failure_ratio(detector, kept, cell_share(cell), residual >= CRAWL_SIZE,
+        return failure_ratio(detector, cell_share(cell), residual >= CRAWL_SIZE,
                              residual < CRAWL_SIZE);
-    return isinf(residual) ? 0 : ratios_of(detector, kept, residual, entry.twice)[cell];
+    return isinf(residual) ? 0 : ratio_at(ratios_of(detector, entry, residual, room), cell);
 }
 
 /* ---- The CUSUM */
@@ -181,9 +231,13 @@ static void add_jobs(struct detector *detector, const struct candidate *candidat
 {
     float least = candidate->key.kind == CULPRIT_CHANGE ? -INFINITY : 0, sums[CELLS];
     while (cusum->next < candidate->entries.count) {
+        const struct kept *opening = &detector->kept[candidate->entries.items[cusum->next].index];
+        int first_alone = shift_cell(2 * opening->seen.job_residual);
         cusum->next = weigh_job(detector, &candidate->entries, cusum->next, view, sums);
         for (int cell = 0; cell < CELLS; cell++) {
-            float sum = cusum->evidence[cell] + MIN(sums[cell], detector->caps[cell]);
+            float shared = detector->caps[cell], alone = detector->caps_alone[cell];
+            float cap = cell < first_alone ? shared : alone;
+            float sum = cusum->evidence[cell] + MIN(sums[cell], cap);
             bool goes_on = sum > least;
             cusum->evidence[cell] = goes_on ? sum : 0;
             cusum->weights[cell] = goes_on ? cusum->weights[cell] + sums[cell] : 0;
@@ -222,28 +276,41 @@ struct fit weigh(struct detector *detector, const struct candidate *candidate,
     return weigh_on(detector, candidate, view, &(struct cusum){ 0 });
 }
 
-/* The median is truer than the grid, unless the noise has several humps and it falls on another. */
-double fitted_size(struct detector *detector, const struct entries *entries, size_t first,
-                   size_t end, const struct view *view, int cell)
+/* Entries show a size best if they met the culprit once, and met nothing else. */
+static int purity(const struct kept *kept, struct entry entry, const struct view *view)
 {
+    bool is_alone =
+        kept->effect_count == 0 || (kept->effect_count == 1 && kept->effects[0] == view->own);
+    return entry.twice ? 0 : 1 + is_alone;
+}
+
+/* The median is truer than the grid, unless the noise has several humps and it falls on another. */
+struct fitted fitted_size(struct detector *detector, const struct entries *entries, size_t first,
+                          size_t end, const struct view *view, int cell)
+{
+    enum { ENOUGH = 3 };
     if (cell_is_failing(cell))
-        return CRAWL_SIZE;
-    double *sizes = xcalloc(end - first + 1, sizeof *sizes), size = shift_size(cell);
+        return (struct fitted){ CRAWL_SIZE, CRAWL_SIZE };
+    double *values = xcalloc(end - first + 1, sizeof *values), size = shift_size(cell);
     size_t count = 0;
-    for (int twice = 0; twice < 2 && count == 0; twice++)
+    for (int wanted = 2; wanted >= 0 && count < (wanted ? ENOUGH : 1); wanted--)
         for (size_t i = first; i < end; i++) {
             struct entry entry = entries->items[i];
-            if (entry.twice == twice &&
-                residual_left(&detector->kept[entry.index], view, &sizes[count]) &&
-                isfinite(sizes[count]) &&
+            const struct kept *kept = &detector->kept[entry.index];
+            if (purity(kept, entry, view) == wanted && residual_left(kept, view, &values[count]) &&
+                isfinite(values[count]) &&
                 (cell % SHIFT_SHARES == 0 || sample_ratio(detector, entry, view, cell) > 0))
                 count++;
         }
-    double median = robust_median(sizes, count);
-    free(sizes);
-    bool is_beyond_grid = (median < size && cell < first_cell(detector) + SHIFT_SHARES) ||
-                          (median > size && cell >= SHIFT_CELLS - SHIFT_SHARES);
-    return is_beyond_grid || fabs(median - size) < SLACK * size ? median : size;
+    struct fitted sizes = { robust_median(values, count),
+                            count ? robust_quantile(values, count, 0.75) : NAN };
+    free(values);
+    bool is_beyond_grid = (sizes.median < size && cell < first_cell(detector) + SHIFT_SHARES) ||
+                          (sizes.median > size && cell >= SHIFT_CELLS - SHIFT_SHARES);
+    if (!is_beyond_grid && !(fabs(sizes.median - size) < SLACK * size))
+        sizes.median = size;
+    sizes.upper = fmax(sizes.median, fmin(sizes.upper, 1.5 * sizes.median));
+    return sizes;
 }
 
 double evidence_limit(const struct detector *detector, enum culprit_kind kind, size_t series,

@@ -52,27 +52,35 @@ void shifts_destroy(struct shifts *shifts)
     free(shifts);
 }
 
+/* A residual below the size counts only as far as noise goes both ways. Else a node that is as ever
+ * would look slow beside many that have got faster. */
 static double shifted_height(const struct density *noise, double residual, double size)
 {
-    return density_between(noise, residual - size * SIZE_STEP, residual - size / SIZE_STEP);
+    double from = residual - size * SIZE_STEP, to = residual - size / SIZE_STEP;
+    double height = density_between(noise, from, to);
+    return to < 0 ? fmin(height, density_between(noise, -to, -from)) : height;
 }
 
-static float *make_row(const struct shifts *shifts, int bin, bool twice)
+static float *make_row(struct shifts *shifts, int bin, bool twice)
 {
     float *row = xcalloc(SHIFT_CELLS, sizeof *row);
     /* The largest size stands for all beyond it. */
     bin = MIN(bin, density_bin(shift_size(SHIFT_CELLS - 1)));
-    double residual = density_residual(bin + 0.5), size = FIRST_SIZE;
-    double usual = density_between(shifts->noise, density_residual(bin), density_residual(bin + 1));
-    for (int cell = 0; cell < SHIFT_CELLS; cell += SHIFT_SHARES, size *= SIZE_STEP) {
-        double height = shifted_height(shifts->noise, residual, size);
+    double residual = density_residual(bin + 0.5),
+           most = residual < shifts->least_size / 2 ? 1 : INFINITY;
+    double noise = density_between(shifts->noise, density_residual(bin), density_residual(bin + 1));
+    for (int cell = 0; cell < SHIFT_CELLS; cell += SHIFT_SHARES) {
+        double height = shifted_height(shifts->noise, residual, shift_size(cell));
         if (twice)
-            height = (height + shifted_height(shifts->noise, residual, 2 * size)) / 2;
-        /* Else a node that is as ever would look slow beside many that have got faster. */
-        double ratio = residual < shifts->least_size / 2 ? fmin(height / usual, 1) : height / usual;
+            height = (height + shifted_height(shifts->noise, residual, 2 * shift_size(cell))) / 2;
+        double ratio = fmin(height / noise, most);
         for (int share = 0; share < SHIFT_SHARES; share++)
             row[cell + share] = logf((float)(1 - shares[share] + shares[share] * ratio));
     }
+    /* Better than usual, however rare, speaks against a shift no less than usual does. */
+    const float *usual = bin < density_bin(0) ? shifts_ratios(shifts, 0, twice) : row;
+    for (int cell = 0; cell < SHIFT_CELLS; cell++)
+        row[cell] = fminf(row[cell], usual[cell]);
     return row;
 }
 

@@ -189,7 +189,7 @@ static void print_incident(const struct trial *trial, const struct incident *inc
         if (has_culprit(machine, incident, flaw))
             printf(" [%s: %s]", flaw_names[flaw->kind], wrong ? wrong : "told again");
     }
-    printf(": %.200s\n%s", incident->summary, owner ? "" : trial->findings[incident->id - 1]);
+    printf(": %.200s\n%s", incident->summary, trial->findings[incident->id - 1]);
 }
 
 void trial_print(const struct trial *trial)

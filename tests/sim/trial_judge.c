@@ -171,15 +171,16 @@ static const char *list_findings(struct trial *trial, struct findings findings)
     for (size_t i = 0; i < findings.count; i++) {
         const struct finding *finding = findings.items[i];
         const struct culprit *culprit = &finding->culprit;
-        text_printf(&text,
-                    "      measure %d: %s %s, %zu from node %d, %.2f in %.2f, day %.1f, confirmed "
-                    "%.1f, ended %.1f\n",
-                    (int)finding->measure, culprit_kind_names[culprit->kind], culprit->name,
-                    culprit->member_count,
-                    culprit->member_count ? (int)culprit->members[0].node : 0, finding->size,
-                    finding->share, ((double)finding->began_us - start) / day,
-                    ((double)finding->confirmed_us - start) / day,
-                    finding->ended_us ? ((double)finding->ended_us - start) / day : INFINITY);
+        text_printf(
+            &text,
+            "      measure %d: %s %s (%s), %zu from node %d, %.2f in %.2f, day %.1f, confirmed "
+            "%.1f, ended %.1f\n",
+            (int)finding->measure, culprit_kind_names[culprit->kind], culprit->name,
+            path_names[culprit->from_path], culprit->member_count,
+            culprit->member_count ? (int)culprit->members[0].node : 0, finding->size,
+            finding->share, ((double)finding->began_us - start) / day,
+            ((double)finding->confirmed_us - start) / day,
+            finding->ended_us ? ((double)finding->ended_us - start) / day : INFINITY);
     }
     const char *lines = arena_strdup(trial->arena, text.data);
     text_free(&text);
