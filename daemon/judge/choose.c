@@ -9,8 +9,8 @@
 
 /* Rivals are found in a fair pick of so many bad samples. */
 enum { MOST_LOOKED_AT = 64 };
-/* A suspect gets so many jobs to show itself, and a job so many of its nodes. */
-enum { MOST_WISHED_JOBS = 8, MOST_WISHED_NODES = 4 };
+/* A suspect gets so many jobs to show itself. */
+enum { MOST_WISHED_JOBS = 8 };
 
 struct choice {
     struct detector *detector;
@@ -114,6 +114,14 @@ static double node_gain(struct detector *detector, const struct candidate *node,
     return gain;
 }
 
+static bool has_open_entry(const struct candidate *node, const uint8_t *open)
+{
+    for (size_t i = 0; i < node->entries.count; i++)
+        if (open[node->entries.items[i].index])
+            return true;
+    return false;
+}
+
 /* The weight of "just these nodes are bad", less what it takes to say which they are. */
 static double weight_of_nodes(struct detector *detector, const struct candidate *broad,
                               const struct fit *fit, const struct view *view)
@@ -132,7 +140,7 @@ static double weight_of_nodes(struct detector *detector, const struct candidate 
     size_t count = 0, taken = 0;
     for (size_t i = 0; i < detector->listed_count; i++) {
         struct candidate *node = detector->listed[i];
-        double weight = node->key.kind == CULPRIT_NODE
+        double weight = node->key.kind == CULPRIT_NODE && has_open_entry(node, open)
                             ? node_gain(detector, node, view, cell, since_us, open, false)
                             : 0;
         if (weight > 0)
@@ -262,6 +270,7 @@ static void find_rivals(const struct choice *choice, struct trial *trial)
 {
     struct detector *detector = choice->detector;
     const struct candidate *candidate = trial->candidate;
+    bool has_proof = trial->fit.evidence >= detector->threshold; /* until then, few rivals matter */
     const struct observation **bad = NULL;
     size_t bad_count = 0, looked_at = 0;
     for (size_t i = trial->fit.first; i < candidate->entries.count; i++)
@@ -284,12 +293,13 @@ static void find_rivals(const struct choice *choice, struct trial *trial)
             bad[0]->peer)
             trial->only_partner = (int32_t)key.id;
         struct candidate *rival = candidate_find(detector, key);
-        if (!rival || rival->effect.weight > 0 || rival->entries.count == 0)
+        if (!rival || rival->effect.weight > 0 || rival->entries.count == 0 ||
+            (!has_proof && key.kind != candidate->key.kind && key.kind != CULPRIT_NODE))
             continue;
         struct view view = { .own = &candidate->effect, .key = key };
         struct fit fit = weigh(detector, rival, &view);
         if (standing(rival, &fit) > standing(candidate, &trial->fit) - LEAD &&
-            weight_of_nodes(detector, rival, &fit, &view) < fit.weight)
+            (!has_proof || weight_of_nodes(detector, rival, &fit, &view) < fit.weight))
             *arena_push(choice->arena, trial->rivals, trial->rival_count) = rival;
     }
     map_destroy(counts);
@@ -314,7 +324,8 @@ static struct trial try_candidate(const struct choice *choice, struct candidate 
 static void look_for_rivals(const struct choice *choice, struct trial *trial)
 {
     find_rivals(choice, trial);
-    trial->may_be_nodes = trial->candidate->key.kind != CULPRIT_CHANGE &&
+    trial->may_be_nodes = trial->fit.evidence >= choice->detector->threshold &&
+                          trial->candidate->key.kind != CULPRIT_CHANGE &&
                           weight_of_nodes(choice->detector, trial->candidate, &trial->fit,
                                           &trial->view) > trial->fit.weight - LEAD;
 }
@@ -387,23 +398,11 @@ void choose_culprits(struct detector *detector)
 
 /* ---- Suspects */
 
-void wish_for_culprit(struct detector *detector, const struct culprit *culprit, const char *reason)
-{
-    if (culprit->kind == CULPRIT_LINK || culprit->kind == CULPRIT_SWITCH ||
-        culprit->kind == CULPRIT_GROUP) {
-        judge_wish(detector->judge, detector->measure, 0, culprit->name, reason);
-        return;
-    }
-    for (size_t i = 0; i < culprit->member_count;
-         i += 1 + (culprit->member_count - 1) / MOST_WISHED_NODES)
-        judge_wish(detector->judge, detector->measure, culprit->members[i].node, "", reason);
-}
-
 static void wish_for(struct detector *detector, const struct candidate *candidate,
                      const char *reason)
 {
     struct culprit culprit = candidate_culprit(detector, candidate, detector->judge->pass_arena);
-    wish_for_culprit(detector, &culprit, reason);
+    judge_wish_for(detector->judge, detector->measure, &culprit, reason);
 }
 
 static void wish_to_tell(struct detector *detector, const struct trial *trial,
@@ -423,6 +422,17 @@ static void wish_to_tell(struct detector *detector, const struct trial *trial,
             wish_for(detector, trial->rivals[i], "it may as well be the culprit");
 }
 
+/* One in a hundred is, and a culprit that spoils only some needs a second to be worth a job. */
+static bool is_one_wild_sample(struct detector *detector, const struct trial *trial)
+{
+    const struct entries *entries = &trial->candidate->entries;
+    size_t bad = 0;
+    for (size_t i = trial->fit.first; i < entries->count && bad < 2; i++)
+        bad += sample_ratio(detector, entries->items[i], &trial->view, trial->fit.cell) >
+               SUSPICION / 2;
+    return bad == 1 && cell_share(trial->fit.cell) < 0.9 && !cell_is_failing(trial->fit.cell);
+}
+
 void choose_suspects(struct detector *detector, struct findings *suspects)
 {
     struct judge *judge = detector->judge;
@@ -430,7 +440,7 @@ void choose_suspects(struct detector *detector, struct findings *suspects)
     struct choice choice = choose(detector);
     for (size_t i = 0; i < choice.chosen_count; i++) {
         struct trial trial = try_candidate(&choice, choice.chosen[i]);
-        if (!trial.is_large)
+        if (!trial.is_large || is_one_wild_sample(detector, &trial))
             continue;
         look_for_rivals(&choice, &trial);
         /* Load comes and goes all day, and is not worth showing. */

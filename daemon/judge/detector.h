@@ -207,8 +207,6 @@ void choose_culprits(struct detector *detector);
 /* Adds those that have neither yet, and wishes for the jobs that would tell. */
 void choose_suspects(struct detector *detector, struct findings *suspects);
 
-void wish_for_culprit(struct detector *detector, const struct culprit *culprit, const char *reason);
-
 /* ---- describe.c: a finding's figures */
 
 /* Of a candidate's samples under a fit. The caller confirms it, or leaves it a suspect. */

@@ -62,7 +62,7 @@ size_t yardstick_series_named(struct yardstick *yardstick, const char *group,
             return i;
     struct series *series = xcalloc(1, sizeof *series);
     series->key = key;
-    series->level = NAN;
+    series->level = series->anchor = NAN;
     *array_push(yardstick->series, yardstick->series_count) = series;
     return yardstick->series_count - 1;
 }

@@ -63,7 +63,7 @@ struct node_offset {
 struct visits {
     struct density noise, alone; /* in any job; and while the rest of its job is well */
     size_t count;
-    struct visit {
+    struct visit_residual {
         float residual, job_residual;
     } past[REMEMBERED];
 };

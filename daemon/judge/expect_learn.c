@@ -175,12 +175,12 @@ static void make_room(void *items, size_t *count, size_t size, size_t room)
 static void learn_visits(const struct lesson *lesson)
 {
     struct visits *visits = &lesson->yardstick->visits;
-    struct visit *seen = xcalloc(lesson->side_count + 1, sizeof *seen);
+    struct visit_residual *seen = xcalloc(lesson->side_count + 1, sizeof *seen);
     size_t total = 0, wanted = wanted_of(lesson);
     for (size_t first = 0, count; first < lesson->side_count; first += count) {
         count = gather(lesson, first, true, residual);
-        seen[total++] = (struct visit){ (float)lower_median(lesson->scratch, count),
-                                        lesson->sides[first].job_residual };
+        seen[total++] = (struct visit_residual){ (float)lower_median(lesson->scratch, count),
+                                                 lesson->sides[first].job_residual };
     }
     make_room(visits->past, &visits->count, sizeof *visits->past, MIN(total, wanted));
     for (size_t i = 0; i < total; i++)
@@ -190,7 +190,7 @@ static void learn_visits(const struct lesson *lesson)
 
     double all[REMEMBERED], alone[REMEMBERED];
     for (size_t i = 0; i < visits->count; i++) {
-        const struct visit *visit = &visits->past[i];
+        const struct visit_residual *visit = &visits->past[i];
         all[i] = visit->residual;
         alone[i] = visit->job_residual < visit->residual / 2 ? visit->residual : 0;
     }
@@ -296,7 +296,7 @@ static double swing_of(const struct series *series, double centre)
 
 static void settle(const struct lesson *lesson, struct series *series)
 {
-    bool is_young = series->learned_us - series->first_us < SETTLING_US;
+    bool is_young = isnan(series->anchor) || series->learned_us - series->first_us < SETTLING_US;
     if (!is_young)
         follow_improvement(lesson, series);
     double values[REMEMBERED];

@@ -45,6 +45,12 @@ static bool began_together(const struct finding *a, const struct finding *b)
     return first.from_us <= second.until_us && second.from_us <= first.until_us;
 }
 
+static bool lasted_together(const struct finding *a, const struct finding *b)
+{
+    return (!a->ended_us || b->began_us < a->ended_us) &&
+           (!b->ended_us || a->began_us < b->ended_us);
+}
+
 /* A fault that is back within a few times as long as it took to believe its end never ended. */
 static int64_t reach_us(const struct finding *finding)
 {
@@ -53,9 +59,17 @@ static int64_t reach_us(const struct finding *finding)
                               : INT64_MAX;
 }
 
+/* What was last seen in an import says nothing of a fault that began after the nodes were well. */
+static bool reaches(const struct finding *earlier, const struct finding *later)
+{
+    return later->began_us <= reach_us(earlier) &&
+           (earlier->live || earlier->kind == KIND_HARDWARE || !later->live ||
+            later->last_good_us <= earlier->judged_us + FIRST_ROUND_US);
+}
+
 static bool are_of_one_time(const struct finding *a, const struct finding *b)
 {
-    return a->began_us <= reach_us(b) && b->began_us <= reach_us(a);
+    return reaches(a, b) && reaches(b, a);
 }
 
 static bool look_alike(const struct finding *a, const struct finding *b)
@@ -93,7 +107,9 @@ static bool are_one_part(const struct finding *link, const struct finding *other
         return true;
     return a->kind == CULPRIT_LINK && b->kind == CULPRIT_SWITCH &&
            (is_end_of(b->name, a->name) || (strchr(b->name, '[') && culprits_share_node(a, b))) &&
-           (link->kind == KIND_HARDWARE || began_together(link, other));
+           (link->kind == KIND_HARDWARE
+                ? lasted_together(link, other)
+                : began_together(link, other) && (other->share < 1 || look_alike(link, other)));
 }
 
 /* Whether the nodes are within a run of names, or no further from it than it is long. */
@@ -138,6 +154,9 @@ static bool are_one_fault(struct judge *judge, const struct finding *a, const st
 {
     enum culprit_kind first = a->culprit.kind, second = b->culprit.kind;
     bool fail_alike = finding_is_failing(a) == finding_is_failing(b);
+    /* A note on the set-up would speak for the incident, and hush a real fault. */
+    if (!finding_set_up_fault(a) != !finding_set_up_fault(b))
+        return false;
     if (second == CULPRIT_STACK)
         return is_of_one_stack(judge, a, b) &&
                (first == CULPRIT_STACK ? same(a->subject, b->subject)
@@ -190,7 +209,8 @@ static bool follows(const struct finding *worse, const struct finding *lesser)
 
 static bool belong_together(struct judge *judge, const struct finding *a, const struct finding *b)
 {
-    if (follows(a, b) || follows(b, a))
+    if (follows(a, b) || follows(b, a) || defect_explains(judge, a, b) ||
+        defect_explains(judge, b, a))
         return true;
     return are_of_one_time(a, b) &&
            (a->culprit.kind <= b->culprit.kind ? are_one_fault(judge, a, b)

@@ -172,6 +172,24 @@ static struct recovery find_stretch(struct detector *detector, const struct watc
     return best;
 }
 
+/* A node that failed a few launches in a row may only fail most. This is how unlikely its good
+ * launches since would be, if any share of failures was as likely as another beforehand. */
+static bool has_stopped_failing(const struct detector *detector, const struct watch *watch,
+                                const struct recovery *recovery)
+{
+    double launches = 0, failures = 0, surprise = 0;
+    for (size_t i = recovery->fault_first; i < watch->entries.count; i++) {
+        const struct observation *seen = seen_in(detector, watch, i);
+        if (i > recovery->fault_first && seen->run == seen_in(detector, watch, i - 1)->run)
+            continue;
+        if (i >= recovery->first_good)
+            surprise -= log((launches - failures + 1) / (launches + 2));
+        launches++;
+        failures += seen->residual >= CRAWL_SIZE;
+    }
+    return failures == 0 || surprise >= LEAD;
+}
+
 /* It is well only if it has no fault of even a third of the size. */
 static struct recovery weigh_recovery(struct detector *detector, const struct watch *watch,
                                       const struct view *view)
@@ -326,7 +344,9 @@ static bool review(struct detector *detector, struct watch *watch)
         double limit =
             evidence_limit(detector, finding->culprit.kind, good->series,
                            finding->size * finding->share, detector->cursor_us - good->time_us);
-        if (finding_is_failing(finding) || limit >= RECOVERY * detector->threshold) {
+        if (finding_is_failing(finding) ? finding->culprit.kind > CULPRIT_PAIR ||
+                                              has_stopped_failing(detector, watch, &recovery)
+                                        : limit >= RECOVERY * detector->threshold) {
             end_finding(detector, watch, good->time_us, detector->cursor_us);
             return true;
         }
@@ -364,7 +384,8 @@ void wish_for_recoveries(struct detector *detector)
         const struct observation *latest = seen_in(detector, watch, watch->entries.count - 1);
         if (latest->live && latest->run > detector->judge->pass.wished_run &&
             watch->finding->culprit.member_count <= 2)
-            wish_for_culprit(detector, &watch->finding->culprit, "it may have recovered");
+            judge_wish_for(detector->judge, detector->measure, &watch->finding->culprit,
+                           "it may have recovered");
     }
 }
 

@@ -168,6 +168,7 @@ size_t weigh_job(struct detector *detector, const struct entries *entries, size_
 {
     const struct kept *opening = &detector->kept[entries->items[first].index];
     double samples[2] = { 0 }, launches[2] = { 0 }; /* well, and failed */
+    double lost = 0;
     const struct kept *former = NULL;
     for (int cell = 0; cell < CELLS; cell++)
         sums[cell] = 0;
@@ -181,6 +182,7 @@ size_t weigh_job(struct detector *detector, const struct entries *entries, size_
         bool is_new_launch = !former || former->seen.run != kept->seen.run;
         bool has_failed = residual >= CRAWL_SIZE, is_lost = has_failed && kept->seen.launch_lost;
         former = kept;
+        lost += is_lost;
         launches[is_lost] += is_new_launch;
         samples[has_failed] += is_new_launch || !is_lost;
         if (isinf(residual))
@@ -191,11 +193,13 @@ size_t weigh_job(struct detector *detector, const struct entries *entries, size_
         for (int cell = 0; cell < ratios.hidden; cell++)
             sums[cell] += ratio_at(ratios, cell) - ratios.cells[cell];
     }
+    /* Of all that a lost launch had in it, what most of its samples met is the simplest account. */
+    double breadth = lost > launches[1] ? launches[1] * log(lost / launches[1]) / 2 : 0;
     for (int i = 0; i < FAILURE_SHARES; i++) {
         sums[SHIFT_CELLS + i] =
-            (float)failure_ratio(detector, failure_shares[i], samples[1], samples[0]);
+            (float)(breadth + failure_ratio(detector, failure_shares[i], samples[1], samples[0]));
         sums[SHIFT_CELLS + FAILURE_SHARES + i] =
-            (float)failure_ratio(detector, failure_shares[i], launches[1], launches[0]);
+            (float)(breadth + failure_ratio(detector, failure_shares[i], launches[1], launches[0]));
     }
     return first;
 }
