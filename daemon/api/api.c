@@ -192,6 +192,8 @@ int api_invoke(const struct command *command, struct call *call, const json_t *a
     int result = check_args(command, call, args, err);
     if (result == 0 && command->open_stream)
         result = (reply->stream = command->open_stream(call, err)) ? 0 : -1;
+    else if (result == 0 && command->answer_as_text)
+        result = command->answer_as_text(call, &reply->json, err);
     else if (result == 0)
         result = command->answer(call, reply->answer = json_object(), err);
     json_decref(call->args);
@@ -202,6 +204,7 @@ int api_invoke(const struct command *command, struct call *call, const json_t *a
 void reply_free(struct reply *reply)
 {
     json_decref(reply->answer);
+    text_free(&reply->json);
     if (reply->stream)
         reply->stream->destroy(reply->stream);
     *reply = (struct reply){ 0 };

@@ -93,6 +93,8 @@ struct command {
     /* Asks or acts, and has render/ show the result: as text if the call has a terminal, and else
      * in `json`, which starts as an empty object. */
     int (*answer)(struct call *call, json_t *json, struct pl_error *err);
+    /* In place of `answer`, where making the JSON as a tree would take most of the time. */
+    int (*answer_as_text)(struct call *call, struct text *json, struct pl_error *err);
     /* In place of `answer`. */
     struct stream *(*open_stream)(struct call *call, struct pl_error *err);
 };
@@ -105,9 +107,10 @@ const struct param *api_param_at(const struct command *command, size_t index);
 /* As on the command line: --dry-run, or LIST for a positional one. */
 char *param_spelling(const struct param *param, struct arena *arena);
 
-/* What a command gives back: one of the two. */
+/* What a command gives back: one of the three. */
 struct reply {
     json_t *answer;
+    struct text json;
     struct stream *stream;
 };
 

@@ -4,7 +4,7 @@
 #include "api/api.h"
 #include "render/trend.h"
 
-static int answer(struct call *call, json_t *json, struct pl_error *err)
+static int answer(struct call *call, struct text *json, struct pl_error *err)
 {
     int64_t max_points = arg_number(call, "points", 0);
     if (arg_given(call, "points") && (max_points < 2 || max_points > MAX_TREND_POINTS))
@@ -17,7 +17,7 @@ static int answer(struct call *call, json_t *json, struct pl_error *err)
     if (call->terminal)
         trend_print(&trend, call->terminal);
     else
-        json_put_trend(json, &trend);
+        text_add_trend_json(json, &trend);
     return 0;
 }
 
@@ -37,5 +37,5 @@ const struct command command_trend = {
                "nodes took part in, unless --points asks for a summary.",
     .params = params,
     .flags = COMMAND_GET | COMMAND_FILTERS,
-    .answer = answer,
+    .answer_as_text = answer,
 };

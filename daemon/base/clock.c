@@ -42,20 +42,33 @@ static int fraction_us(int64_t unix_us)
     return (int)((unix_us % SECOND_US + SECOND_US) % SECOND_US);
 }
 
-static struct label format_time(int64_t unix_us, const char *format,
-                                struct tm *(*split)(const time_t *, struct tm *))
+static time_t whole_seconds(int64_t unix_us)
 {
-    struct label label = { "" };
-    time_t seconds = (unix_us - fraction_us(unix_us)) / SECOND_US;
-    struct tm parts;
-    if (split(&seconds, &parts))
-        strftime(label.text, sizeof label.text, format, &parts);
-    return label;
+    return (unix_us - fraction_us(unix_us)) / SECOND_US;
 }
 
+/* Without strftime, which took a tenth of the time of a long answer. */
 struct label time_iso(int64_t unix_us)
 {
-    return format_time(unix_us, "%4Y-%m-%dT%H:%M:%SZ", gmtime_r);
+    struct label label = { "" };
+    struct tm parts;
+    if (!gmtime_r(&(time_t){ whole_seconds(unix_us) }, &parts))
+        return label;
+    int year = parts.tm_year + 1900;
+    if (year < 0 || year > 9999) {
+        strftime(label.text, sizeof label.text, "%Y-%m-%dT%H:%M:%SZ", &parts);
+        return label;
+    }
+    const int fields[] = { year / 100,    year % 100,   parts.tm_mon + 1, parts.tm_mday,
+                           parts.tm_hour, parts.tm_min, parts.tm_sec };
+    char *end = label.text;
+    for (size_t i = 0; i < COUNT_OF(fields); i++) {
+        *end++ = (char)('0' + fields[i] / 10);
+        *end++ = (char)('0' + fields[i] % 10);
+        if (i > 0)
+            *end++ = "--T::Z"[i - 1];
+    }
+    return label;
 }
 
 struct label time_iso_exact(int64_t unix_us)
@@ -69,7 +82,11 @@ struct label time_iso_exact(int64_t unix_us)
 
 struct label time_local(int64_t unix_us)
 {
-    return format_time(unix_us, "%4Y-%m-%d %H:%M %Z", localtime_r);
+    struct label label = { "" };
+    struct tm parts;
+    if (localtime_r(&(time_t){ whole_seconds(unix_us) }, &parts))
+        strftime(label.text, sizeof label.text, "%4Y-%m-%d %H:%M %Z", &parts);
+    return label;
 }
 
 struct label duration_label(int64_t duration_us)

@@ -57,11 +57,19 @@ static struct terminal open_terminal(struct arena *arena)
     return terminal;
 }
 
-static void print_json(const json_t *value)
+static void print_json(const struct reply *reply)
 {
-    json_dumpf(value, stdout,
-               JSON_REAL_PRECISION(10) | (isatty(STDOUT_FILENO) ? JSON_INDENT(2) : JSON_COMPACT));
+    bool indents = isatty(STDOUT_FILENO);
+    json_t *tree = json_incref(reply->answer);
+    if (!tree && indents)
+        tree = json_loads(reply->json.data, 0, NULL);
+    if (tree)
+        json_dumpf(tree, stdout,
+                   JSON_REAL_PRECISION(10) | (indents ? JSON_INDENT(2) : JSON_COMPACT));
+    else
+        fputs(reply->json.data, stdout);
     putchar('\n');
+    json_decref(tree);
 }
 
 /* A file or a pipe gets every byte, but a terminal would obey the escape sequences among them. */
@@ -91,7 +99,7 @@ static int show(const struct command *command, struct call *call, const struct r
     if (reply->stream)
         return copy_stream(reply->stream, call->store, err);
     if (!call->terminal && !(command->flags & COMMAND_DAEMON))
-        print_json(reply->answer);
+        print_json(reply);
     return 0;
 }
 

@@ -118,8 +118,10 @@ static int make_answer(void *context, struct text *answer, struct pl_error *err)
 {
     struct reply reply = { 0 };
     int result = invoke(context, &reply, err);
-    if (result == 0)
+    if (result == 0 && reply.answer)
         text_add_json(answer, reply.answer);
+    else if (result == 0)
+        text_append(answer, reply.json.data, reply.json.length);
     reply_free(&reply);
     return result;
 }

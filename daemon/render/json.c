@@ -145,6 +145,46 @@ void text_add_json(struct text *text, const json_t *value)
                        JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(10));
 }
 
+static void add_and_free(struct text *text, json_t *value)
+{
+    text_add_json(text, value);
+    json_decref(value);
+}
+
+void text_add_json_text(struct text *text, const char *string)
+{
+    const char *end = string;
+    while (end && *end >= ' ' && *end <= '~' && *end != '"' && *end != '\\')
+        end++;
+    if (end == string || *end) {
+        add_and_free(text, json_text(string));
+        return;
+    }
+    text_append(text, "\"", 1);
+    text_append(text, string, (size_t)(end - string));
+    text_append(text, "\"", 1);
+}
+
+/* Most values have six decimals at most, and ten digits in all. */
+void text_add_json_measured(struct text *text, double value)
+{
+    double millionths = round(value * 1e6);
+    bool is_short = value < 1e4 || (value < 1e8 && fmod(millionths, 1e4) == 0);
+    if (!(value >= 1e-4 && is_short && millionths / 1e6 == value)) {
+        add_and_free(text, json_measured(value));
+        return;
+    }
+    char digits[16], *end = digits + sizeof digits, *start = end;
+    for (int64_t rest = (int64_t)millionths; rest > 0 || end - start < 8; rest /= 10) {
+        if (end - start == 6)
+            *--start = '.';
+        *--start = (char)('0' + rest % 10);
+    }
+    while (end[-1] == '0' && end[-2] != '.')
+        end--;
+    text_append(text, start, (size_t)(end - start));
+}
+
 char *json_flatten(json_t *value, struct arena *arena)
 {
     struct text text = { 0 };

@@ -48,5 +48,8 @@ struct measure json_get_measure(const json_t *object, struct arena *arena);
 
 /* Compact JSON, with ten significant digits. */
 void text_add_json(struct text *text, const json_t *value);
+/* The same for json_text(string) and json_measured(value), and quick for the usual ones. */
+void text_add_json_text(struct text *text, const char *string);
+void text_add_json_measured(struct text *text, double value);
 /* Likewise, in the arena. Takes over the value. */
 char *json_flatten(json_t *value, struct arena *arena);

@@ -37,71 +37,69 @@ const char *series_title(const struct trend_series *series, struct arena *arena)
 
 /* ---- JSON */
 
-static json_t *json_periods(const struct trend_series *series)
+static void add_period(struct text *json, const struct period *period)
 {
-    json_t *points = json_array();
-    for (const struct period *period = series->periods; period < series->periods + series->count;
-         period++) {
-        json_t *point = json_object();
-        json_put(point, "time", json_time(period->start_us));
-        json_put_summary(point, &period->summary, period->failed);
-        json_push(points, point);
+    json_t *point = json_object();
+    json_put(point, "time", json_time(period->start_us));
+    json_put_summary(point, &period->summary, period->failed);
+    text_add_json(json, point);
+    json_decref(point);
+}
+
+/* A time and our own words need no escapes. */
+static void add_sample(struct text *json, const struct listed_sample *sample)
+{
+    text_add(json, "{\"time\":\"");
+    text_add(json, time_iso(sample->time_us).text);
+    text_add(json, "\",\"value\":");
+    text_add_json_measured(json, sample->value);
+    text_add(json, ",\"outcome\":\"");
+    text_add(json, outcome_names[sample->outcome]);
+    text_add(json, "\",\"path\":\"");
+    text_add(json, path_names[sample->path]);
+    text_add(json, sample->is_of_set ? "\",\"nodes\":" : "\",\"node\":");
+    text_add_json_text(json, sample->place);
+    if (!sample->is_of_set) {
+        text_add(json, ",\"peer\":");
+        text_add_json_text(json, sample->peer);
     }
-    return points;
+    text_add(json, "}");
 }
 
-/* A member's value, which the next sample mostly repeats: making them is most of the work. */
-struct repeated {
-    const void *source;
-    json_t *value;
-};
-
-static void put_repeated(json_t *point, const char *key, const char *text, struct repeated *last)
+static void add_series(struct text *json, const struct trend_series *series)
 {
-    if (last->value && last->source == text)
-        json_incref(last->value);
-    else
-        *last = (struct repeated){ text, json_text(text) };
-    json_object_set_new_nocheck(point, key, last->value);
-}
+    const struct cohort *cohort = &series->cohort;
+    json_t *head = json_topic(series->measure);
+    json_put(head, "group", json_text(cohort->group));
+    json_put(head, "path", json_text(cohort->group ? path_names[cohort->path] : NULL));
+    json_put(head, "step_s", json_integer(series->step_us / SECOND_US));
+    json_put(head, "sampled", json_boolean(series->share_read < 1));
+    json_put(head, "share_read", json_rounded_value(series->share_read));
+    text_add_json(json, head);
+    json_decref(head);
 
-static json_t *json_samples(const struct trend_series *series)
-{
-    json_t *points = json_array(), *time = NULL;
-    struct repeated outcome = { 0 }, path = { 0 }, place = { 0 };
+    json->length--; /* takes back the closing brace */
+    text_add(json, ",\"points\":[");
     for (size_t i = 0; i < series->count; i++) {
-        const struct listed_sample *sample = &series->samples[i];
-        json_t *point = json_object();
-        time = i > 0 && sample[-1].time_us == sample->time_us ? json_incref(time)
-                                                              : json_time(sample->time_us);
-        json_put(point, "time", time);
-        json_put(point, "value", json_measured(sample->value));
-        put_repeated(point, "outcome", outcome_names[sample->outcome], &outcome);
-        put_repeated(point, "path", path_names[sample->path], &path);
-        put_repeated(point, sample->is_of_set ? "nodes" : "node", sample->place, &place);
-        if (!sample->is_of_set)
-            json_put(point, "peer", json_text(sample->peer));
-        json_push(points, point);
+        text_add(json, i ? "," : "");
+        if (series->step_us)
+            add_period(json, &series->periods[i]);
+        else
+            add_sample(json, &series->samples[i]);
     }
-    return points;
+    text_add(json, "]}");
 }
 
-void json_put_trend(json_t *object, const struct trend *trend)
+void text_add_trend_json(struct text *json, const struct trend *trend)
 {
-    json_t *list = json_put_array(object, "series");
+    text_add(json, "{\"series\":[");
     for (size_t i = 0; i < trend->count; i++) {
-        const struct trend_series *series = &trend->series[i];
-        const struct cohort *cohort = &series->cohort;
-        json_t *row = json_topic(series->measure);
-        json_put(row, "group", json_text(cohort->group));
-        json_put(row, "path", json_text(cohort->group ? path_names[cohort->path] : NULL));
-        json_put(row, "step_s", json_integer(series->step_us / SECOND_US));
-        json_put(row, "sampled", json_boolean(series->share_read < 1));
-        json_put(row, "share_read", json_rounded_value(series->share_read));
-        json_put(row, "points", series->step_us ? json_periods(series) : json_samples(series));
-        json_push(list, row);
+        text_add(json, i ? "," : "");
+        add_series(json, &trend->series[i]);
     }
-    json_put(object, "older", json_time(trend->older_us));
+    text_add(json, "],\"older\":");
+    text_add_json_text(json, trend->older_us ? time_iso(trend->older_us).text : NULL);
+    text_add(json, "}");
 }
 
 /* ---- For people */

@@ -4,7 +4,7 @@
 #include "render/json.h"
 #include "render/table.h"
 
-void json_put_trend(json_t *object, const struct trend *trend);
+void text_add_trend_json(struct text *json, const struct trend *trend);
 void trend_print(const struct trend *trend, struct terminal *terminal);
 
 const char *path_phrase(enum path path); /* "within a switch" */
