@@ -1,6 +1,7 @@
 /* why: was the fabric at fault for a job, or for some nodes in a period? */
 #include "query/why.h"
 #include "api/api.h"
+#include "cycle/judge.h"
 #include "render/why.h"
 
 static int ask(const struct call *call, struct why *why, struct pl_error *err)
@@ -11,11 +12,14 @@ static int ask(const struct call *call, struct why *why, struct pl_error *err)
     if (job && (filter.nodes.count > 0 || filter.since_us || filter.until_us))
         return pl_refuse(err,
                          "a job has its own nodes and times: give JOB, or --nodes and --since");
+    bool is_behind;
+    if (judge_is_behind(call->store, &is_behind, err) < 0)
+        return -1;
     if (job)
-        return why_job(&survey, job, why, err);
+        return why_job(&survey, job, is_behind, why, err);
     if (filter.nodes.count == 0 || !filter.since_us)
         return pl_refuse(err, "why needs a job's id, or --nodes and --since");
-    return why_nodes(&survey, &filter.nodes, filter.since_us, filter.until_us, why, err);
+    return why_nodes(&survey, &filter.nodes, filter.since_us, filter.until_us, is_behind, why, err);
 }
 
 static int answer(struct call *call, json_t *json, struct pl_error *err)

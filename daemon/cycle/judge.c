@@ -254,6 +254,15 @@ int judge_stored(struct store *store, const struct config *config, int64_t now_u
     return make_pass_in_turn(whole_pass(store, config, now_us), true, err);
 }
 
+int judge_is_behind(struct store *store, bool *is_behind, struct pl_error *err)
+{
+    struct pass pass = { .store = store, .arena = arena_create() };
+    int result = read_progress(&pass, err);
+    *is_behind = !pass.last.whole || pass.last.stamp.imports != pass.next.stamp.imports;
+    arena_destroy(pass.arena);
+    return result;
+}
+
 int reword_stored(struct store *store, const struct config *config, int64_t now_us,
                   struct pl_error *err)
 {

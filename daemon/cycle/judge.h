@@ -8,6 +8,9 @@
 int judge_stored(struct store *store, const struct config *config, int64_t now_us,
                  struct pl_error *err);
 
+/* Whether an import, or a long past, still waits to be judged. */
+int judge_is_behind(struct store *store, bool *is_behind, struct pl_error *err);
+
 /* Brings the open incidents up to date with the marks and the nodes, if that is quickly done: no
  * other process is judging, and no sample waits for it. */
 int reword_stored(struct store *store, const struct config *config, int64_t now_us,

@@ -34,6 +34,7 @@ struct why {
     struct strings nodes;
     int64_t since_us, until_us;
     bool is_running;
+    bool judge_is_behind; /* so that a fault may have no incident yet */
 
     enum why_verdict verdict;
     struct job_fault *faults; /* in the order of their bearings */
@@ -41,8 +42,7 @@ struct why {
     struct slowest_node slowest;
     struct change_log changes; /* on its nodes, shortly before it or while it ran */
 
-    /* Each node is in one of these. A node is in doubt if it was measured, and may have been bad.
-     */
+    /* Each node is in one of these. In doubt are those that were measured, and may be bad. */
     struct strings at_fault, in_doubt, cleared, unmeasured;
     /* Of the cleared nodes' samples nearest to the job's end, the earliest and the latest. */
     int64_t measured_from_us, measured_to_us;

@@ -22,6 +22,9 @@ static const int64_t VALID_BEFORE_US = DAY_US, VALID_AFTER_US = 2 * DAY_US,
 static const int64_t CHANGES_BEFORE_US = 3 * DAY_US;
 enum { MAX_CHANGES = 50 };
 
+/* While the judge is behind, a node that stands this much worse than expected is not cleared. */
+static const double DOUBTFUL_CHANGE = 0.05;
+
 /* One node's part in the job. */
 struct job_member {
     int64_t end_us;              /* of its last part */
@@ -293,8 +296,10 @@ static void sort_out_nodes(const struct job_inquiry *inquiry)
 }
 
 /* In the headline measures, as the nodes stood when the job ended. */
-static int find_slowest(struct survey *survey, struct why *why, struct pl_error *err)
+static int find_slowest(const struct job_inquiry *inquiry, struct pl_error *err)
 {
+    struct survey *survey = inquiry->survey;
+    struct why *why = inquiry->why;
     struct node_choice nodes = { .has = arena_new(survey->arena, bool, survey->cluster.count) };
     for (size_t i = 0; i < why->nodes.count; i++) {
         const struct node *node = cluster_node_named(&survey->cluster, why->nodes.items[i]);
@@ -322,6 +327,9 @@ static int find_slowest(struct survey *survey, struct why *why, struct pl_error 
                 why->slowest = (struct slowest_node){ nodes.items[i]->name, measure, own->value,
                                                       own->expected, own->distance };
             worst = fmax(worst, size);
+            struct job_member *member = map_find_name(inquiry->members, nodes.items[i]->name);
+            member->in_doubt |=
+                why->judge_is_behind && (own->failed || size >= log1p(DOUBTFUL_CHANGE));
         }
     }
     return 0;
@@ -338,7 +346,7 @@ static int inquire(struct survey *survey, const struct user_jobs *parts, struct 
                               .until_us = why->until_us };
     int status = -1;
     if (survey_cluster(survey, err) < 0 || find_faults(&inquiry, err) < 0 ||
-        find_samples(&inquiry, err) < 0 || find_slowest(survey, why, err) < 0 ||
+        find_samples(&inquiry, err) < 0 || find_slowest(&inquiry, err) < 0 ||
         change_log_read(survey, &changes, MAX_CHANGES, &why->changes, err) < 0)
         goto out;
     sort_out_nodes(&inquiry);
@@ -348,27 +356,29 @@ out:
     return status;
 }
 
-int why_job(struct survey *survey, const char *id, struct why *why, struct pl_error *err)
+int why_job(struct survey *survey, const char *id, bool judge_is_behind, struct why *why,
+            struct pl_error *err)
 {
     struct user_jobs parts;
     if (user_job_find(survey, id, &parts, err) < 0)
         return -1;
     struct user_job *job = arena_copy(survey->arena, parts.items, 1, sizeof *job);
     job->id = id;
-    *why = (struct why){ .job = job, .part_count = parts.count };
+    *why =
+        (struct why){ .job = job, .part_count = parts.count, .judge_is_behind = judge_is_behind };
     for (size_t i = 0; i < parts.count; i++)
         why->is_running |= parts.items[i].end_us == 0;
     return inquire(survey, &parts, why, err);
 }
 
 int why_nodes(struct survey *survey, const struct strings *nodes, int64_t since_us,
-              int64_t until_us, struct why *why, struct pl_error *err)
+              int64_t until_us, bool judge_is_behind, struct why *why, struct pl_error *err)
 {
     if (since_us > survey->now_us)
         return pl_refuse(err, "%s is in the future", time_local(since_us).text);
     struct user_job period = { .nodes = *nodes,
                                .start_us = since_us,
                                .end_us = MIN(until_us, survey->now_us) };
-    *why = (struct why){ 0 };
+    *why = (struct why){ .judge_is_behind = judge_is_behind };
     return inquire(survey, &(struct user_jobs){ &period, 1 }, why, err);
 }

@@ -164,6 +164,9 @@ static void print_nodes(const struct why *why, struct terminal *terminal)
         terminal_field(terminal, LABEL_WIDTH, "In doubt", fold(&why->in_doubt, arena));
     if (why->unmeasured.count > 0)
         terminal_field(terminal, LABEL_WIDTH, "Not measured", fold(&why->unmeasured, arena));
+    if (why->in_doubt.count > 0 && why->judge_is_behind)
+        terminal_field(terminal, LABEL_WIDTH, "Not judged",
+                       "some samples; `plumbline rejudge` judges them");
     if (why->unknown.count > 0)
         terminal_field(terminal, LABEL_WIDTH, "Unknown here", fold(&why->unknown, arena));
 }

@@ -62,6 +62,14 @@ def test_a_verdict_names_the_nodes_that_it_rests_on(cluster, nodes, since, until
     assert [incident["culprit"] for incident in answer["incidents"]] == ["n3"] * (verdict == "at_fault")
 
 
+def test_a_slow_node_is_not_cleared_for_want_of_judging(cluster, site):
+    site.run("import", "--no-judge", cluster.folder / "samples.csv")
+    answer = why(site, "n[1-7]", 13.1, 13.3)
+    assert (answer["verdict"], answer["in_doubt"]) == ("not_measured", ["n3"])
+    site.run("rejudge")
+    assert why(site, "n[1-7]", 13.1, 13.3)["at_fault"] == ["n3"]
+
+
 def test_people_get_the_fault_the_change_and_what_to_do_next(cluster):
     shown = cluster.run("why", "--nodes", "n[1-7]", "--since", at(12.1), "--until", at(12.3), status=1).stdout
     for words in ("at fault, on n3", "reseated", "Measured well n[1-2,4-7]", "plumbline incidents "):
