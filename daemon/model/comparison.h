@@ -76,6 +76,7 @@ struct comparison_table {
     size_t counts[COMPARISON_TOO_LITTLE_DATA + 1]; /* of rows, by verdict */
     enum comparison_verdict verdict;               /* of the whole: worse, if any row is */
     const struct comparison_row *largest;          /* the row that tells most for it, or NULL */
+    bool is_worse_by_one_node; /* B's worst in that row, though no row is worse as a whole */
     struct differing_fact *facts;
     size_t fact_count;
 };

@@ -1,6 +1,7 @@
 #include "base/memory.h"
 #include "query/compare_steps.h"
 #include "query/incidents.h"
+#include "stats/shift.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -247,6 +248,32 @@ static enum comparison_verdict verdict_of_all(const struct comparison_table *tab
     return table->counts[COMPARISON_CHANGED] > 0 ? COMPARISON_CHANGED : COMPARISON_NO_CHANGE;
 }
 
+/* How much worse B's worst node is than A's nodes, or than A's worst if that stands out too. */
+static double lag_of_worst_node(const struct comparison_row *row)
+{
+    const struct side_figures *a = &row->sides[SIDE_A], *b = &row->sides[SIDE_B];
+    if (!b->worst.stands_out || MIN(a->launches.count, b->launches.count) < SHIFT_MIN_VALUES)
+        return NAN;
+    return worsening_of(
+        b->measure, b->worst.median / (a->worst.stands_out ? a->worst.median : a->launches.median));
+}
+
+/* A job runs at the pace of its slowest node, which the median of several nodes does not show. */
+static void hold_to_worst_node(struct comparison_table *table)
+{
+    double most = log(WORRYING_RATIO);
+    for (const struct comparison_row *row = table->rows; row < table->rows + table->row_count;
+         row++) {
+        double lag = lag_of_worst_node(row);
+        if (lag >= most) {
+            most = lag;
+            table->verdict = COMPARISON_WORSE;
+            table->largest = row;
+            table->is_worse_by_one_node = true;
+        }
+    }
+}
+
 int compare_sides(struct survey *survey, const struct compare_question *question,
                   struct comparison_table *table, struct pl_error *err)
 {
@@ -262,6 +289,8 @@ int compare_sides(struct survey *survey, const struct compare_question *question
     judge_rows(&sides, &drafts, question->min_change, table);
     table->verdict = verdict_of_all(table);
     table->largest = largest_of(table, table->verdict);
+    if (sides.kind == OPERAND_NODES && table->verdict != COMPARISON_WORSE)
+        hold_to_worst_node(table);
     status = facts_compare(&sides, &drafts, table, err);
 out:
     sides_free(&sides);

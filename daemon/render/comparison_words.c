@@ -12,9 +12,16 @@
 /* A smaller change is no news on few launches, and nor are two sizes this close. */
 static const double NOTABLE_CHANGE = 0.05, SAME_SIZE = 0.02;
 
+/* Names only what both sides have. */
 const char *row_title(const struct comparison_row *row, struct arena *arena)
 {
-    return cohort_title(row->sides[SIDE_B].measure, row->by_group ? row->cohort.group : NULL,
+    const struct measure *of_a = row->sides[SIDE_A].measure;
+    struct measure shared = *row->sides[SIDE_B].measure;
+    if (!same(shared.stack, of_a->stack))
+        shared.stack = "";
+    if (!same(shared.variant, of_a->variant))
+        shared.variant = "";
+    return cohort_title(&shared, row->by_group ? row->cohort.group : NULL,
                         row->by_path ? &row->cohort.path : NULL, arena);
 }
 
@@ -86,6 +93,11 @@ const char *comparison_summary(const struct comparison_table *table, struct aren
         return "The two sides have no measure in common.";
     if (table->verdict == COMPARISON_TOO_LITTLE_DATA)
         return undecided_summary(table, arena);
+
+    if (table->is_worse_by_one_node)
+        return arena_printf(
+            arena, "B is worse because of %s, since a job runs at the pace of its slowest node.",
+            table->largest->sides[SIDE_B].worst.name);
 
     size_t undecided = counts[COMPARISON_TOO_LITTLE_DATA];
     const char *rows = some_of(counts[table->verdict], table->row_count, arena);

@@ -74,11 +74,13 @@ def test_nodes_that_have_been_slow_for_ten_days_of_a_month_are_worse(site, per_d
 
 def test_one_slow_node_among_seven_is_named(site):
     load_sweeps(site, lambda day, stack, pair: 1.34 if "n03" in pair else 1)
-    answer = site.json("compare", "nodes:n[08-24]", "nodes:n[01-07]")
+    answer = site.json("compare", "nodes:n[08-24]", "nodes:n[01-07]", status=1)
+    assert answer["verdict"] == "worse" and "because of n03" in answer["summary"]
     worst = answer["rows"][0]["b"]["worst_node"]
     assert (worst["node"], worst["change"]) == ("n03", pytest.approx(0.34, abs=0.02))
     (note,) = answer["notes"]
     assert note.startswith("B's worst node is n03")
+    assert site.json("compare", "nodes:n[01-07]", "nodes:n[08-24]", status=0)["verdict"] == "no_change"
 
 
 def test_groups_and_facts_are_operands(site):
@@ -110,7 +112,8 @@ def test_one_run_a_side_is_summed_up_and_is_not_fine(site):
          [f"{at(0)},bw,bandwidth,{size},MB/s,{stack},{size * factor}" for size in (1024, 4096)
           for stack, factor in (("before", 1), ("after", 0.05))])
     closing = site.run("compare", "stack:before", "stack:after", status=1).stdout.splitlines()[-1]
-    assert "B looks worse in both rows, with -95%" in closing and "at least 3 runs a side" in closing
+    assert "B looks worse in both rows, with -95% in bw 1 KiB bandwidth." in closing
+    assert "at least 3 runs a side" in closing
 
 
 @pytest.mark.parametrize("crashed, verdict", [(0, "no_change"), (3, "too_little_data"), (12, "worse"), (20, "worse")])
