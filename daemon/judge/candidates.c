@@ -265,8 +265,10 @@ void list_candidates(const struct detector *detector, const struct sample_place 
     list_group(&listing, group);
     if (!same(group, peer_group))
         list_group(&listing, peer_group);
-    /* Where every sample has had the same nodes, nothing narrower can be told from the group. */
-    if (detector->nodes_seen <= place->node_count)
+    /* Where every sample has had the same nodes, nothing narrower can be told from the group. A
+     * launch of pairs that was lost as a whole has more nodes than its measure's other samples. */
+    size_t usual = (size_t)detector->measure->node_count;
+    if (detector->nodes_seen <= (usual ? MIN(usual, place->node_count) : place->node_count))
         return;
     list_nodes(&listing, time_us);
     list_components(&listing);

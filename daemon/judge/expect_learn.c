@@ -18,6 +18,9 @@ enum { PICKED_A_DAY = REMEMBERED / 8 };
 enum { SPAN_MINUTES = 180, LEAST_SPANS = 12 };
 static const double LEAST_SWING = 0.02, YOUNG_SWING = 0.05, FIRST_SWING = 0.4;
 
+/* Three standard deviations, in median distances. */
+static const double ODD_MADS = 4.45;
+
 /* One end of an observation. */
 struct side {
     int32_t node;
@@ -135,7 +138,10 @@ static void leave_out_odd_nodes(struct lesson *lesson)
         all[nodes++] = middles[lesson->sides[first].node] = lower_median(lesson->scratch, count);
     }
     double middle = lower_median(all, nodes);
-    double limit = middle + fmax(yardstick->least_size, 3 * robust_spread(all, nodes, middle));
+    /* One slow node of four makes two look slow, so a tie goes to the smaller distance. */
+    for (size_t i = 0; i < nodes; i++)
+        all[i] = fabs(all[i] - middle);
+    double limit = middle + fmax(yardstick->least_size, ODD_MADS * lower_median(all, nodes));
 
     size_t kept = 0;
     for (size_t i = 0; i < lesson->count; i++) {

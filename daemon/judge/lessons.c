@@ -62,28 +62,43 @@ static struct lesson_list observe(struct detector *detector, const struct sample
     return list;
 }
 
-static bool is_suspected(const struct detector *detector, int32_t node, int64_t time_us)
+/* Of spoiling at least that share of its samples. */
+static bool is_suspected(const struct detector *detector, int32_t node, int64_t time_us,
+                         double share)
 {
     const struct candidate *candidate = node > 0 ? candidate_find(detector, node_key(node)) : NULL;
     return candidate && candidate->entries.count && candidate->fit.evidence >= SUSPICION &&
+           cell_share(candidate->fit.cell) >= share &&
            detector->kept[candidate->entries.items[candidate->fit.first].index].seen.time_us <=
                time_us;
 }
 
-static bool has_suspect(const struct detector *detector, const struct observation *observation)
+static bool has_suspect(const struct detector *detector, const struct observation *observation,
+                        double share)
 {
-    return is_suspected(detector, observation->subject, observation->time_us) ||
-           is_suspected(detector, observation->peer, observation->time_us);
+    return is_suspected(detector, observation->subject, observation->time_us, share) ||
+           is_suspected(detector, observation->peer, observation->time_us, share);
 }
 
-/* If most nodes are suspects, it is the yardstick that is wrong. */
+static size_t count_suspected(const struct detector *detector, struct lesson_list list,
+                              double share)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < list.count; i++)
+        count += has_suspect(detector, &list.items[i], share);
+    return count;
+}
+
+/* Among a few nodes, one that is always slow has half of the pairs and makes suspects of all its
+ * partners, so only it is left out. If nearly all are always slow, the yardstick is wrong. */
 static void teach(struct detector *detector, struct lesson_list list)
 {
-    size_t suspected = 0, kept = 0;
+    double share = 2 * count_suspected(detector, list, 0) <= list.count         ? 0
+                   : 4 * count_suspected(detector, list, 0.9) <= 3 * list.count ? 0.9
+                                                                                : INFINITY;
+    size_t kept = 0;
     for (size_t i = 0; i < list.count; i++)
-        suspected += has_suspect(detector, &list.items[i]);
-    for (size_t i = 0; i < list.count; i++)
-        if (2 * suspected > list.count || !has_suspect(detector, &list.items[i]))
+        if (!has_suspect(detector, &list.items[i], share))
             list.items[kept++] = list.items[i];
     yardstick_learn(detector->yardstick, list.items, kept);
     free(list.items);

@@ -398,7 +398,9 @@ void end_cleared_findings(struct detector *detector, int64_t until_us)
     for (size_t i = 0; i < detector->watch_count && setting->clearance_count > 0; i++) {
         struct watch *watch = detector->watches[i];
         struct finding *finding = watch->finding;
-        if (!stands(watch) || finding->culprit.kind > CULPRIT_PAIR)
+        bool is_lone_node =
+            finding->culprit.kind == CULPRIT_GROUP && finding->culprit.member_count == 1;
+        if (!stands(watch) || (finding->culprit.kind > CULPRIT_PAIR && !is_lone_node))
             continue;
         int64_t bad_us = finding->confirmed_us, good_us = 0;
         for (size_t job = finding->job_count; job-- > 0 && finding->jobs[job].time_us >= bad_us;)
