@@ -54,8 +54,9 @@ static int step_back(struct store *store, const struct clock_step *step, struct 
         return -1;
     if (!undone.to_us && !step->is_beyond_doubt)
         return back_us < LONG_STEP_US;
-    /* From the jump's middle: commands may have run by the wrong clock before a cycle saw it, and
-     * may have been given true times since. With no jump, the clock was ahead from the start. */
+    /* Redate what is later than the middle of the forward jump. Commands may have used the wrong
+     * clock before a cycle saw it, and what was dated truly lies before the middle. With no jump,
+     * the clock was ahead from the start. */
     int64_t since_us = undone.to_us ? (undone.from_us + undone.to_us) / 2 : back_us + 1;
     if (undone.to_us)
         back_us = MIN(back_us, undone.to_us - undone.from_us);
@@ -66,7 +67,7 @@ static int step_back(struct store *store, const struct clock_step *step, struct 
     return judge_forget(store, err) < 0 ? -1 : 1;
 }
 
-/* Likewise. */
+/* Returns as step_back does. */
 static int take_step(struct store *store, const struct clock_step *step, struct pl_error *err)
 {
     int64_t size_us = step->to_us - step->from_us;

@@ -9,8 +9,8 @@
 #include "store/nodes.h"
 #include <string.h>
 
-/* The inbox's path, once it has been seen to hold nothing of anyone else's. Until then only reports
- * are removed, since a slip in the configuration could name somebody's home. */
+/* This note holds the inbox's path once it has been seen with nothing but reports in it. Until then
+ * no other file is removed, since a slip in the configuration could name somebody's home. */
 #define NOTE_OWN_INBOX "inbox.own"
 /* The rest waits for the next turn, so that a flood cannot hold up the cycle. */
 #define TURN_LIMIT_US SECOND_US

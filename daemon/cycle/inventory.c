@@ -27,8 +27,8 @@ struct inventory {
     struct node *listed;
     size_t listed_count;
     struct topology topology;
-    /* Each node's leaf, where there has just been news of it; else NULL. The islands are always
-     * the scheduler's, whatever the configuration says of the fabric. */
+    /* From each node to its leaf, or NULL if the topology was not read this turn. `islands` always
+     * follows the scheduler's topology, even where the configuration gives another. */
     struct map *switches, *islands;
 
     struct node_update *changes;

@@ -27,8 +27,8 @@ static int store_failure(const struct turn *turn, const struct job *job, struct 
     return stored <= 0 ? stored : store_coverage_end_job(turn->store, job, turn->now_us, err);
 }
 
-/* `why` is NULL for a job that was accepted. The scheduler's "no" to what an admin asked for is the
- * admin's to see, and no fault of ours. */
+/* `why` is NULL if the job was accepted. A refused `run` or `verify` is shown to whoever asked for
+ * it, and is not recorded as the daemon's trouble. */
 static int note_answer(struct submitter *submitter, const struct job *job, const char *why,
                        struct pl_error *err)
 {

@@ -11,7 +11,7 @@
 #include <string.h>
 
 /* Each is noted once for a file. */
-enum note_kind { OF_TIME, OF_NODES, OF_RANKS, OF_VARIANT, TOPIC_COUNT };
+enum note_kind { OF_TIME, OF_NODES, OF_RANKS, OF_VARIANT, NOTE_KIND_COUNT };
 
 struct defaults {
     const struct import_options *options;
@@ -25,7 +25,7 @@ struct defaults {
     const struct source *source;
     struct path_fields fields; /* with the options over them */
     const char *hostlist;
-    bool is_unmatched, are_nodes_guessed, noted[TOPIC_COUNT];
+    bool is_unmatched, are_nodes_guessed, noted[NOTE_KIND_COUNT];
 
     /* Of the last reading. */
     struct text run, variant;
@@ -75,15 +75,15 @@ void defaults_begin_file(struct defaults *defaults, const char *path, const stru
     defaults->input->unnamed_check = options->check ? options->check : fields->check;
 }
 
-static void note(struct defaults *defaults, enum note_kind topic, const char *text)
+static void note(struct defaults *defaults, enum note_kind kind, const char *text)
 {
-    if (!defaults->noted[topic])
+    if (!defaults->noted[kind])
         input_remark(defaults->input, REMARK_NOTE, "%s", text);
-    defaults->noted[topic] = true;
+    defaults->noted[kind] = true;
 }
 
-/* The same text with the same age is the same launch. For a text that many launches could print, it
- * must be from the same file too. */
+/* With an age such as --time 2d, a repeated import must not add the launch again at a later time. A
+ * text that many launches could print is a repeat only if its file is unchanged. */
 static int recall_by_age(struct defaults *defaults, const char *key, int64_t *time_us,
                          struct pl_error *err)
 {
@@ -140,8 +140,8 @@ static int give_time(struct defaults *defaults, struct reading *reading, struct 
     return recalled;
 }
 
-/* Many launches print the same few digits, or die before the first. In two files they are two, even
- * at one time. The folder stays out of the name, so that logs that were moved are still known. */
+/* Short tables and early crashes look alike, so their runs are told apart by the file's name. The
+ * folder is left out, so that logs are still recognised after they are moved. */
 static void name_apart(struct defaults *defaults, struct reading *reading)
 {
     const char *name =

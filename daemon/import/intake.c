@@ -276,10 +276,7 @@ int intake_read(struct stage *stage, const struct config *config,
         .notes = map_create(sizeof(struct import_note)),
     };
     struct sink sink = { .context = &intake, .reading = take_reading, .fact = take_fact };
-    intake.input = (struct input){ .style = options->style,
-
-                                   .sink = &sink,
-                                   .remark = take_remark };
+    intake.input = (struct input){ .style = options->style, .sink = &sink, .remark = take_remark };
 
     intake.defaults = defaults_create(options, stage, &intake.input);
 

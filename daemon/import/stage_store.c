@@ -184,8 +184,8 @@ static uint64_t give_ids(void *record, void *context)
     return rank_of(sample);
 }
 
-/* Nothing but their number tells that equal rows without a run are several launches. Returns false
- * for one that an earlier sheet has given. */
+/* Equal rows that name no run are separate launches within one file, but repeats across files.
+ * Numbers the row among its equals, and returns false if an earlier file had that many. */
 static bool count_repeats(struct load *load, struct sample_row *row, uint16_t sheet)
 {
     struct sample_row *last = &load->last_unnamed;

@@ -109,8 +109,8 @@ static int64_t launch_limit_us(const struct launches *launches, const struct che
     return check->timeout_us * ((rounds + usual - 1) / usual);
 }
 
-/* Has a launch of many pairs split if it fails: see job.sh. Returns how long that may take. Pairs
- * that are meant to load the fabric together mean nothing apart. */
+/* Tells job.sh to retry a failed launch of many pairs in smaller parts, and returns how long that
+ * may take. Pairs that load the fabric together are never split. */
 static int64_t add_split(struct launches *launches, const struct check *check, struct shape shape)
 {
     if (check->layout != LAYOUT_PAIRS || shape.per_launch <= 2 ||

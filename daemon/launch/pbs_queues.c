@@ -81,8 +81,8 @@ static bool reaches(const struct server *server, const char *name, const struct 
     return !queue || has_default_chunk(node, queue, server->arena);
 }
 
-/* Of a queue that PBS does not know, or an unknown default where all nodes are tied, there is no
- * telling, and qsub has the last word. */
+/* Whether the queue's nodes can be worked out. They cannot if PBS does not list the queue, or hides
+ * its default while every node is tied to a queue. qsub then decides. */
 static bool is_known(const struct server *server, const char *name, bool has_untied_nodes)
 {
     if (server->queues->count && !is_empty(name))

@@ -79,8 +79,8 @@ static enum send_result result_of(long status, struct attempt *attempt)
         return SEND_DONE;
     pl_error_set(&attempt->error, PL_TROUBLE, "the server answered %ld%s", status,
                  status >= 300 && status < 400 ? ", and redirections are not followed" : "");
-    /* These fault the message. Any other refusal, such as a 401 or 404, ends when an admin mends
-     * the channel, and the message should then arrive. */
+    /* These say that the message itself is wrong. Any other refusal, such as 401 or 404, ends when
+     * an admin mends the channel, so the message is kept. */
     bool is_bad_message = status == 400 || status == 413 || status == 415 || status == 422;
     return is_bad_message ? SEND_REJECTED : SEND_FAILED;
 }

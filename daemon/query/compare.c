@@ -24,8 +24,8 @@ static bool counts_agree(int a, int b)
     return a == b || a == 0 || b == 0;
 }
 
-/* Whether they are alike in all that a launch shows before its first result, but for what the
- * operands set apart. */
+/* Whether both could come from the same kind of launch, going by what is known before its first
+ * result. The stack or variant that is being compared may differ. */
 static bool are_of_like_launches(enum operand_kind kind, const struct measure *a,
                                  const struct measure *b)
 {
@@ -122,11 +122,11 @@ struct source_pairs {
 };
 
 /* Crashes that count in other rows get none of their own. */
-static bool is_counted(const struct source_pairs *pairings, const struct measure *measure)
+static bool is_counted(const struct source_pairs *pairs, const struct measure *measure)
 {
-    for (size_t i = 0; i < pairings->count; i++)
-        for (const struct side_source *source = pairings->items[i].sources;
-             source < pairings->items[i].sources + SIDE_COUNT; source++)
+    for (size_t i = 0; i < pairs->count; i++)
+        for (const struct side_source *source = pairs->items[i].sources;
+             source < pairs->items[i].sources + SIDE_COUNT; source++)
             if (source->topic.measure->id == measure->id ||
                 (source->crashes && source->crashes->id == measure->id))
                 return true;
@@ -134,16 +134,16 @@ static bool is_counted(const struct source_pairs *pairings, const struct measure
 }
 
 static void pair_up(const struct sides *sides, const struct holdings *holdings, enum side_name name,
-                    bool sized, struct source_pairs *pairings)
+                    bool sized, struct source_pairs *pairs)
 {
     for (size_t i = 0; i < holdings[name].measured.count; i++) {
         const struct measure *measure = holdings[name].measured.items[i].measure;
-        if ((measure->bytes != NO_BYTES) != sized || is_counted(pairings, measure))
+        if ((measure->bytes != NO_BYTES) != sized || is_counted(pairs, measure))
             continue;
-        struct source_pair pairing = { { source_for(sides, &holdings[SIDE_A], measure),
-                                         source_for(sides, &holdings[SIDE_B], measure) } };
-        if (pairing.sources[SIDE_A].topic.measure && pairing.sources[SIDE_B].topic.measure)
-            *arena_push(sides->survey->arena, pairings->items, pairings->count) = pairing;
+        struct source_pair pair = { { source_for(sides, &holdings[SIDE_A], measure),
+                                      source_for(sides, &holdings[SIDE_B], measure) } };
+        if (pair.sources[SIDE_A].topic.measure && pair.sources[SIDE_B].topic.measure)
+            *arena_push(sides->survey->arena, pairs->items, pairs->count) = pair;
     }
 }
 
@@ -156,16 +156,16 @@ static int read_rows(const struct sides *sides, struct row_drafts *drafts, struc
         incidents_find(sides->survey, &(struct incident_search){ .ended = true }, &incidents, err) <
             0)
         return -1;
-    struct source_pairs pairings = { 0 };
-    pair_up(sides, holdings, SIDE_A, true, &pairings);
-    pair_up(sides, holdings, SIDE_B, true, &pairings);
-    pair_up(sides, holdings, SIDE_A, false, &pairings);
+    struct source_pairs pairs = { 0 };
+    pair_up(sides, holdings, SIDE_A, true, &pairs);
+    pair_up(sides, holdings, SIDE_B, true, &pairs);
+    pair_up(sides, holdings, SIDE_A, false, &pairs);
 
     int status = 0;
-    for (size_t i = 0; i < pairings.count && status == 0; i++) {
-        size_t limit = points_allowance(sides->survey, SIDE_COUNT * (pairings.count - i));
+    for (size_t i = 0; i < pairs.count && status == 0; i++) {
+        size_t limit = points_allowance(sides->survey, SIDE_COUNT * (pairs.count - i));
         struct both_samples samples;
-        status = samples_read_fairly(sides, pairings.items[i].sources, limit, &samples, err);
+        status = samples_read_fairly(sides, pairs.items[i].sources, limit, &samples, err);
         if (status == 0)
             status = rows_add(sides, &samples, &incidents, drafts, err);
         for (int name = 0; name < SIDE_COUNT; name++)

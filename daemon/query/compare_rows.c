@@ -299,8 +299,8 @@ static struct strings groups_of(const struct side_samples *samples, struct arena
     return groups;
 }
 
-/* A group that B lacks is not asked about. Sides with no group in common were chosen for their
- * hardware, and are taken whole. */
+/* One set of rows for each of B's groups. Sides with no group in common are being compared for
+ * their hardware, so they are not split. */
 int rows_add(const struct sides *sides, const struct both_samples *samples,
              const struct incident_list *incidents, struct row_drafts *drafts, struct pl_error *err)
 {

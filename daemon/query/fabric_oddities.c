@@ -95,8 +95,8 @@ static const char *rail_of(const struct search *search, const struct component *
                                         : "";
 }
 
-/* A node's link is like those of its kind on its leaf. Any other is like the rest of those that
- * join one of its ends to that level. */
+/* A key that links share if they should run at one rate: those of like nodes on one leaf, or those
+ * from one switch to one level. */
 static const char *like_of(const struct search *search, const struct component *link, int end)
 {
     const struct component *own = fabric_component(search->fabric, link->ends[end]);
