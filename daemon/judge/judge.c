@@ -195,7 +195,7 @@ static bool is_watched(const struct detector *detector, const struct finding *st
 /* Samples that came late may show a fault before its stored onset, and it must not count twice. */
 static void take_up_findings(struct run_through *run, int64_t until_us)
 {
-    size_t kept = 0;
+    size_t kept = 0, watch_count = run->detector->watch_count;
     for (size_t i = 0; i < run->awaited.count; i++) {
         struct finding *finding = run->awaited.items[i];
         if (finding->began_us > until_us)
@@ -204,6 +204,8 @@ static void take_up_findings(struct run_through *run, int64_t until_us)
             watch_finding(run->detector, finding)->is_history = !is_in_question(finding, run);
     }
     run->awaited.count = kept;
+    if (run->detector->watch_count > watch_count)
+        explain_all(run->detector);
 }
 
 static void forget_later_jobs(struct levels *levels, int64_t cursor_us)
@@ -310,17 +312,22 @@ static struct findings conclude(const struct run_through *run)
     return found;
 }
 
-/* Whether our own jobs show a fault of a few nodes, and judging afresh has not found it. */
+/* Whether our own jobs have shown a fault that this pass has not found again. `rejudge` may still
+ * overturn a fault of most nodes, since only the past that it doubts can bear that out. */
 static bool is_missed(const struct detector *detector, const struct finding *stored,
                       struct findings found)
 {
-    if (!stored->confirmed_us || stored->closed_us || !stored->live ||
-        stored->culprit.kind == CULPRIT_GROUP || !is_worth_telling(detector, stored) ||
-        2 * stored->culprit.member_count > detector->nodes_seen)
+    bool is_wide = stored->culprit.kind == CULPRIT_GROUP ||
+                   2 * stored->culprit.member_count > detector->nodes_seen;
+    if (!stored->id || !stored->confirmed_us || stored->closed_us || !stored->live ||
+        !is_worth_telling(detector, stored) ||
+        (is_wide && detector->judge->pass.start == START_AFRESH))
         return false;
     for (size_t i = 0; i < found.count; i++)
-        if (found.items[i]->confirmed_us && !found.items[i]->closed_us &&
-            culprits_share_node(&found.items[i]->culprit, &stored->culprit))
+        if (found.items[i]->confirmed_us &&
+            (!found.items[i]->closed_us || found.items[i]->ended_us > stored->confirmed_us) &&
+            (culprits_share_node(&found.items[i]->culprit, &stored->culprit) ||
+             culprits_match(&found.items[i]->culprit, &stored->culprit)))
             return false;
     return true;
 }
@@ -332,7 +339,7 @@ static size_t try_measure(struct judge *judge, const struct measure *measure,
 {
     struct detector **slot = map_slot(judge->detectors, &measure->id, sizeof measure->id);
     bool is_new = !*slot;
-    bool may_miss = judge->pass.start == START_AFRESH && missed->count == 0;
+    bool may_miss = !judge->pass.stays && missed->count == 0;
     struct run_through run = { is_new ? detector_create(judge, measure) : *slot, period,
                                .awaited = *missed };
     struct detector *detector = run.detector;
@@ -373,8 +380,9 @@ static size_t try_measure(struct judge *judge, const struct measure *measure,
     return judged;
 }
 
-/* A fault that is in the first samples can pass for their noise. In a second try it is taken as
- * known, and ends only if its nodes then measure like the others. */
+/* A fault that is in the first samples can pass for their noise, and one that was just confirmed
+ * can fall short once its nodes are regrouped. In a second try it is taken as known, and ends only
+ * if its nodes then measure well. */
 static size_t judge_measure(struct judge *judge, const struct measure *measure,
                             struct measure_period period)
 {
