@@ -26,7 +26,8 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(BUILD)/libtests.a $(LIBRARY)
 		$(if $(filter fuzz/%,$*),-fsanitize=fuzzer)
 
 # See tests/support/toy_cluster.h.
-$(BUILD)/tests/unit/test_model: private LDFLAGS += -Wl,--wrap=scheduler_of,--wrap=clock_unix_us,--wrap=clock_mono_us
+$(BUILD)/tests/unit/test_model $(BUILD)/tests/unit/test_incident_life: private LDFLAGS += \
+	-Wl,--wrap=scheduler_of,--wrap=clock_unix_us,--wrap=clock_mono_us
 
 node_modules/.package-lock.json: package-lock.json
 	$(call show,NPM) npm ci --ignore-scripts --no-audit --no-fund --loglevel=error

@@ -18,7 +18,7 @@ struct toy_cluster toy;
 void toy_reset(uint64_t seed)
 {
     free(toy.samples);
-    toy = (struct toy_cluster){ .random = { seed } };
+    toy = (struct toy_cluster){ .seed = seed, .random = { seed } };
     toy.true_us = START_US + (int64_t)random_below(&toy.random, DAY_US);
     for (int i = 0; i < TOY_NODES; i++) {
         snprintf(toy.nodes[i].name, sizeof toy.nodes[i].name, "cn%d", i + 1);
@@ -60,6 +60,12 @@ static enum submit_result submit(const struct config *config, const struct job *
     snprintf(queued->id, sizeof queued->id, "%d", (int)job->id);
     snprintf(queued->token, sizeof queued->token, "%s", job->token);
     snprintf(queued->folder, sizeof queued->folder, "%s", job->folder);
+    assert(job->order.task_count <= TOY_MAX_TASKS);
+    for (size_t i = 0; i < job->order.task_count; i++, queued->task_count++) {
+        const struct task *task = &job->order.tasks[i];
+        snprintf(queued->tasks[i].check, sizeof queued->tasks[i].check, "%s", task->check);
+        snprintf(queued->tasks[i].stack, sizeof queued->tasks[i].stack, "%s", task->stack);
+    }
     for (int i = 0; i < TOY_NODES; i++) {
         queued->wanted[i] = strings_contain(&job->order.nodes, toy.nodes[i].name);
         queued->excluded[i] = strings_contain(&job->order.exclude, toy.nodes[i].name);
@@ -186,12 +192,17 @@ static void run_job(const struct toy_job *job, struct allocation *allocation)
     for (size_t i = 0; i < allocation->count; i++)
         text_printf(&names, "%s%s", i ? "," : "", allocation->nodes[i]->name);
     text_printf(&journal, "start\t%" PRId64 "\t%s\n", now_us, names.data);
-    text_printf(&journal, "run\t1.0\t%" PRId64 "\t%" PRId64 "\t120\t0\t%zu\t%s\tpairs\tdefault\t\n",
-                now_us, now_us + SECOND_US, allocation->count, names.data);
+    for (size_t i = 0; i < job->task_count; i++) {
+        char name[32];
+        text_printf(&journal, "run\t%zu.0\t%" PRId64 "\t%" PRId64 "\t120\t0\t%zu\t%s\t%s\t%s\t\n",
+                    i + 1, now_us, now_us + SECOND_US, allocation->count, names.data,
+                    job->tasks[i].check, job->tasks[i].stack);
+        snprintf(name, sizeof name, "%zu.0.out", i + 1);
+        print_results(allocation, &out);
+        put_file(job, name, &out);
+    }
     text_printf(&journal, "end\t%" PRId64 "\n", now_us + SECOND_US);
     text_free(&names);
-    print_results(allocation, &out);
-    put_file(job, "1.0.out", &out);
     put_file(job, SPOOL_JOURNAL, &journal);
 }
 

@@ -6,7 +6,7 @@
 #include "base/random.h"
 #include "model/job.h"
 
-enum { TOY_NODES = 8, TOY_MAX_JOBS = 64 };
+enum { TOY_NODES = 8, TOY_MAX_JOBS = 64, TOY_MAX_TASKS = 4 };
 
 struct toy_node {
     char name[16];
@@ -24,11 +24,16 @@ struct toy_sample {
 
 struct toy_job {
     char id[16], token[32], folder[256];
+    struct {
+        char check[16], stack[16];
+    } tasks[TOY_MAX_TASKS];
+    size_t task_count;
     int node_count;
     bool wanted[TOY_NODES], excluded[TOY_NODES];
 };
 
 struct toy_cluster {
+    uint64_t seed;
     struct random random;
     int64_t true_us, clock_error_us;
     bool is_full; /* no job starts */

@@ -12,6 +12,7 @@ from support.idle_slurm import IdleSlurm
 from support.incidents import database, open_incident
 from support.jobs import ALERTS_TO_A_FILE, await_alert, await_state, command_check, only_checks
 from support.site import wait_for
+from support.sweeps import NODES, import_nodes, incidents, when
 
 CHECKS = only_checks(one=command_check("echo value 1", scope="nodes"))
 HOST = socket.gethostname().split(".")[0]
@@ -120,3 +121,11 @@ def test_a_node_that_is_paired_with_itself_is_not_fresh(site):
     site.run("run", "--nodes", HOST)
     (node,) = site.json("nodes", HOST)["nodes"]
     assert node["coverage"] == "pending" and "no partner" in str(node)
+
+
+def test_a_node_that_loses_what_half_the_nodes_gained_is_told(site):
+    def slowness(sweep, node):
+        return 1 if sweep < 12 or node in NODES[:8] else 0.9 if node == "n10" and sweep >= 72 else 0.6
+
+    import_nodes(site, range(90), slowness)
+    assert [(incident["culprit"], incident["began"]) for incident in incidents(site)] == [("n10", when(72))]

@@ -1,66 +1,42 @@
 /* The real cycle, commands and outbox through random actions and mishaps, while one node is grossly
  * slow. SEED=N tells the story of one sequence; SOAK=1 runs 10,000, or SEQUENCES from FIRST_SEED.
  */
-#include "api/api.h"
 #include "base/clock.h"
-#include "base/file.h"
-#include "base/log.h"
 #include "base/map.h"
 #include "base/memory.h"
-#include "config/load.h"
 #include "cycle/coverage.h"
-#include "cycle/cycle.h"
-#include "notify/post.h"
-#include "query/incidents.h"
 #include "query/status.h"
 #include "render/json.h"
-#include "render/status.h"
 #include "store/samples.h"
-#include "support/toy_cluster.h"
+#include "support/toy_site.h"
 #include "support/unit.h"
 #include <inttypes.h>
 #include <stdlib.h>
-#include <unistd.h>
 
-#define SWEEP_US (6 * HOUR_US)
 /* What the manual promises under a batch system, and the time for the cycle to notice. */
 #define STALE_AFTER_US (3 * DAY_US + SWEEP_US)
-enum { ACTIONS = 10, SWEEPS_TO_TELL = 8, MAX_INCIDENTS = 256 };
+enum { ACTIONS = 10, SWEEPS_TO_TELL = 8 };
 
-struct site {
-    uint64_t seed;
-    struct arena *arena;
-    const char *folder;
-    struct config *config;
-    struct store *store;
-    struct cycle *cycle;
-    bool has_failed, is_verbose;
+static struct toy_site *const site = &(struct toy_site){ 0 };
 
+/* One sequence. */
+static struct {
+    bool has_failed;
     struct toy_node *slow;
     int renames, grouping;
-    int64_t retention_us, last_import;
+    int64_t onset_us, retention_us, last_import;
 
-    bool is_heard[MAX_INCIDENTS]; /* by id: the channel last heard that it is open on the slow node
-                                   */
+    size_t alerts_checked;
+    int64_t told; /* the incident by which the channel knows of the slow node, or 0 */
     bool was_told, is_accepted;
-};
+} model;
 
-static void PL_PRINTF(2) note(const struct site *site, const char *format, ...)
+static void expect(bool holds, const char *complaint)
 {
-    va_list args;
-    va_start(args, format);
-    if (site->is_verbose)
-        print_message("%s  %s\n", time_iso(toy.true_us).text,
-                      arena_vprintf(site->arena, format, args));
-    va_end(args);
-}
-
-static void expect(struct site *site, bool holds, const char *complaint)
-{
-    if (!holds && !site->has_failed)
-        print_message("SEED=%" PRIu64 " at %s: %s\n", site->seed, time_iso(toy.true_us).text,
+    if (!holds && !model.has_failed)
+        print_message("SEED=%" PRIu64 " at %s: %s\n", toy.seed, time_iso(toy.true_us).text,
                       complaint);
-    site->has_failed |= !holds;
+    model.has_failed |= !holds;
 }
 
 static size_t draw(size_t limit)
@@ -68,101 +44,61 @@ static size_t draw(size_t limit)
     return random_below(&toy.random, limit);
 }
 
-static struct survey survey_of(const struct site *site)
-{
-    return survey_start(site->store, site->config, clock_unix_us(), site->arena);
-}
-
-/* ---- The daemon */
-
-static void load_config(struct site *site)
+static void load_config(void)
 {
     struct text yaml = { 0 };
-    text_add(&yaml, "cluster: {scheduler: slurm, budget: unlimited, spool_keep: 1h}\n"
-                    "builtin_checks: false\n"
-                    "checks: {pairs: {pattern: 'latency:8', layout: pairs, rounds: 3, every: 6h}}\n"
-                    "notify: {pager: {command: 'true'}}\n");
-    if (site->retention_us)
-        text_printf(&yaml, "retention: %" PRId64 "d\n", site->retention_us / DAY_US);
+    text_add(&yaml, TOY_CHECKS);
+    if (model.retention_us)
+        text_printf(&yaml, "retention: %" PRId64 "d\n", model.retention_us / DAY_US);
     /* Two groups, each of every other node or of every other two. */
-    for (int group = 0; site->grouping && group < 2; group++) {
-        text_printf(&yaml, "%s  g%d%d: {nodes: '", group ? "" : "groups:\n", site->grouping, group);
+    for (int group = 0; model.grouping && group < 2; group++) {
+        text_printf(&yaml, "%s  g%d%d: {nodes: '", group ? "" : "groups:\n", model.grouping, group);
         for (int i = 0; i < TOY_NODES; i++)
-            if (i / site->grouping % 2 == group)
+            if (i / model.grouping % 2 == group)
                 text_printf(&yaml, "%s ", toy.nodes[i].name);
         text_add(&yaml, "'}\n");
     }
-    struct pl_error err;
-    struct config *config = config_parse(text_finish(&yaml, site->arena), site->folder, &err);
-    if (!config)
-        fail_msg("%s", err.text);
-    config_destroy(site->config);
-    site->config = config;
-}
-
-static void start(struct site *site)
-{
-    struct pl_error err;
-    site->store = store_open(site->folder, STORE_WRITE, &err);
-    if (!site->store || cycle_open(site->folder, CYCLE_DAEMON, &site->cycle, &err) <= 0)
-        fail_msg("%s", err.text);
-}
-
-static void stop(struct site *site)
-{
-    cycle_close(site->cycle);
-    store_close(site->store);
-}
-
-static void hear(struct site *site, const struct notice *notice)
-{
-    int64_t id = notice->incident.id;
-    assert_in_range(id, 1, MAX_INCIDENTS - 1);
-    site->is_heard[id] =
-        notice->event != EVENT_RESOLVED &&
-        (site->is_heard[id] || strings_contain(&notice->incident.nodes, site->slow->name));
-    site->was_told |= site->is_heard[id];
-    note(site, "    alert: %" PRId64 " %s: %s", id, incident_event_names[notice->event],
-         notice->incident.summary);
-}
-
-static void deliver(struct site *site)
-{
-    const struct channel *channel = site->config->channels;
-    for (bool is_holding, more = true; more;) {
-        struct message message = { 0 };
-        struct pl_error err;
-        if (post_next(site->store, site->config, channel, clock_unix_us(), site->arena, &message,
-                      &is_holding, &err) < 0 ||
-            (message.count &&
-             store_outbox_record(site->store, channel->name, &(struct channel_health){ 0 },
-                                 OUTBOX_SENT, &err) < 0))
-            fail_msg("%s", err.text);
-        for (size_t i = 0; i < message.count; i++)
-            hear(site, &message.notices[i]);
-        more = message.count;
-        message_free(&message);
-    }
+    site_configure(site, text_finish(&yaml, site->arena));
 }
 
 /* ---- What must hold */
 
 /* Returns 0 if none is open. */
-static int64_t incident_of_slow_node(struct site *site)
+static int64_t incident_of_slow_node(void)
 {
-    struct survey survey = survey_of(site);
-    const char *name = site->slow->name;
-    struct incident_list list;
-    struct pl_error err;
-    if (incidents_find(&survey, &(struct incident_search){ .nodes = { &name, 1 } }, &list, &err) <
-        0)
-        fail_msg("%s", err.text);
+    struct incident_list list = site_incidents(site, model.slow);
     return list.count ? list.items[0].id : 0;
 }
 
-static void check_status(struct site *site)
+static bool is_about_slow_node(const struct incident *incident)
 {
-    struct survey survey = survey_of(site);
+    return incident->nodes.count == 1 && same(incident->nodes.items[0], model.slow->name);
+}
+
+/* The fault is told once, its end only when it is accepted or over, and no other fault at all. */
+static void check_alerts(void)
+{
+    for (; model.alerts_checked < site->alert_count; model.alerts_checked++) {
+        const struct toy_alert *alert = &site->alerts[model.alerts_checked];
+        struct incident incident = site_incident(site, alert->incident);
+        if (incident.watch)
+            continue;
+        expect(is_about_slow_node(&incident), "a healthy node was blamed");
+        if (alert->event == EVENT_OPENED) {
+            expect(!model.told && (!model.is_accepted || incident.state == INCIDENT_ACCEPTED),
+                   "the fault was told again");
+            model.told = alert->incident;
+            model.was_told = true;
+        } else if (alert->event == EVENT_RESOLVED) {
+            expect(model.is_accepted || model.slow->slowdown == 1, "a fault that lasts was ended");
+            model.told = 0;
+        }
+    }
+}
+
+static void check_status(void)
+{
+    struct survey survey = site_survey(site);
     struct coverage coverage;
     struct status status;
     struct pl_error err;
@@ -172,13 +108,13 @@ static void check_status(struct site *site)
         return;
     }
     for (size_t i = 0; i < status.trouble_count; i++)
-        expect(site, site->slow->is_unlisted, status.troubles[i].text);
+        expect(model.slow->is_unlisted, status.troubles[i].text);
     if (status.health != HEALTH_OK)
         return;
-    expect(site, toy.true_us - site->slow->measured_us < STALE_AFTER_US,
+    expect(toy.true_us - model.slow->measured_us < STALE_AFTER_US,
            "status is OK, and the node has long gone unmeasured");
-    expect(site, !incident_of_slow_node(site), "status is OK, and the node's incident is open");
-    expect(site, !site->was_told || site->is_accepted,
+    expect(!incident_of_slow_node(), "status is OK, and the node's incident is open");
+    expect(!model.was_told || model.is_accepted || model.slow->slowdown == 1,
            "status is OK again, and the node is as slow as when that was told");
 }
 
@@ -189,7 +125,7 @@ static int note_value(void *values, const struct sample *sample, struct pl_error
     return 0;
 }
 
-static void check_samples(struct site *site, bool are_dates_right)
+static void check_samples(bool are_dates_right)
 {
     struct map *stored = map_create(1);
     struct measure_span *spans = NULL;
@@ -203,214 +139,167 @@ static void check_samples(struct site *site, bool are_dates_right)
     }
     for (const struct toy_sample *sample = toy.samples; sample < toy.samples + toy.sample_count;
          sample++)
-        expect(site, sample->may_be_gone || map_find(stored, &sample->value, sizeof(double)),
+        expect(sample->may_be_gone || map_find(stored, &sample->value, sizeof(double)),
                "a sample inside the retention is lost, or lies in the future");
     map_destroy(stored);
 }
 
 /* ---- Time */
 
-static void turn(struct site *site, int64_t after_us)
-{
-    toy.true_us += after_us;
-    for (size_t i = 0; site->retention_us && i < toy.sample_count; i++)
-        toy.samples[i].may_be_gone |= toy.true_us - toy.samples[i].time_us > site->retention_us;
-    cycle_turn(site->cycle, site->store, site->config, clock_unix_us());
-}
-
-/* A sweep, and one round of what it made the judge wish for. */
-static void pass_time(struct site *site, int sweeps)
+static void pass_time(int sweeps)
 {
     for (int i = 0; i < sweeps; i++) {
-        turn(site, SWEEP_US);
-        for (int round = 0; round < 2 && toy_run_jobs(); round++)
-            turn(site, MINUTE_US);
-        deliver(site);
-        check_status(site);
+        site_sweep(site, 1);
+        check_alerts();
+        check_status();
     }
 }
 
 /* ---- Actions and mishaps */
 
-/* Takes over `args`. Returns the answer's member `key`, if that is given. */
-static int64_t command(struct site *site, const char *name, json_t *args, const char *key)
+/* Two days of the same measure: long past, or up to now and then true to life. */
+static void import_history(void)
 {
-    struct call call = { .store = site->store,
-                         .config = site->config,
-                         .now_us = clock_unix_us(),
-                         .who = "admin",
-                         .arena = site->arena };
-    struct reply reply;
-    struct pl_error err = { 0 };
-    struct text typed = { 0 };
-    text_add_json(&typed, args);
-    note(site, "plumbline %s %s", name, text_finish(&typed, site->arena));
-    expect(site, api_invoke(api_find(name), &call, args, &reply, &err) >= 0, err.text);
-    int64_t number = key ? json_get_integer(reply.answer, key) : 0;
-    reply_free(&reply);
-    json_decref(args);
-    return number;
-}
-
-/* Some days of the same measure: long past, or up to now and then true to life. */
-static void import_history(struct site *site)
-{
-    bool is_recent = draw(2), shows_fault = is_recent || draw(2);
+    bool is_recent = draw(2);
     int64_t end_us = clock_unix_us() - (is_recent ? MINUTE_US : 20 * DAY_US);
-    struct text csv = { 0 };
-    text_add(&csv, "time,check,stack,metric,bytes,ranks,threads,node_count,unit,node,peer,value\n");
-    for (int sweep = 0; sweep < 8; sweep++) {
-        for (int i = 0; i < TOY_NODES; i++) {
-            const struct toy_node *a = &toy.nodes[i];
-            const struct toy_node *b = &toy.nodes[(i + 1 + sweep % (TOY_NODES - 1)) % TOY_NODES];
-            text_printf(&csv, "%s,pairs,default,latency,8,2,1,2,us,%s,%s,%.9f\n",
-                        time_iso(end_us - sweep * SWEEP_US).text, a->name, b->name,
-                        toy_latency(shows_fault ? MAX(a->slowdown, b->slowdown) : 1));
-        }
-    }
-    const char *path = path_resolve(site->folder, "history.csv", site->arena);
-    struct pl_error err;
-    assert_int_equal(file_write(path, csv.data, csv.length, 0600, &err), 0);
-    text_free(&csv);
-    note(site, "history: %s, %s", is_recent ? "recent" : "old", shows_fault ? "as now" : "healthy");
-    site->last_import = command(site, "import", json_pack("{s:s}", "files", path), "id");
+    int64_t slow_sweeps =
+        is_recent ? (end_us - model.onset_us + SWEEP_US) / SWEEP_US : 8 * (int)draw(2);
+    model.last_import = site_import(site, "pairs", end_us, 8, (int)MIN(slow_sweeps, 8));
 }
 
-static void undo_import(struct site *site)
+static void undo_import(void)
 {
-    if (site->last_import)
-        command(site, "import", json_pack("{s:I}", "undo", (json_int_t)site->last_import), NULL);
-    site->last_import = 0;
+    if (model.last_import)
+        site_command(site, "import", json_pack("{s:I}", "undo", (json_int_t)model.last_import),
+                     NULL);
+    model.last_import = 0;
 }
 
-static void rejudge(struct site *site)
+static void rejudge(void)
 {
-    command(site, "rejudge", draw(2) ? json_object() : json_pack("{s:s}", "since", "1d"), NULL);
+    site_command(site, "rejudge", draw(2) ? json_object() : json_pack("{s:s}", "since", "1d"),
+                 NULL);
 }
 
-static void rename_node(struct site *site)
+static void rename_node(void)
 {
-    struct toy_node *node = draw(2) ? site->slow : &toy.nodes[draw(TOY_NODES)];
+    struct toy_node *node = draw(2) ? model.slow : &toy.nodes[draw(TOY_NODES)];
     const char *old_name = arena_strdup(site->arena, node->name);
-    snprintf(node->name, sizeof node->name, "new%d", ++site->renames);
-    command(site, "nodes rename", json_pack("{s:s, s:s}", "old", old_name, "new", node->name),
-            NULL);
-    load_config(site);
+    snprintf(node->name, sizeof node->name, "new%d", ++model.renames);
+    site_command(site, "nodes rename", json_pack("{s:s, s:s}", "old", old_name, "new", node->name),
+                 NULL);
+    load_config();
 }
 
-static void regroup(struct site *site)
+static void regroup(void)
 {
-    site->grouping = (int)draw(3);
-    note(site, "grouping %d", site->grouping);
-    load_config(site);
+    model.grouping = (int)draw(3);
+    site_note(site, "grouping %d", model.grouping);
+    load_config();
 }
 
-static void change_retention(struct site *site)
+static void change_retention(void)
 {
-    site->retention_us = (int64_t)draw(4) * DAY_US;
-    note(site, "reload, with a retention of %s", duration_label(site->retention_us).text);
-    load_config(site);
+    model.retention_us = (int64_t)draw(4) * DAY_US;
+    site_note(site, "reload, with a retention of %s", duration_label(model.retention_us).text);
+    load_config();
 }
 
-static void accept_fault(struct site *site)
+static void accept_fault(void)
 {
-    int64_t id = incident_of_slow_node(site);
+    int64_t id = incident_of_slow_node();
     if (!id || draw(2))
         return;
-    command(site, "accept", json_pack("{s:I}", "id", (json_int_t)id), NULL);
-    site->is_accepted = true;
+    site_command(site, "accept", json_pack("{s:I}", "id", (json_int_t)id), NULL);
+    model.is_accepted = true;
 }
 
-static void silence(struct site *site)
+static void silence(void)
 {
     json_t *args =
-        draw(2) ? json_pack("{s:b}", "all", true) : json_pack("{s:s}", "nodes", site->slow->name);
+        draw(2) ? json_pack("{s:b}", "all", true) : json_pack("{s:s}", "nodes", model.slow->name);
     json_put(args, "for", json_string(draw(2) ? "4h" : "1d"));
-    command(site, "silence", args, NULL);
+    site_command(site, "silence", args, NULL);
 }
 
-static void restart(struct site *site)
+static void restart(void)
 {
-    note(site, "restart");
-    stop(site);
-    toy.true_us += draw(2) ? MINUTE_US : 2 * HOUR_US;
-    start(site);
+    site_restart(site, draw(2) ? MINUTE_US : 2 * HOUR_US);
 }
 
-static void step_clock(struct site *site)
+static void upgrade(void)
+{
+    site_upgrade(site);
+}
+
+static void step_clock(void)
 {
     static const int64_t errors_us[] = { 10 * MINUTE_US, 8 * HOUR_US, 3 * DAY_US, 365 * DAY_US };
     toy.clock_error_us = errors_us[draw(COUNT_OF(errors_us))] * (draw(2) ? 1 : -1);
-    note(site, "the clock is off by %s", duration_label(toy.clock_error_us).text);
+    site_note(site, "the clock is off by %s", duration_label(toy.clock_error_us).text);
     if (draw(4) == 0)
-        restart(site);
-    turn(site, 10 * SECOND_US);
-    turn(site, 10 * SECOND_US);
-    pass_time(site, (int)draw(3));
+        restart();
+    site_turn(site, 10 * SECOND_US);
+    site_turn(site, 10 * SECOND_US);
+    pass_time((int)draw(3));
     toy.clock_error_us = 0;
-    note(site, "the clock is right");
+    site_note(site, "the clock is right");
     if (draw(4) == 0)
-        restart(site);
-    turn(site, 10 * SECOND_US);
+        restart();
+    site_turn(site, 10 * SECOND_US);
 }
 
-static void go_unmeasured(struct site *site)
+static void go_unmeasured(void)
 {
-    bool *cause = draw(2) ? &toy.is_full : &site->slow->is_unlisted;
-    note(site, cause == &toy.is_full ? "the cluster is full" : "the node vanishes");
+    bool *cause = draw(2) ? &toy.is_full : &model.slow->is_unlisted;
+    site_note(site, cause == &toy.is_full ? "the cluster is full" : "the node vanishes");
     *cause = true;
-    turn(site, MINUTE_US);
+    site_turn(site, MINUTE_US);
     toy.true_us += 3 * DAY_US;
-    pass_time(site, 1);
+    pass_time(1);
     *cause = false;
 }
 
-static void (*const actions[])(struct site *) = {
+static void (*const actions[])(void) = {
     import_history, undo_import, rejudge, rename_node, regroup,       change_retention,
-    accept_fault,   silence,     restart, step_clock,  go_unmeasured,
+    accept_fault,   silence,     restart, step_clock,  go_unmeasured, upgrade,
 };
 
 /* ---- Sequences */
 
-static bool is_told_or_accepted(const struct site *site)
+static void await(bool is_told, const char *complaint)
 {
-    return site->is_accepted || memchr(site->is_heard, true, sizeof site->is_heard);
+    for (int i = 0; i < SWEEPS_TO_TELL && !model.is_accepted && (model.told != 0) != is_told; i++)
+        pass_time(1);
+    expect(model.is_accepted || (model.told != 0) == is_told, complaint);
 }
 
 static bool run_sequence(uint64_t seed, bool is_verbose)
 {
-    struct site site = { .seed = seed, .arena = arena_create(), .is_verbose = is_verbose };
-    const char *scratch = access("/dev/shm", W_OK) == 0 ? "/dev/shm" : "/tmp";
-    site.folder = mkdtemp(arena_printf(site.arena, "%s/plumbline-model-XXXXXX", scratch));
-    assert_non_null(site.folder);
-    toy_reset(seed);
-    site.slow = &toy.nodes[draw(TOY_NODES)];
-    load_config(&site);
-    start(&site);
-    pass_time(&site, 1);
+    memset(&model, 0, sizeof model);
+    site_open(site, seed, is_verbose);
+    model.slow = &toy.nodes[draw(TOY_NODES)];
+    pass_time(1);
 
     size_t onset = draw(ACTIONS / 2);
-    for (size_t i = 0; i < ACTIONS && !site.has_failed; i++) {
+    for (size_t i = 0; i < ACTIONS && !model.has_failed; i++) {
         if (i == onset) {
-            note(&site, "%s becomes slow", site.slow->name);
-            site.slow->slowdown = 3;
+            site_note(site, "%s becomes slow", model.slow->name);
+            model.slow->slowdown = 3;
+            model.onset_us = toy.true_us;
         }
-        actions[draw(COUNT_OF(actions))](&site);
-        pass_time(&site, (int)draw(3));
-        check_samples(&site, false);
+        actions[draw(COUNT_OF(actions))]();
+        pass_time((int)draw(3));
+        check_samples(false);
     }
-    pass_time(&site, 1);
-    for (int i = 0; i < SWEEPS_TO_TELL && !is_told_or_accepted(&site); i++)
-        pass_time(&site, 1);
-    expect(&site, is_told_or_accepted(&site), "the fault was neither told nor accepted");
-    check_samples(&site, true);
-
-    stop(&site);
-    config_destroy(site.config);
-    struct pl_error ignored;
-    folder_remove(site.folder, &ignored);
-    arena_destroy(site.arena);
-    return !site.has_failed;
+    pass_time(1);
+    await(true, "the fault was neither told nor accepted");
+    site_note(site, "%s is repaired", model.slow->name);
+    model.slow->slowdown = 1;
+    await(false, "the repair was not told");
+    check_samples(true);
+    site_close(site);
+    return !model.has_failed;
 }
 
 static uint64_t setting(const char *name, uint64_t otherwise)
@@ -423,10 +312,8 @@ TEST(a_slow_node_is_told_and_nothing_is_lost_whatever_the_order)
 {
     uint64_t only = setting("SEED", 0), first = only ? only : setting("FIRST_SEED", 1);
     uint64_t count = only ? 1 : setting("SEQUENCES", setting("SOAK", 0) ? 10000 : 25), failures = 0;
-    log_set_level(only ? LEVEL_INFO : LEVEL_ERROR);
     for (uint64_t seed = first; seed < first + count; seed++)
         failures += !run_sequence(seed, only);
-    toy_reset(0);
     print_message("%" PRIu64 " of %" PRIu64 " sequences failed\n", failures, count);
     assert_int_equal(failures, 0);
 }
