@@ -69,14 +69,16 @@ void judge_replace_findings(struct judge *judge, struct findings taken, struct f
     for (size_t i = 0; i < found.count; i++) {
         struct finding *finding = found.items[i];
         size_t index = find_continued(&taken, finding);
-        struct finding *old = index < taken.count ? taken.items[index] : NULL;
-        if (old) {
+        bool is_kept = false;
+        if (index < taken.count) {
+            struct finding *old = taken.items[index];
             taken.items[index] = taken.items[--taken.count];
             finding->id = old->id;
             finding->incident = old->incident;
+            is_kept = is_unchanged(finding, old);
+            finding = is_kept ? old : finding;
         }
-        bool is_kept = old && is_unchanged(finding, old);
-        findings_add(&judge->findings, judge->arena, is_kept ? old : finding);
+        findings_add(&judge->findings, judge->arena, finding);
         if (!is_kept)
             judge_touch(judge, finding);
     }

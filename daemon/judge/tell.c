@@ -5,6 +5,7 @@
 #include "base/hostlist.h"
 #include "base/memory.h"
 
+#include <assert.h>
 #include <math.h>
 
 enum { LONGEST_CULPRIT = 200 };
@@ -22,7 +23,7 @@ static bool is_followed(const struct findings *all, const struct finding *findin
     for (size_t i = 0; i < all->count && finding->closed_us; i++) {
         const struct finding *other = all->items[i];
         if (other->measure == finding->measure && other->began_us >= finding->ended_us &&
-            other != finding && same(other->subject, finding->subject) &&
+            other->began_us > finding->began_us && same(other->subject, finding->subject) &&
             (other->former_size > 0 || culprits_match(&other->culprit, &finding->culprit)))
             return true;
     }
@@ -37,6 +38,7 @@ static void pick_standing(struct telling *telling)
             if (ended ? !is_followed(&telling->all, finding) : !finding->closed_us)
                 findings_add(&telling->standing, telling->arena, finding);
         }
+    assert(telling->standing.count > 0); /* nothing follows the last to have begun */
 }
 
 /* What the fabric's tools show is surer than what the samples allow, and a stack is widest. */
@@ -193,13 +195,13 @@ static void set_times(struct telling *telling)
 
     /* With no lesser finding in this incident, the one that it followed was accepted. */
     telling->size = lesser ? worst->size : worst->size - worst->former_size;
-    if (lesser &&
-        worst->first_size - worst->former_size >= fmax(MUCH_WORSE, worst->former_size / 3))
-        incident->worsened_us = worst->began_us;
-    else if (!worst->former_size && worst->kind != KIND_HARDWARE &&
-             first->measure != worst->measure && onset_of(worst).from_us > first->confirmed_us &&
-             gravity(worst) >= gravity(first) + MUCH_WORSE)
-        incident->worsened_us = worst->began_us;
+    bool has_grown = lesser && worst->first_size - worst->former_size >=
+                                   fmax(MUCH_WORSE, worst->former_size / 3);
+    bool has_spread = !worst->former_size && worst->kind != KIND_HARDWARE &&
+                      first->measure != worst->measure &&
+                      onset_of(worst).from_us > first->confirmed_us &&
+                      gravity(worst) >= gravity(first) + MUCH_WORSE;
+    incident->worsened_us = has_grown || has_spread ? worst->began_us : 0;
 }
 
 /* ---- The culprit */
