@@ -216,7 +216,9 @@ CREATE TABLE sample_blocks (
     max_bits       BLOB,
     run_names      BLOB              -- each ends with a zero byte
 );
-CREATE INDEX sample_blocks_in_order ON sample_blocks (measure, day, layer, last_subject, last_us);
+-- With the first subject, it tells which blocks hold a node without reading any.
+CREATE INDEX sample_blocks_in_order
+ON sample_blocks (measure, day, layer, last_subject, last_us, id, subject);
 
 -- A day of one measure: for one group on one class of path, or (group '' and path 0) for the fleet.
 ALTER TABLE rollups RENAME TO old_rollups;

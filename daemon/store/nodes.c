@@ -21,10 +21,9 @@ static const char sql_set_id[] = "SELECT id FROM node_sets WHERE members = :key"
 static const char sql_set_add[] = "INSERT INTO node_sets (members) VALUES (:key)";
 static const char sql_member_add[] =
     "INSERT INTO node_set_members (node_set, node) VALUES (:set, :node)";
-static const char sql_subject_names[] = "SELECT name FROM nodes WHERE id = :subject"
-                                        " UNION ALL"
-                                        " SELECT name FROM node_set_members JOIN nodes ON id = node"
-                                        " WHERE :subject < 0 AND node_set = -:subject";
+static const char sql_node_name[] = "SELECT name FROM nodes WHERE id = :subject";
+static const char sql_set_names[] = "SELECT name FROM node_set_members JOIN nodes ON id = node"
+                                    " WHERE node_set = -:subject";
 
 static const char sql_leaves[] = "SELECT id, leaf FROM nodes WHERE leaf <> ''";
 
@@ -185,7 +184,7 @@ int store_subject_names(struct store *store, int64_t subject, struct arena *aren
                         struct strings *names, struct pl_error *err)
 {
     *names = (struct strings){ 0 };
-    struct query *query = store_query(store, sql_subject_names);
+    struct query *query = store_query(store, subject < 0 ? sql_set_names : sql_node_name);
     query_bind_int(query, ":subject", subject);
     while (query_row(query))
         strings_add(names, arena, query_copy(query, 0, arena));

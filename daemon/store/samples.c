@@ -14,7 +14,7 @@ static const char sql_day[] = "SELECT " BLOCK_COLUMNS " FROM sample_blocks"
                               " WHERE measure = :measure AND day = :day AND layer = 0"
                               " ORDER BY last_subject, last_us, id";
 
-/* Reads only the start of each row, which is on the page that the index leads to. */
+/* Reads only the index. */
 static const char sql_seek_block[] =
     "SELECT id, day, layer, subject, last_subject"
     " FROM sample_blocks"
