@@ -45,8 +45,17 @@ static int mark_silenced(struct store *store, struct backlog *backlog, int64_t n
         incidents[i].id = backlog->items[i].incident;
     if (find_silenced(store, incidents, backlog->count, now_us, arena, err) < 0)
         return -1;
-    for (size_t i = 0; i < backlog->count; i++)
-        backlog->items[i].silenced = incidents[i].silenced;
+    for (size_t i = 0; i < backlog->count; i++) {
+        struct delivery *delivery = &backlog->items[i];
+        bool has_ended = i + 1 < backlog->count && delivery[1].incident == delivery->incident &&
+                         delivery[1].event == EVENT_RESOLVED;
+        /* What ended within a silence stays untold, however soon that was lifted. */
+        if (has_ended && !incidents[i].silenced &&
+            (store_incident(store, delivery->incident, arena, &incidents[i], err) < 0 ||
+             store_silences_apply_at_end(store, &incidents[i], err) < 0))
+            return -1;
+        delivery->silenced = incidents[i].silenced;
+    }
     return 0;
 }
 

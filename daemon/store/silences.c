@@ -16,6 +16,10 @@ static const char sql_silences[] = "SELECT id, since, until, nodes, who, reason"
                                    " WHERE cleared IS NULL AND until > :now"
                                    " ORDER BY id";
 
+static const char sql_silences_then[] = "SELECT id, since, until, nodes, who, reason"
+                                        " FROM silences"
+                                        " WHERE since <= :now AND coalesce(cleared, until) > :now";
+
 static const char sql_measured_nodes[] = "SELECT name"
                                          " FROM nodes"
                                          " WHERE state != 'unlisted' AND NOT retired";
@@ -48,12 +52,12 @@ int store_silence_clear(struct store *store, int64_t id, const char *who, int64_
     return 0;
 }
 
-int store_silences(struct store *store, int64_t now_us, struct arena *arena,
-                   struct silence **silences, size_t *count, struct pl_error *err)
+static int read_silences(struct store *store, const char *sql, int64_t now_us, struct arena *arena,
+                         struct silence **silences, size_t *count, struct pl_error *err)
 {
     *silences = NULL;
     *count = 0;
-    struct query *query = store_query(store, sql_silences);
+    struct query *query = store_query(store, sql);
     query_bind_int(query, ":now", now_us);
     while (query_row(query))
         *arena_push(arena, *silences, *count) = (struct silence){
@@ -67,6 +71,12 @@ int store_silences(struct store *store, int64_t now_us, struct arena *arena,
     return query_end(query, err);
 }
 
+int store_silences(struct store *store, int64_t now_us, struct arena *arena,
+                   struct silence **silences, size_t *count, struct pl_error *err)
+{
+    return read_silences(store, sql_silences, now_us, arena, silences, count, err);
+}
+
 /* What the silences in force cover between them. */
 struct cover {
     bool everything;
@@ -74,12 +84,12 @@ struct cover {
     struct strings measured;
 };
 
-static int load_cover(struct store *store, int64_t now_us, struct arena *arena, struct cover *cover,
-                      struct pl_error *err)
+static int load_cover(struct store *store, const char *sql, int64_t now_us, struct arena *arena,
+                      struct cover *cover, struct pl_error *err)
 {
     struct silence *silences;
     size_t count;
-    if (store_silences(store, now_us, arena, &silences, &count, err) < 0)
+    if (read_silences(store, sql, now_us, arena, &silences, &count, err) < 0)
         return -1;
     if (count == 0)
         return 0;
@@ -109,15 +119,27 @@ static bool covers(const struct cover *cover, const struct incident *incident)
     return nodes->count > 0;
 }
 
-int store_silences_apply(struct store *store, int64_t now_us, struct incident *incidents,
-                         size_t count, struct pl_error *err)
+static int apply_silences(struct store *store, const char *sql, int64_t now_us,
+                          struct incident *incidents, size_t count, struct pl_error *err)
 {
     struct arena *scratch = arena_create();
     struct cover cover = { .nodes = map_create(1) };
-    int result = load_cover(store, now_us, scratch, &cover, err);
+    int result = load_cover(store, sql, now_us, scratch, &cover, err);
     for (size_t i = 0; result == 0 && i < count; i++)
         incidents[i].silenced = covers(&cover, &incidents[i]);
     map_destroy(cover.nodes);
     arena_destroy(scratch);
     return result;
+}
+
+int store_silences_apply(struct store *store, int64_t now_us, struct incident *incidents,
+                         size_t count, struct pl_error *err)
+{
+    return apply_silences(store, sql_silences, now_us, incidents, count, err);
+}
+
+int store_silences_apply_at_end(struct store *store, struct incident *incident,
+                                struct pl_error *err)
+{
+    return apply_silences(store, sql_silences_then, incident->resolved_us, incident, 1, err);
 }

@@ -19,3 +19,6 @@ int store_silences(struct store *store, int64_t now_us, struct arena *arena,
  * node counts as naming every node that is measured. */
 int store_silences_apply(struct store *store, int64_t now_us, struct incident *incidents,
                          size_t count, struct pl_error *err);
+/* The same for a resolved incident, by the silences that were in force when it ended. */
+int store_silences_apply_at_end(struct store *store, struct incident *incident,
+                                struct pl_error *err);
