@@ -126,18 +126,21 @@ static int weigh_measure(struct evidence_reader *reader, const struct measure_sa
         .now.items = arena_new(reader->arena, struct gate_sample, taken->count),
         .port_rates = same(measure->unit, "MB/s") ? port_rates(reader, measure->rail) : NULL,
     };
+    if (verify_past_choose(reader->past, measure, err) < 0)
+        return -1;
     for (const struct job_sample *item = taken->items; item < taken->items + taken->count; item++) {
         struct gate_sample *converted = &measured.now.items[measured.now.count];
         struct sample_place place;
         sample_place_find(&place, reader->cluster, reader->round->fabric, measure,
                           item->sample.subject, item->sample.peer, NULL, 0);
-        measured.now.count +=
-            gate_sample_of(&item->sample, &place, reader->cluster, item->job->id, converted);
+        if (!gate_sample_of(&item->sample, &place, reader->cluster, item->job->id, converted))
+            continue;
+        measured.now.count++;
+        verify_past_allow(reader->past, &place, converted);
         converted->tries_route =
             job_tries_route(item->job->order.pairing, (size_t)item->job->order.node_count);
     }
-    if (!measured.under_load &&
-        !(measured.past = verify_past_yardstick(reader->past, measure, err)))
+    if (!measured.under_load && !(measured.past = verify_past_yardstick(reader->past, err)))
         return -1;
     gate_weigh(reader->gate, &measured);
     yardstick_destroy(measured.past);

@@ -31,7 +31,7 @@ struct verify_past {
 
     /* Of the measure at hand. */
     const struct measure *measure;
-    struct findings faults;
+    struct findings faults, accepted_faults;
     struct gate_samples samples; /* on the heap */
 };
 
@@ -62,17 +62,60 @@ struct verify_past *verify_past_open(const struct round *round, const struct gat
     return past;
 }
 
+/* ---- Faults */
+
+static bool is_accepted(const struct verify_past *past, const struct finding *finding)
+{
+    for (size_t i = 0; i < past->accepted_count; i++)
+        if (past->accepted[i].id == finding->incident)
+            return true;
+    return false;
+}
+
+int verify_past_choose(struct verify_past *past, const struct measure *measure,
+                       struct pl_error *err)
+{
+    const struct turn *turn = past->round->turn;
+    struct findings findings;
+    if (store_measure_findings(turn->store, measure->id, 0, turn->now_us, turn->arena, &findings,
+                               err) < 0)
+        return -1;
+    past->measure = measure;
+    past->faults = past->accepted_faults = (struct findings){ 0 };
+    for (size_t i = 0; i < findings.count; i++) {
+        struct finding *finding = findings.items[i];
+        bool is_normal = is_accepted(past, finding) && !finding_is_failing(finding);
+        if (finding->kind != KIND_CONTRAST)
+            findings_add(is_normal ? &past->accepted_faults : &past->faults, turn->arena, finding);
+    }
+    return 0;
+}
+
+static int meetings(const struct finding *fault, const struct sample_place *place, int64_t time_us)
+{
+    bool lasts = time_us >= fault->began_us && (!fault->ended_us || time_us < fault->ended_us);
+    return lasts ? culprit_meetings(&fault->culprit, place, time_us) : 0;
+}
+
+void verify_past_allow(const struct verify_past *past, const struct sample_place *place,
+                       struct gate_sample *sample)
+{
+    for (size_t i = 0; i < past->accepted_faults.count; i++) {
+        const struct finding *fault = past->accepted_faults.items[i];
+        int count = meetings(fault, place, sample->time_us);
+        sample->accepted += count > 0 && fault->share == 1 ? (float)fault->size : 0;
+        sample->accepted_at_most += (float)(count * fault->size);
+    }
+}
+
 /* ---- Learned from samples */
 
 static bool is_explained(const struct verify_past *past, const struct sample_place *place,
                          int64_t time_us)
 {
-    for (size_t i = 0; i < past->faults.count; i++) {
-        const struct finding *fault = past->faults.items[i];
-        if (time_us >= fault->began_us && (!fault->ended_us || time_us < fault->ended_us) &&
-            culprit_meetings(&fault->culprit, place, time_us))
+    for (size_t i = 0; i < past->faults.count; i++)
+        if (meetings(past->faults.items[i], place, time_us))
             return true;
-    }
     for (size_t i = 0; i < past->failure_count; i++) {
         const struct failed_verify *failure = &past->failures[i];
         for (size_t n = 0; n < place->node_count; n++)
@@ -92,58 +135,33 @@ static int take_sample(void *context, const struct sample *sample, struct pl_err
     struct gate_sample converted;
     sample_place_find(&place, cluster, past->round->fabric, past->measure, sample->subject,
                       sample->peer, NULL, 0);
-    if (gate_sample_of(sample, &place, cluster, sample->time_us / HOUR_US, &converted) &&
-        !is_explained(past, &place, sample->time_us))
-        *array_push(past->samples.items, past->samples.count) = converted;
+    if (!gate_sample_of(sample, &place, cluster, sample->time_us / HOUR_US, &converted) ||
+        is_explained(past, &place, sample->time_us))
+        return 0;
+    verify_past_allow(past, &place, &converted);
+    *array_push(past->samples.items, past->samples.count) = converted;
     return 0;
 }
 
-static const struct incident *accepted_incident(const struct verify_past *past, int64_t id)
+/* The past reaches back to before any fault that it holds, however long that has lasted. */
+static int64_t healthy_since_us(const struct verify_past *past, int64_t until_us)
 {
-    for (size_t i = 0; i < past->accepted_count; i++)
-        if (past->accepted[i].id == id)
-            return &past->accepted[i];
-    return NULL;
-}
-
-/* The past reaches back to before any fault that it holds, however long that has lasted. It begins
- * anew where an admin has accepted a new normal for a whole group. */
-static int find_faults(struct verify_past *past, int64_t until_us, int64_t *since_us,
-                       struct pl_error *err)
-{
-    const struct turn *turn = past->round->turn;
-    struct findings findings;
-    if (store_measure_findings(turn->store, past->measure->id, 0, until_us, turn->arena, &findings,
-                               err) < 0)
-        return -1;
-    int64_t healthy_until_us = until_us, accepted_us = 0;
-    past->faults = (struct findings){ 0 };
-    for (size_t i = 0; i < findings.count; i++) {
-        struct finding *finding = findings.items[i];
-        if (finding->kind == KIND_CONTRAST)
-            continue;
-        if (!accepted_incident(past, finding->incident)) {
-            findings_add(&past->faults, turn->arena, finding);
-            if (!finding->ended_us || finding->ended_us > until_us - PAST_US)
-                healthy_until_us = MIN(healthy_until_us, finding->began_us);
-        } else if (finding->culprit.kind == CULPRIT_GROUP ||
-                   finding->culprit.kind == CULPRIT_CHANGE) {
-            accepted_us = MAX(accepted_us, finding->began_us);
-        }
+    int64_t healthy_until_us = until_us;
+    for (size_t i = 0; i < past->faults.count; i++) {
+        const struct finding *fault = past->faults.items[i];
+        if (!fault->ended_us || fault->ended_us > until_us - PAST_US)
+            healthy_until_us = MIN(healthy_until_us, fault->began_us);
     }
-    *since_us = MAX(healthy_until_us - PAST_US, accepted_us);
-    return 0;
+    return healthy_until_us - PAST_US;
 }
 
 static struct yardstick *learn_until(struct verify_past *past, int64_t until_us,
                                      struct pl_error *err)
 {
     struct yardstick *yardstick = NULL;
-    int64_t since_us;
     past->samples = (struct gate_samples){ 0 };
-    if (find_faults(past, until_us, &since_us, err) == 0 &&
-        store_samples(past->round->turn->store, past->measure->id, since_us, until_us - 1,
-                      take_sample, past, err) == 0)
+    if (store_samples(past->round->turn->store, past->measure->id, healthy_since_us(past, until_us),
+                      until_us - 1, take_sample, past, err) == 0)
         yardstick = gate_learn(past->gate, past->measure, past->samples);
     free(past->samples.items);
     return yardstick;
@@ -156,12 +174,11 @@ static bool is_settled(const struct level *level, const struct request *request)
     return level->first_us <= request->time_us - SETTLED_US;
 }
 
-struct yardstick *verify_past_yardstick(struct verify_past *past, const struct measure *measure,
-                                        struct pl_error *err)
+struct yardstick *verify_past_yardstick(struct verify_past *past, struct pl_error *err)
 {
     const struct turn *turn = past->round->turn;
     const struct request *request = past->round->request;
-    past->measure = measure;
+    const struct measure *measure = past->measure;
     if (request->against_us)
         return learn_until(past, request->against_us, err);
 

@@ -44,6 +44,8 @@ struct gate_sample {
     int64_t batch; /* what was measured together: the job, or in the past the hour */
     double value;
     bool tries_route; /* see NEEDS_PAIR */
+    /* What accepted faults add to its slowness. At both ends of a pair, one may count twice. */
+    float accepted, accepted_at_most;
 };
 
 bool job_tries_route(enum pairing pairing, size_t width);

@@ -123,6 +123,8 @@ static void compare(const struct grader *grader, const struct gate_sample *sampl
                     struct grade *grade, enum basis basis, double expected, double margin)
 {
     const struct measure *measure = grader->weighing->measured.measure;
+    if (basis == BASIS_PEERS || basis == BASIS_PAST)
+        expected += sample->accepted_at_most;
     if (!isnan(expected) && !grade->is_bad)
         *grade = (struct grade){ true, slowness_of(measure, sample->value) > expected + margin,
                                  basis, value_of(measure, expected) };

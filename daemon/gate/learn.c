@@ -16,7 +16,7 @@ struct observation gate_observe(const struct gate *gate, struct yardstick *yards
         .job = (uint32_t)sample->batch,
         .series =
             (uint16_t)yardstick_series_named(yardstick, node->group, node->group, sample->path),
-        .slowness = (float)slowness_of(yardstick->measure, sample->value),
+        .slowness = (float)slowness_of(yardstick->measure, sample->value) - sample->accepted,
         .residual = NAN,
     };
 }

@@ -62,7 +62,7 @@ size_t gate_add_peers(const struct weighing *weighing, enum path path, struct ga
         for (int side = 0; side <= (sample->peer != sample->node); side++) {
             struct numbers *own = &by_node[side ? sample->peer : sample->node];
             *arena_push(scratch, own->items, own->count) =
-                slowness_of(weighing->measured.measure, sample->value);
+                slowness_of(weighing->measured.measure, sample->value) - sample->accepted;
         }
     }
     if (!by_node)

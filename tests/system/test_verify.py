@@ -1,10 +1,15 @@
 """The gate's two doors, on this host. tests/cluster has it on a cluster, and tests/unit its verdicts."""
 
+import re
+from datetime import datetime, timedelta, timezone
+
 import pytest
 
-from support.jobs import command_check, only_checks
+from support.jobs import ALERTS_TO_A_FILE, alerts, command_check, only_checks, samples
 from support.site import wait_for
-from support.sweeps import incidents
+from support.sweeps import import_rows, incidents
+
+COLUMNS = ["check", "stack", "metric", "unit", "node", "node_count", "ranks", "threads"]
 
 
 @pytest.fixture
@@ -25,24 +30,55 @@ def test_a_slowdown_keeps_failing_however_often_it_is_verified(site, host):
     assert f"fail:     {host}" in site.run("requests", 3).stdout
 
 
-def slow_until_told(site, runs=0):
-    """Twelve good runs, then twice as slow until there is an incident, and for so many runs more."""
-    for _ in range(11):
-        site.run("run", "speed")
-    site.write("value", "value 20\n")
-    wait_for(lambda: site.run("run", "speed", status=(0, 1)) and states(site) == ["open"], "an incident", interval=0)
-    for _ in range(runs):
-        site.run("run", "speed", status=(0, 1))
+def import_past(site, *periods):
+    """Copies the host's one sample into the past, twice a day. Each period is (days, value), oldest first."""
+    (row,) = samples(site)
+    values = [value for days, value in periods for _ in range(2 * days)]
+    lines = [",".join([f"{datetime.now(timezone.utc) - timedelta(hours=12 * (len(values) - i)):%FT%TZ}",
+                       str(value + i % 3 / 20), *(row[column] for column in COLUMNS)])
+             for i, value in enumerate(values)]
+    import_rows(site, ",".join(["time", "value", *COLUMNS]), lines)
 
 
 def states(site):
     return [incident["state"] for incident in incidents(site)]
 
 
-def test_a_fault_that_has_outlasted_the_health_before_it_still_fails(site, host):
-    slow_until_told(site, runs=16)
-    (line,) = site.json("verify", host, status=1)["fail_reasons"]
-    assert line["reason"].endswith("20.0 against 10.0 us (+100%)") and states(site) == ["open"]
+@pytest.fixture
+def slow_host(site):
+    """Well for ten days, and twice as slow for the forty since."""
+    site.write("value", "value 20\n")
+    site.configure(only_checks(speed=command_check("cat value", scope="nodes"),
+                               other=command_check("echo value 1", scope="nodes")) | ALERTS_TO_A_FILE)
+    site.run("run", "speed")
+    import_past(site, (10, 10), (40, 20))
+    assert states(site) == ["open"]
+    return site.json("nodes")["nodes"][0]["name"]
+
+
+def test_a_fault_that_has_outlasted_the_health_before_it_fails_until_it_is_accepted(site, slow_host):
+    (line,) = site.json("verify", slow_host, "--check", "other", status=1)["fail_reasons"]
+    assert re.match(r"speed .* worse than it used to be: 20.0 against 10.\d us", line["reason"])
+    assert states(site) == ["open"]
+    site.run("accept", 1)
+    site.run("verify", slow_host)
+    site.write("value", "value 30\n")
+    site.run("verify", slow_host, status=1)
+
+
+def test_a_pass_closes_the_incident_so_that_the_end_of_a_silence_pages_nobody(site, slow_host):
+    site.run("pause")
+    site.run("silence", slow_host, "--for", "1h")
+    site.serve()
+    site.run("run", "speed", status=(0, 1))
+    wait_for(lambda: site.sql("SELECT state FROM deliveries") == [("waiting",)], "the alert to be held")
+    site.write("value", "value 10\n")
+    assert site.json("verify", slow_host, "--check", "other", status=0)["checks_run"] == ["speed", "other"]
+    assert states(site) == ["resolved"]
+    site.run("silence", "--clear", 1)
+    wait_for(lambda: site.sql("SELECT state FROM deliveries") == [("skipped",)] * 2, "both events to be dropped")
+    site.run("rejudge")
+    assert (states(site), alerts(site)) == (["resolved"], [])
 
 
 def test_a_mark_goes_by_its_id_or_its_text(site, host):
