@@ -24,15 +24,16 @@ struct part {
     int64_t first_us, last_us, rises, errors;
 };
 
+struct speed_count {
+    const struct fact *fact;
+    size_t count;
+};
+
 /* The same fact on like nodes. */
-struct class
-{
+struct peers {
     struct part **parts;
     size_t count;
-    struct speed_count {
-        const struct fact *fact;
-        size_t count;
-    } * speeds;
+    struct speed_count *speeds;
     size_t speed_count;
     const struct fact *usual;
 };
@@ -40,7 +41,7 @@ struct class
 struct inspection {
     struct judge *judge;
     struct arena *arena;
-    struct map *parts, *classes;
+    struct map *parts, *peers;
     struct findings found;
 };
 
@@ -102,15 +103,15 @@ static void *slot(struct map *map, const char *owner, const char *name)
     return value;
 }
 
-static void acquit(struct part *part, int64_t time_us)
+static void close_finding(struct part *part, int64_t time_us)
 {
     if (part->finding)
         part->finding->ended_us = part->finding->closed_us = part->finding->judged_us = time_us;
     part->finding = NULL;
 }
 
-static struct finding *accuse(struct inspection *inspection, struct part *part, const char *name,
-                              int64_t since_us, int64_t time_us)
+static struct finding *find_fault(struct inspection *inspection, struct part *part,
+                                  const char *name, int64_t since_us, int64_t time_us)
 {
     struct arena *arena = inspection->judge->arena;
     if (!part->finding) {
@@ -128,12 +129,12 @@ static struct finding *accuse(struct inspection *inspection, struct part *part, 
     return part->finding;
 }
 
-static struct finding *accuse_of_fact(struct inspection *inspection, struct part *part,
-                                      const char *expected, int64_t time_us)
+static struct finding *find_fault_with_fact(struct inspection *inspection, struct part *part,
+                                            const char *expected, int64_t time_us)
 {
     const struct fact *fact = part->fact;
     bool is_new = !part->finding;
-    struct finding *finding = accuse(inspection, part, fact->name, fact->time_us, time_us);
+    struct finding *finding = find_fault(inspection, part, fact->name, fact->time_us, time_us);
     if (is_new && fact->previous)
         finding->last_good_us = fact->time_us - 1;
     finding->found = arena_strdup(inspection->judge->arena, fact->value);
@@ -144,28 +145,28 @@ static struct finding *accuse_of_fact(struct inspection *inspection, struct part
 
 /* ---- Speeds */
 
-static size_t *count_of(struct inspection *inspection, struct class *class, const struct fact *fact)
+static size_t *count_of(struct inspection *inspection, struct peers *peers, const struct fact *fact)
 {
-    for (size_t i = 0; i < class->speed_count; i++)
-        if (amount(class->speeds[i].fact) == amount(fact))
-            return &class->speeds[i].count;
-    struct speed_count *speed = arena_push(inspection->arena, class->speeds, class->speed_count);
+    for (size_t i = 0; i < peers->speed_count; i++)
+        if (amount(peers->speeds[i].fact) == amount(fact))
+            return &peers->speeds[i].count;
+    struct speed_count *speed = arena_push(inspection->arena, peers->speeds, peers->speed_count);
     speed->fact = fact;
     return &speed->count;
 }
 
 /* The best that most have or exceed. One node does not say what is usual. */
-static const struct fact *usual_speed(const struct class *class)
+static const struct fact *usual_speed(const struct peers *peers)
 {
     const struct fact *usual = NULL;
-    for (size_t i = 0; i < class->speed_count; i++) {
-        double speed = amount(class->speeds[i].fact);
+    for (size_t i = 0; i < peers->speed_count; i++) {
+        double speed = amount(peers->speeds[i].fact);
         size_t as_good = 0;
-        for (size_t j = 0; j < class->speed_count; j++)
-            as_good += amount(class->speeds[j].fact) >= speed ? class->speeds[j].count : 0;
-        if (class->speeds[i].count > 0 && as_good >= 2 && 2 * as_good > class->count &&
+        for (size_t j = 0; j < peers->speed_count; j++)
+            as_good += amount(peers->speeds[j].fact) >= speed ? peers->speeds[j].count : 0;
+        if (peers->speeds[i].count > 0 && as_good >= 2 && 2 * as_good > peers->count &&
             speed > amount(usual))
-            usual = class->speeds[i].fact;
+            usual = peers->speeds[i].fact;
     }
     return usual;
 }
@@ -180,22 +181,22 @@ static void compare_speed(struct inspection *inspection, struct part *part,
     if (part->finding && amount(part->fact) < strtod(part->finding->found, NULL))
         former_size = part->finding->size;
     if (size <= 0 || former_size > 0)
-        acquit(part, time_us);
+        close_finding(part, time_us);
     if (size <= 0 || (part->finding && part->finding->size == size))
         return;
-    struct finding *finding = accuse_of_fact(inspection, part, expected->value, time_us);
+    struct finding *finding = find_fault_with_fact(inspection, part, expected->value, time_us);
     finding->size = finding->first_size = size;
     finding->former_size = fmax(finding->former_size, former_size);
 }
 
 static void set_speed(struct inspection *inspection, struct part *part, const struct fact *fact)
 {
-    struct class *class = slot(inspection->classes, part->node->group, fact->name);
+    struct peers *peers = slot(inspection->peers, part->node->group, fact->name);
     if (part->fact)
-        --*count_of(inspection, class, part->fact);
+        --*count_of(inspection, peers, part->fact);
     else
-        *arena_push(inspection->arena, class->parts, class->count) = part;
-    ++*count_of(inspection, class, fact);
+        *arena_push(inspection->arena, peers->parts, peers->count) = part;
+    ++*count_of(inspection, peers, fact);
     part->fact = fact;
     if (amount(fact) > amount(part->best))
         part->best = fact;
@@ -204,11 +205,11 @@ static void set_speed(struct inspection *inspection, struct part *part, const st
 /* Where what is usual has changed, all are compared. */
 static void compare_speeds(struct inspection *inspection, struct part *part, int64_t time_us)
 {
-    struct class *class = slot(inspection->classes, part->node->group, part->fact->name);
-    const struct fact *usual = usual_speed(class);
-    for (size_t i = 0; i < class->count && amount(usual) != amount(class->usual); i++)
-        compare_speed(inspection, class->parts[i], usual, time_us);
-    class->usual = usual;
+    struct peers *peers = slot(inspection->peers, part->node->group, part->fact->name);
+    const struct fact *usual = usual_speed(peers);
+    for (size_t i = 0; i < peers->count && amount(usual) != amount(peers->usual); i++)
+        compare_speed(inspection, peers->parts[i], usual, time_us);
+    peers->usual = usual;
     compare_speed(inspection, part, usual, time_us);
 }
 
@@ -224,10 +225,10 @@ static void inspect_state(struct inspection *inspection, struct part *part, cons
 {
     part->fact = fact;
     if (is_port_state(fact->name) ? is_up(fact->value) : same(fact->value, "ok"))
-        acquit(part, fact->time_us);
+        close_finding(part, fact->time_us);
     else if (!is_port_state(fact->name) || is_up(fact->previous))
-        accuse_of_fact(inspection, part, is_port_state(fact->name) ? fact->previous : "ok",
-                       fact->time_us);
+        find_fault_with_fact(inspection, part, is_port_state(fact->name) ? fact->previous : "ok",
+                             fact->time_us);
 }
 
 static struct part *part_of(struct inspection *inspection, const char *node_name, const char *name)
@@ -270,7 +271,7 @@ static void end_lull(const struct judge_setting *setting, struct part *part, int
     }
     if (part->rises == 0 || now_us <= end_us)
         return;
-    acquit(part, end_us);
+    close_finding(part, end_us);
     part->rises = part->errors = 0;
 }
 
@@ -289,7 +290,7 @@ static void inspect_counter(struct inspection *inspection, const struct counter 
     bool is_rising = part->errors >= (counter_counts_drops(name) ? RISES : LEAST_ERRORS);
     if (part->rises < RISES || !(is_rising || counter->saturated))
         return;
-    struct finding *finding = accuse(inspection, part, name, part->first_us, counter->time_us);
+    struct finding *finding = find_fault(inspection, part, name, part->first_us, counter->time_us);
     finding->found = is_rising ? arena_printf(inspection->judge->arena,
                                               "up by %" PRId64 " in %" PRId64 " readings",
                                               part->errors, part->rises)
@@ -348,7 +349,7 @@ void find_hardware(struct judge *judge)
     struct inspection inspection = { judge,
                                      arena_create(),
                                      map_create(sizeof(struct part)),
-                                     map_create(sizeof(struct class)),
+                                     map_create(sizeof(struct peers)),
                                      { 0 } };
     struct facts facts = { 0 };
     struct counters counters = { 0 };
@@ -365,7 +366,7 @@ void find_hardware(struct judge *judge)
         struct part *part = map_value_at(inspection.parts, i);
         end_lull(setting, part, judge->pass.now_us);
         if (part->finding && part->node->retired)
-            acquit(part, part->finding->judged_us + 1);
+            close_finding(part, part->finding->judged_us + 1);
     }
     for (size_t i = 0; i < setting->defects.count; i++)
         add_defect(&inspection, &setting->defects.items[i]);
@@ -385,6 +386,6 @@ void find_hardware(struct judge *judge)
     judge_replace_findings(judge, taken, found);
     judge->judgment.has_turned |= map_count(judge->touched) > touched;
     map_destroy(inspection.parts);
-    map_destroy(inspection.classes);
+    map_destroy(inspection.peers);
     arena_destroy(inspection.arena);
 }
