@@ -59,6 +59,13 @@ def test_one_node_without_shared_memory_does_not_speak_for_its_stack(site):
     assert "contrast" not in [incident["kind"] for incident in incidents(site)]
 
 
+def test_a_set_up_finding_hushes_no_slowdown_that_began_with_it(site):
+    import_allgather(site, range(20), {OFF: {"variant.effect": "taken"}}, {ON: 5, OFF: 20})
+    import_allgather(site, range(20, 30), {OFF: {"variant.effect": "none: shared memory stayed on"}}, {ON: 15, OFF: 15})
+    assert {(incident["kind"], incident["severity"] == "info") for incident in incidents(site)} == {
+        ("setup", True), ("slow", False)}
+
+
 def test_a_set_up_finding_becomes_the_fault_that_it_hid_once_the_variant_works(site):
     import_allgather(site, range(4), {OFF: {"variant.effect": "none: shared memory stayed on"}}, {ON: 5, OFF: 5.1})
     import_allgather(site, range(4, 6), {OFF: {"variant.effect": "taken"}}, {ON: 5, OFF: 5.1})
