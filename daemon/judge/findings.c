@@ -50,15 +50,30 @@ static bool is_unchanged(const struct finding *found, const struct finding *old)
            same(found->found, old->found) && same(found->expected, old->expected);
 }
 
+/* If an open finding is found again as two, the channels' incident goes with the part that lasts.
+ */
+static bool lasts_in_another(const struct finding *old, struct findings found)
+{
+    for (size_t i = 0; i < found.count && !old->closed_us; i++) {
+        const struct finding *other = found.items[i];
+        if (!other->closed_us && !other->former_size && other->began_us <= old->judged_us &&
+            continues(other, old))
+            return true;
+    }
+    return false;
+}
+
 /* The very same, else one that began with it, else any. Returns its index, or the count. */
-static size_t find_continued(const struct findings *taken, const struct finding *found)
+static size_t find_continued(const struct findings *taken, const struct finding *found,
+                             struct findings all_found)
 {
     size_t best = taken->count;
     for (size_t i = 0; i < taken->count; i++) {
         const struct finding *old = taken->items[i];
         if (old == found)
             return i;
-        if (continues(found, old) && (best == taken->count || old->began_us == found->began_us))
+        if (continues(found, old) && (best == taken->count || old->began_us == found->began_us) &&
+            !(found->closed_us && lasts_in_another(old, all_found)))
             best = i;
     }
     return best;
@@ -68,7 +83,7 @@ void judge_replace_findings(struct judge *judge, struct findings taken, struct f
 {
     for (size_t i = 0; i < found.count; i++) {
         struct finding *finding = found.items[i];
-        size_t index = find_continued(&taken, finding);
+        size_t index = find_continued(&taken, finding, found);
         bool is_kept = false;
         if (index < taken.count) {
             struct finding *old = taken.items[index];

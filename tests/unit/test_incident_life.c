@@ -254,6 +254,18 @@ TEST(an_accept_does_not_cover_the_fault_s_return_after_a_repair)
     assert_string_equal(heard(), "opened cn3, resolved cn3, opened cn3");
 }
 
+TEST(a_fault_keeps_its_incident_when_older_history_moves_its_onset)
+{
+    cn3->slowdown = 3;
+    site_import(site, "pairs", toy.true_us - 20 * DAY_US, 8, 8);
+    run_days(1);
+    site_import(site, "pairs", toy.true_us - 15 * DAY_US, 8, 0);
+    rejudge();
+    run_days(1);
+    assert_string_equal(heard(), "opened cn3");
+    assert_true(only_incident()->began_us > toy.true_us - 3 * DAY_US);
+}
+
 /* ---- Who is blamed */
 
 TEST(a_step_for_all_puts_no_blame_on_a_slow_node_s_partners)
@@ -343,6 +355,7 @@ int main(void)
         STORY(an_accepted_node_stays_accepted_until_it_gets_worse),
         STORY(an_accepted_level_stays_accepted_until_it_gets_worse),
         STORY(an_accept_does_not_cover_the_fault_s_return_after_a_repair),
+        STORY(a_fault_keeps_its_incident_when_older_history_moves_its_onset),
         STORY(a_step_for_all_puts_no_blame_on_a_slow_node_s_partners),
         STORY(it_ends_at_its_first_good_sample),
         STORY(its_end_does_not_wait_for_a_weekly_check),
