@@ -32,7 +32,7 @@ struct gate_node {
 
     bool has_result, has_past;
     bool has_pairs, has_compared_pairs;
-    bool is_masked; /* on some measure, all of its partners were suspects */
+    bool is_masked; /* on some measure, most of its partners were suspects */
     struct complaint own, uplink, pair, load;
     size_t other; /* the other end of `pair` */
 };

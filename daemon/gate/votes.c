@@ -265,7 +265,9 @@ static void weigh_node(const struct election *election, size_t index)
 {
     const struct node_votes *votes = election->nodes[index];
     struct gate_node *node = &election->weighing->gate->nodes[index];
-    node->is_masked |= votes->counted && !is_cast(&votes->all);
+    /* Where its partners take the blame for most samples, the few good ones may be luck. */
+    bool is_thin = 2 * votes->bad > votes->samples && votes->all.in_favour < DECISIVE_LEAD;
+    node->is_masked |= votes->counted && (!is_cast(&votes->all) || is_thin);
 
     int32_t above = switch_above(election->weighing, index, 1);
     const struct votes *across = &votes->leaving[1];

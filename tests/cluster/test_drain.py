@@ -1,5 +1,6 @@
 """Draining, against real Slurm."""
 
+import fcntl
 import shlex
 
 import pytest
@@ -20,7 +21,16 @@ def await_drained(lab, **reasons):
     wait_for(lambda: drained(lab) == reasons, f"the drains to be {reasons}")
 
 
-def test_only_confirmed_faults_of_one_node_are_drained_and_only_its_own_drains_undone(lab, site):
+@pytest.fixture
+def no_judge(lab, site):
+    """The judge would withdraw invented incidents, since no sample bears them out."""
+    site.run("token")
+    with open(site.state / "judge.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+def test_only_confirmed_faults_of_one_node_are_drained_and_only_its_own_drains_undone(lab, site, no_judge):
     site.configure(lab.config(cluster={"poll_every": "200ms"}, drain={"enabled": True, "max_nodes": 1}, **QUIET))
     lab.drain("n1", "new DIMM")
     on_theirs = open_incident(site, "n1")
@@ -50,7 +60,7 @@ def test_only_confirmed_faults_of_one_node_are_drained_and_only_its_own_drains_u
 
 
 def test_the_alert_tells_of_the_drain_and_its_advice_brings_the_node_back(lab, site):
-    speed = command_check(f"cat {site.folder}/$(hostname -s) 2>/dev/null || echo value 10", scope="nodes",
+    speed = command_check(f"cat {site.folder}/$PLUMBLINE_NODES 2>/dev/null || echo value 10", scope="nodes",
                           layout="each")
     site.configure(lab.config(cluster={"poll_every": "200ms"}, drain={"enabled": True}, **only_checks(speed=speed),
                               **ALERTS_TO_A_FILE))

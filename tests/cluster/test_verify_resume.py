@@ -63,7 +63,8 @@ def under_way(lab, site):
     lab.drain("n2", "new cable")
     theirs = ask_for(lab, "n2")
     with subprocess.Popen(site.argv("--json", "verify", "n2", "--resume"), env=site.env, cwd=site.folder,
-                          stdout=subprocess.PIPE) as command:
+                          stdout=subprocess.PIPE,  # a suite in the background would hand on an ignored SIGINT
+                          preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as command:
         try:
             wait_for(lambda: lab.jobs("RUNNING"), "the first job")
             assert drains(lab) == {}
