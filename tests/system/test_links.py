@@ -172,3 +172,34 @@ def test_links_of_one_switch_that_go_wrong_at_once_are_one_incident(site, switch
     assert (incident["scope"], incident["culprit"], incident["nodes"]) == ("switch", switch, nodes)
     assert "runs at 4xQDR, and was 4xEDR" in incident["summary"] and f"{len(ports)} links" in incident["summary"]
     assert "Just before" not in incident["summary"] and f"sudo iblinkinfo -G {story.guid(switch)}" in incident["next"]
+
+
+def test_a_dead_leaf_is_one_incident_with_the_ports_that_its_nodes_lose(site):
+    story = Story(site, routes=False)
+    story.fabric.switch_off("s2")
+    story.dump(ONSET)
+    import_facts(site, *[(ONSET + 1 + late, [NODES[4 + late]], "mlx5_0.p1.state", "DOWN") for late in range(4)])
+    incident = story.told()
+    assert (incident["scope"], incident["culprit"], incident["severity"]) == ("switch", "s2", "critical")
+    assert incident["nodes"] == NODES[4:8] and "It serves n[5-8]." in incident["summary"]
+
+
+def test_a_dead_spine_is_one_incident_with_the_bandwidth_that_it_takes_away(site):
+    story = Story(site, routes=False)
+    story.fabric.switch_off("spine2")
+    story.dump(ONSET - 0.5)
+    story.measure(over())
+    incident = story.told()
+    assert incident["culprit"] == "spine2" and "75% less 1 MiB bandwidth between switches" in incident["summary"]
+
+
+def test_a_lost_switch_does_not_reopen_the_incident_of_a_link_that_was_mended(site):
+    story = Story(site, routes=False)
+    cable = story.fabric.unplug("s1", 5)
+    story.dump(1)
+    story.fabric.plug(*cable)
+    story.dump(2)
+    story.fabric.switch_off("spine1")
+    story.dump(3)
+    assert [(incident["culprit"], incident["state"]) for incident in incidents(site)] == [
+        (UPLINK, "resolved"), ("spine1", "open")]
