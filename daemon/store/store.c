@@ -180,6 +180,8 @@ static int open_for_reading(struct store *store, const char *state_dir, enum sto
 
 struct store *store_open(const char *state_dir, enum store_mode mode, struct pl_error *err)
 {
+    /* Counting memory takes one lock for all threads. Only the first call has an effect. */
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
     struct store *store = xcalloc(1, sizeof *store);
     store->arena = arena_create();
     store->path = arena_printf(store->arena, "%s/plumbline.db", state_dir);
