@@ -1,10 +1,12 @@
 """The gate's two doors, on this host. tests/cluster has it on a cluster, and tests/unit its verdicts."""
 
 import re
+import time
 from datetime import datetime, timedelta, timezone
 
 import pytest
 
+from support.incidents import database
 from support.jobs import ALERTS_TO_A_FILE, alerts, command_check, only_checks, samples
 from support.site import wait_for
 from support.sweeps import import_rows, incidents
@@ -79,6 +81,18 @@ def test_a_pass_closes_the_incident_so_that_the_end_of_a_silence_pages_nobody(si
     wait_for(lambda: site.sql("SELECT state FROM deliveries") == [("skipped",)] * 2, "both events to be dropped")
     site.run("rejudge")
     assert (states(site), alerts(site)) == (["resolved"], [])
+
+
+def test_a_pass_closes_the_incident_of_a_counter_that_has_stopped_rising(site, host):
+    with database(site) as db:
+        db.executemany("INSERT INTO counters SELECT ?, id, 'mlx5_0.p1.symbol_error', 1, 50, 0"
+                       " FROM nodes", [(time.time_ns() // 1000 - hours * 3600_000_000,) for hours in (1, 2, 3)])
+    site.run("rejudge")
+    assert states(site) == ["open"]
+    site.run("verify", host)
+    assert states(site) == ["resolved"]
+    site.run("rejudge")
+    assert states(site) == ["resolved"]
 
 
 def test_a_mark_goes_by_its_id_or_its_text(site, host):
