@@ -98,6 +98,16 @@ static bool has_judged_after(const struct levels *levels, int64_t time_us)
     return false;
 }
 
+/* The level of a single job may be that of a single sample, which would be held against itself. */
+static void drop_first_levels(struct levels *levels)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < levels->count; i++)
+        if (levels->items[i].job_count != 1 || levels->items[i].spread > 0)
+            levels->items[kept++] = levels->items[i];
+    levels->count = kept;
+}
+
 int expectations_choose(struct expectations *expectations, const struct measure *measure,
                         int64_t time_us, struct pl_error *err)
 {
@@ -107,6 +117,7 @@ int expectations_choose(struct expectations *expectations, const struct measure 
     if (store_levels(survey->store, measure->id, survey->arena, &levels, err) < 0 ||
         store_page(survey->store, survey->arena, &offsets, err) < 0)
         return -1;
+    drop_first_levels(&levels);
 
     expectations_close(expectations);
     struct yardstick *yardstick = yardstick_create(measure, NULL, &survey->cluster);
@@ -178,7 +189,12 @@ double expected_but_for(const struct expectations *expectations, const struct cu
             (finding_comes_and_goes(other) && other->culprit.kind == CULPRIT_GROUP) ||
             !finding_explains(other, place, point->time_us))
             continue;
-        size += finding_is_failing(other) || finding_comes_and_goes(other) ? NAN : other->size;
+        if (finding_is_failing(other) || finding_comes_and_goes(other))
+            return NAN;
+        /* The delays of both ends add up, but a rate is that of the narrower. */
+        bool adds_up = expectations->measure->better != BETTER_HIGHER;
+        size +=
+            other->size * (adds_up ? culprit_meetings(&other->culprit, place, point->time_us) : 1);
     }
     return expected_value(expectations, point, place) *
            (1 + change_of_size(expectations->measure, size));

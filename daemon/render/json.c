@@ -205,7 +205,7 @@ json_t *json_topic(const struct measure *measure)
 
 json_t *json_rounded_value(double value)
 {
-    double scale = isnormal(value) ? pow(10, 3 - floor(log10(fabs(value)))) : 1;
+    double scale = isnormal(value) ? pow(10, 5 - floor(log10(fabs(value)))) : 1;
     return json_measured(round(value * scale) / scale);
 }
 

@@ -18,7 +18,7 @@ void json_put_measure(json_t *object, const struct measure *measure);
 
 /* A new object with the measure's id and fields; null for NULL. */
 json_t *json_topic(const struct measure *measure);
-/* For long arrays: a value to four significant digits, and a distance to a tenth of a per cent. */
+/* For long arrays: a value to six significant digits, and a distance to a tenth of a per cent. */
 json_t *json_rounded_value(double value);
 json_t *json_rounded_distance(double distance);
 /* Adds median, p10, p90, min, max, count and failed. */

@@ -154,19 +154,20 @@ def test_why_gives_its_slowest_node_the_maps_figure(cluster):
 
 def test_the_matrix_and_the_crossings_bear_out_a_steady_fault(cluster):
     daemon = cluster.serve()
-    # The widest window of the page. An incident's figure is that of its latest samples too.
+    # An incident's figure is that of its latest samples.
     week_ago = f"{datetime.datetime.now(datetime.timezone.utc) - datetime.timedelta(days=7):%Y-%m-%dT%H:%M:%SZ}"
     for incident in (each for each in cluster.sized if each["kind"] == "slow"):
         if daemon.get(f"incidents?id={incident['id']}")["incidents"][0]["evidence"]["share"] < 1:
             continue
-        measure, since, told = incident["measure"], incident["worsened"] or incident["began"], size(incident["change"])
+        measure, told = incident["measure"], size(incident["change"])
+        since = max(incident["worsened"] or incident["began"], week_ago)
         if incident["scope"] in ("link", "switch"):
             crossed = daemon.get(f"crossed?name={incident['culprit']}&measure={measure}&since={since}")["crossed"]
             assert size(crossed["distance"]) == near(told), incident["summary"]
             continue
         # A cell shows all the faults that its pair met, so only those that met this one, once, are held to it.
         others = {node for other in cluster.open if other is not incident for node in other["nodes"]}
-        matrix = daemon.get(f"matrix?measure={measure}&since={max(since, week_ago)}")
+        matrix = daemon.get(f"matrix?measure={measure}&since={since}")
         names = matrix["names"]
         cells = [({names[row], names[column]}, distance) for row, column, _, distance in matrix["cells"]]
         cells = [(ends, size(distance)) for ends, distance in cells
@@ -176,3 +177,11 @@ def test_the_matrix_and_the_crossings_bear_out_a_steady_fault(cluster):
                  if not ends & others and (incident["scope"] == "cluster" or ends - set(incident["nodes"]))]
         assert len(alone) < 5 or statistics.median(alone) == near(told), incident["summary"]
     daemon.stop()
+
+
+def test_a_lone_sample_is_not_held_against_itself(tmp_path):
+    site = Site(tmp_path)
+    site.write("one.csv", "time,check,metric,unit,node,value\n2026-03-01T12:00:00Z,own,time,us,n1,3")
+    site.run("import", "one.csv")
+    [row] = site.json("node", "n1")["measures"]
+    assert (row["value"], row["peers"], row["distance"]) == (3, None, None)

@@ -10,7 +10,7 @@ import { firstOf } from "../lib/measures.js";
 import { adjust, carried, toItem, toView } from "../lib/route.js";
 import { seconds, stretch } from "../lib/time.js";
 import { card, command, empty, heading, link, prose, table, tiles } from "../parts/basics.js";
-import { select } from "../parts/controls.js";
+import { segments, select } from "../parts/controls.js";
 import { incidentLines } from "../parts/events.js";
 import { icon } from "../parts/icons.js";
 import { timeControls } from "../parts/period.js";
@@ -32,7 +32,7 @@ const LOOKS = {
   suspect: { label: "suspected", fill: "heat-1", dot: 0.08 },
   odd: { label: "worth a look", fill: "heat-better" },
   unmeasured: { label: "not measured" },
-  well: { label: "nothing found", fill: "heat-0" },
+  well: { label: "no fault found", fill: "heat-0" },
 };
 
 /** @param {Route} route */
@@ -46,7 +46,11 @@ export async function load({ params }) {
   const own = incidents.filter(
     ({ scope, merged_into }) => ["switch", "link"].includes(scope) && !merged_into,
   );
-  return { params, map, incidents: own, first: firstOf(measures) };
+  // In a large fabric something is always suspected, which would drown what is known.
+  const confirmed = own.filter(({ state }) => state !== "suspect");
+  const suspects = own.length - confirmed.length;
+  const shown = params.suspects ? own : confirmed;
+  return { params, map, incidents: shown, suspects, first: firstOf(measures) };
 }
 
 /** @typedef {Awaited<ReturnType<typeof load>>} Data */
@@ -185,7 +189,7 @@ function noFabricCard() {
 
 /** @param {HTMLElement} root @param {Data} data */
 export function render(root, data) {
-  const { params, map, incidents, first } = data;
+  const { params, map, incidents, suspects, first } = data;
   if (!map.switches.length) return put(root, heading("Fabric"), noFabricCard());
   const { switches, trunks, oddLinks } = graphOf(data);
   const rails = [...new Set(map.switches.flatMap((each) => each.rails))].sort(naturalOrder);
@@ -195,9 +199,13 @@ export function render(root, data) {
     cables > 0 && `${number(cables)} links between them`,
   );
   const measured = map.since && `Samples of ${stretch([seconds(map.since), seconds(map.time)])}`;
+  const certainty = segments("Show", [
+    ["Confirmed", { suspects: null }, !params.suspects],
+    [`With ${count(suspects, "suspect")}`, { suspects: true }, !!params.suspects],
+  ]);
   put(
     root,
-    heading("Fabric"),
+    heading("Fabric", null, suspects > 0 && certainty),
     el(
       "div",
       "controls",
@@ -217,7 +225,12 @@ export function render(root, data) {
         ? fabricPicture(switches, trunks, oddLinks, 640)
         : empty(`No switch has a rail named ${params.rail}.`),
     ),
-    incidents.length > 0 && card("Incidents on switches and links", null, incidentLines(incidents)),
+    incidents.length > 0 &&
+      card(
+        "Incidents on switches and links",
+        null,
+        portion("incidents", incidents, MOST_LISTED, incidentLines),
+      ),
     tiles("wide ragged", oddCard(map.odd), switchesCard(switches)),
   );
 }

@@ -30,7 +30,7 @@ import { portion } from "../parts/portion.js";
 import { silencesCard, silencesOn } from "../parts/silences.js";
 
 /** @import { Route } from "../lib/route.js" */
-/** @import { NodeDetail, NodeFact, NodeState, Status } from "../types.js" */
+/** @import { NodeDetail, NodeFact, NodeState, Series, Status } from "../types.js" */
 
 const PERIOD = "30d";
 const NOTABLE_HARM = 0.05;
@@ -79,6 +79,9 @@ export async function load({ id: name, params }, status) {
 
 /** @typedef {Awaited<ReturnType<typeof load>>} Data */
 
+/** @param {Series} series */
+const samplesIn = ({ points }) => points.reduce((sum, point) => sum + point.count, 0);
+
 /** @param {Data} data */
 function historyCard({ params, period, node, measure, own, peers, incidents, changes }) {
   if (!measure) return card("History", null, empty("This node has not been measured."));
@@ -86,7 +89,8 @@ function historyCard({ params, period, node, measure, own, peers, incidents, cha
   const [series] = paths
     .of(own)
     .sort((a, b) => Number(b.group === node.group) - Number(a.group === node.group));
-  const others = paths.of(peers);
+  // A group that has no other samples than the node's own is nothing to hold it against.
+  const others = paths.of(peers).filter((each) => !series || samplesIn(each) !== samplesIn(series));
   const line = trendLine(series, node.name, pen(0));
   const span = spanOf(period, [...own, ...others], params);
   const choices = node.measures.some(({ id }) => id === measure.id)
