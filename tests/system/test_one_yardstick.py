@@ -83,9 +83,9 @@ def size(change):
     return abs(math.log1p(change))
 
 
-def near(told):
-    """For the median of a few noisy samples."""
-    return pytest.approx(told, rel=0.25, abs=0.03)
+def near(told, allowed_for=0):
+    """For the median of a few noisy samples, from which the sizes of other faults were taken, each as uncertain."""
+    return pytest.approx(told, abs=max(0.03, 0.25 * (told + allowed_for)))
 
 
 def test_slow_nodes_are_shown_as_slow_though_they_are_the_most(tmp_path):
@@ -163,7 +163,9 @@ def test_the_matrix_and_the_crossings_bear_out_a_steady_fault(cluster):
         since = max(incident["worsened"] or incident["began"], week_ago)
         if incident["scope"] in ("link", "switch"):
             crossed = daemon.get(f"crossed?name={incident['culprit']}&measure={measure}&since={since}")["crossed"]
-            assert size(crossed["distance"]) == near(told), incident["summary"]
+            overlapping = sum(size(other["change"]) for other in cluster.sized
+                              if other is not incident and set(other["nodes"]) >= set(incident["nodes"]))
+            assert size(crossed["distance"]) == near(told, overlapping), incident["summary"]
             continue
         # A cell shows all the faults that its pair met, so only those that met this one, once, are held to it.
         others = {node for other in cluster.open if other is not incident for node in other["nodes"]}
