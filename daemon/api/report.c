@@ -8,9 +8,9 @@
 #include "cycle/coverage.h"
 #include "render/report.h"
 
-static int ask(const struct call *call, struct report *report, struct pl_error *err)
+static int ask(const struct call *call, struct survey *survey, struct report *report,
+               struct pl_error *err)
 {
-    struct survey survey = call_survey(call);
     struct report_question question = { .since_us = arg_number(call, "since", 0),
                                         .until_us = arg_number(call, "until", 0),
                                         .group = arg_text(call, "group") };
@@ -21,18 +21,19 @@ static int ask(const struct call *call, struct report *report, struct pl_error *
         return pl_context(err, "--month");
     struct node_coverage *nodes;
     if (cycle_coverage(call->store, call->config, call->now_us, &question.coverage, err) < 0 ||
-        cycle_node_coverage(call->store, call->config, call->now_us, call->arena, &survey.cluster,
+        cycle_node_coverage(call->store, call->config, call->now_us, call->arena, &survey->cluster,
                             &nodes, err) < 0)
         return -1;
     question.nodes = nodes;
-    return report_of(&survey, &question, report, err);
+    return report_of(survey, &question, report, err);
 }
 
 static int answer(struct call *call, json_t *json, struct pl_error *err)
 {
     const char *file = arg_text(call, "file");
+    struct survey survey = call_survey(call);
     struct report report;
-    if (ask(call, &report, err) < 0)
+    if (ask(call, &survey, &report, err) < 0)
         return -1;
     struct text page = { 0 };
     text_add_report(&page, &report, call->arena);

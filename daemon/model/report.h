@@ -1,6 +1,7 @@
 /* report.h - a period of the cluster's life: what its faults cost, and how they were handled. */
 #pragma once
 #include "model/change.h"
+#include "model/cluster.h"
 #include "model/incident.h"
 #include "model/status.h"
 #include "model/trend.h"
@@ -47,5 +48,6 @@ struct report {
     struct trend *trends; /* one for each headline measure */
     size_t trend_count;
     struct change_log changes;
+    const struct cluster *cluster;                              /* the survey's */
     struct strings nodes_by_freshness[FRESHNESS_UNWATCHED + 1]; /* now */
 };

@@ -68,7 +68,8 @@ int report_of(struct survey *survey, const struct report_question *question, str
         question->since_us ? question->since_us : usual_start_us(&topics, filter.until_us);
     if (filter.since_us >= filter.until_us)
         return pl_refuse(err, "the period must start in the past, and before it ends");
-    *report = (struct report){ filter.since_us, filter.until_us, .group = filter.group };
+    *report = (struct report){ filter.since_us, filter.until_us, .group = filter.group,
+                               .cluster = &survey->cluster };
 
     for (size_t i = 0; i < survey->cluster.count; i++) {
         const struct node *node = &survey->cluster.nodes[i];

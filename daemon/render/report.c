@@ -206,6 +206,16 @@ static void add_incidents(const struct report_page *page)
     close_table(page, NULL);
 }
 
+static bool mark_concerns(const struct mark *mark, const char *group, const struct cluster *cluster)
+{
+    for (size_t i = 0; i < mark->nodes.count; i++) {
+        const struct node *node = cluster_node_named(cluster, mark->nodes.items[i]);
+        if (node && same(node->group, group))
+            return true;
+    }
+    return mark->nodes.count == 0 || is_empty(group) || same(group, MIXED_GROUP);
+}
+
 static struct chart_flags flags_of(const struct report_page *page, const char *group)
 {
     const struct report *report = page->report;
@@ -222,7 +232,7 @@ static struct chart_flags flags_of(const struct report_page *page, const char *g
     }
     for (size_t i = 0; i < report->changes.count; i++) {
         const struct mark *mark = report->changes.items[i].mark;
-        if (mark)
+        if (mark && mark_concerns(mark, group, report->cluster))
             *arena_push(page->arena, flags.items, flags.count) =
                 (struct chart_flag){ mark->time_us,
                                      arena_printf(page->arena, "M%" PRId64, mark->id), "mark", 0 };

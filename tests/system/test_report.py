@@ -75,6 +75,13 @@ def test_a_chart_keeps_every_flag_shows_failures_and_draws_a_step_after_its_caus
     assert 0 <= last_at_the_old_level - float(flags["#4"]) < 10
 
 
+def test_a_mark_is_flagged_only_on_the_charts_of_its_nodes(march):
+    march.run("mark", "reseated", "--nodes", "g1", "--time", at(5))
+    march.run("report", "march.html", "--month", "2024-03")
+    charts = (march.folder / "march.html").read_text().split("<figure>")[1:]
+    assert {"latency, gpu" in chart: "<title>M1</title>" in chart for chart in charts} == {True: True, False: False}
+
+
 @pytest.mark.parametrize("args, words", [
     (["--month", "March"], "2026-03"), (["--month", "2999-01"], "in the past"), (["--group", "none"], "none"),
     (["--month", "last", "--since", "1d"], "give --month, or"),
