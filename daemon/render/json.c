@@ -153,8 +153,9 @@ static void add_and_free(struct text *text, json_t *value)
 
 void text_add_json_text(struct text *text, const char *string)
 {
+    string = string ? string : "";
     const char *end = string;
-    while (end && *end >= ' ' && *end <= '~' && *end != '"' && *end != '\\')
+    while (*end >= ' ' && *end <= '~' && *end != '"' && *end != '\\')
         end++;
     if (end == string || *end) {
         add_and_free(text, json_text(string));
