@@ -17,8 +17,8 @@ enum { FIRST_DAY = 20000, RUNS_PER_JOB = 12 /* with the other checks' */ };
 static const struct cluster_shape {
     int nodes, job_nodes, rounds, visits_a_day, days;
 } shapes[] = {
-    { 1000, 2, 1, 6, 10 }, { 1000, 2, 1, 1, 40 }, { 1000, 16, 3, 6, 5 },
-    { 10000, 2, 1, 2, 3 }, { 64, 2, 1, 6, 100 },  { 8, 2, 1, 6, 365 },
+    { 1000, 2, 1, 6, 10 }, { 1000, 2, 1, 1, 40 }, { 1000, 16, 3, 6, 5 }, { 10000, 2, 1, 2, 3 },
+    { 64, 2, 1, 6, 100 },  { 8, 2, 1, 6, 365 },   { 2, 2, 1, 1, 1000 },
 };
 
 static const char sql_plain_table[] =
