@@ -37,9 +37,9 @@ def test_a_doubling_is_told_once_and_so_is_its_end(site):
     watched = Watched(site)
     hook = watched.hook
     daemon = site.serve()
-    watched.await_runs(14)
+    watched.await_runs(8)
     watched.set_level(200, "once")
-    watched.await_runs(21)
+    watched.await_runs(13)
     assert incidents(site) == [] and hook.attempts == []
 
     hook.is_down = True

@@ -53,22 +53,23 @@ def operand_pairs(values):
                 yield f"{kind}:{sound}", f"{kind}:{odd}"
 
 
-def questions(routes):
+def questions(routes, values):
     for route in routes:
         for parameter in route["parameters"]:
-            for value in ODD:
+            for value in values:
                 yield route["method"], route["name"], {**SOUND.get(route["name"], {}), parameter: value}
-    for a, b in operand_pairs(ODD):
+    for a, b in operand_pairs(values):
         yield "GET", "compare", {"a": a, "b": b}
-    for value in ODD:
+    for value in values:
         yield "GET", "compare", {"a": f"mark:{value}"}
 
 
 @pytest.mark.soak
 def test_every_route_survives_odd_values(quiet_site):
+    values = ODD if SOAK or quiet_site.state.exists() else [*NOTHING, "0", "n01"]
     daemon = quiet_site.serve()
     headers = {"Authorization": f"Bearer {daemon.token}"}
-    for method, name, arguments in questions(daemon.get("")["routes"]):
+    for method, name, arguments in questions(daemon.get("")["routes"], values):
         query, body = urllib.parse.urlencode(arguments), json.dumps(arguments).encode()
         try:
             status, _, answer = (daemon.request(f"/api/v1/{name}?{query}") if method == "GET"
