@@ -62,6 +62,7 @@ class Machine:
             def fetch(path):
                 return urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url + path).read().decode()
 
+            assert "plumbline" in fetch("/") and "uPlot" in fetch("/vendor/uPlot.iife.min.js")
             wait_for(lambda: re.search("allgather.*shm-off.*,ok", fetch("/api/v1/export")), "a measurement",
                      timeout=180, interval=0.5)
             yield fetch
@@ -72,7 +73,6 @@ class Machine:
     def works_for_an_ordinary_user(self):
         self.shell("install -d -o nobody /var/home")
         with self.measuring("nobody", "/var/home") as fetch:
-            assert "plumbline" in fetch("/") and "uPlot" in fetch("/vendor/uPlot.iife.min.js")
             assert json.loads(fetch("/api/v1/status"))["jobs"]
         self.shell("test -s /var/home/.local/state/plumbline/plumbline.db")
 
