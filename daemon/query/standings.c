@@ -7,6 +7,7 @@
 
 /* A job gives a node about three samples, so with seven no single job decides. */
 enum { LATEST_SAMPLES = 7 };
+static const struct node_standing UNMEASURED = { .value = NAN, .expected = NAN, .distance = NAN };
 
 struct held_sample {
     int64_t time_us;
@@ -189,9 +190,9 @@ static const struct held_sample *typical_sample(struct node_tally *tally,
 static struct node_standing standing_of(struct node_tally *tally, const struct measure *measure)
 {
     int64_t last_us = tally->count ? tally->latest[0].time_us : tally->newest.time_us;
-    struct node_standing standing = { NAN, NAN, NAN, .last_us = last_us };
-    if (!standing.last_us)
-        return standing;
+    if (!last_us)
+        return UNMEASURED;
+    struct node_standing standing = { .last_us = last_us };
     size_t failures = 0;
     for (size_t i = 0; i < tally->count; i++)
         failures += isnan(tally->latest[i].value) != 0;
@@ -255,7 +256,7 @@ int standings_at(struct expectations *expectations, const struct measure *measur
     if (!*standings)
         *standings = arena_new(survey->arena, struct node_standing, count);
     for (size_t i = 0; i < count; i++)
-        (*standings)[i] = standing_of(&tallying.tallies[i], measure);
+        (*standings)[i] = measure ? standing_of(&tallying.tallies[i], measure) : UNMEASURED;
     free(tallying.tallies);
     return status;
 }

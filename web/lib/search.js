@@ -13,7 +13,9 @@ export function addressOf(text) {
 
   // "cn[001-016] 2026-03-03 14:00 to 2026-03-03 18:00", or "cn001 since 6h".
   const [, nodes, from, to] =
-    /^(?:why\s+)?(\S+)\s+(?:(?:since|from|at)\s+)?(.+?)(?:(?:\s+(?:to|until)\s+|\.\.)(.+))?$/i.exec(text) ?? [];
+    /^(?:why\s+)?(\S+)\s+(?:(?:since|from|at)\s+)?(.+?)(?:(?:\s+(?:to|until)\s+|\.\.)(.+))?$/i.exec(
+      text,
+    ) ?? [];
   if (from && !isNaN(seconds(from)))
     return toView("why", { nodes, since: fromTyped(from), until: to && fromTyped(to, true) });
   return text ? toView("search", { for: text }) : toView("nodes");
