@@ -46,8 +46,8 @@ static int tell_of_drain(const struct turn *turn, int64_t id, struct pl_error *e
         return -1;
     if (!incident.drained) /* it has ended meanwhile */
         return 0;
-    bool can_resume = scheduler_of(turn->config)->resumer != NULL;
-    incident_word_drain(&incident, drain_command(incident.drained, can_resume, turn->arena),
+    const char *undrain = scheduler_of(turn->config)->undrain_by_hand;
+    incident_word_drain(&incident, drain_command(incident.drained, undrain, turn->arena),
                         turn->arena);
     return store_incident_save(turn->store, &incident, EVENT_UPDATED, true, turn->now_us, err);
 }

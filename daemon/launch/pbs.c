@@ -251,6 +251,7 @@ const struct scheduler pbs_scheduler = {
     .find_user_jobs = pbs_find_user_jobs,
     .drain = pbs_drain,
     .undrain = pbs_undrain,
+    .undrain_by_hand = "pbsnodes -r -C ''",
 };
 
 const struct scheduler torque_scheduler = {
@@ -265,4 +266,5 @@ const struct scheduler torque_scheduler = {
     .find_user_jobs = torque_find_user_jobs,
     .drain = torque_drain,
     .undrain = torque_undrain,
+    .undrain_by_hand = "pbsnodes -c -N ''",
 };

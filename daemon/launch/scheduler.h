@@ -74,6 +74,7 @@ struct scheduler {
     /* NULL where it has no such thing. `undrain` clears the drain alone, whoever set it. */
     int (*drain)(const char *node, const char *reason, struct arena *arena, struct pl_error *err);
     int (*undrain)(const char *node, struct arena *arena, struct pl_error *err);
+    const char *undrain_by_hand;   /* for an admin, before the node's name; NULL with a resumer */
     const struct resumer *resumer; /* or NULL. With one, `drain` takes a hostlist too */
 };
 

@@ -13,11 +13,11 @@ void incident_word_drain(struct incident *incident, const char *command, struct 
                      incident->summary, incident->drained);
 }
 
-const char *drain_command(const char *node, bool can_resume, struct arena *arena)
+const char *drain_command(const char *node, const char *undrain, struct arena *arena)
 {
     struct text quoted = { 0 };
     text_add_shell_word(&quoted, node);
     const char *word = text_finish(&quoted, arena);
-    return can_resume ? arena_printf(arena, "plumbline verify %s --resume", word)
-                      : arena_printf(arena, "pbsnodes -c %s && plumbline verify %s", word, word);
+    return undrain ? arena_printf(arena, "%s %s && plumbline verify %s", undrain, word, word)
+                   : arena_printf(arena, "plumbline verify %s --resume", word);
 }

@@ -6,5 +6,5 @@
  * that brings it back, in place of a `verify` that would refuse it. */
 void incident_word_drain(struct incident *incident, const char *command, struct arena *arena);
 
-/* That command. `can_resume` is whether the scheduler allows `verify --resume`. */
-const char *drain_command(const char *node, bool can_resume, struct arena *arena);
+/* That command. `undrain` is the scheduler's own, or NULL where `verify --resume` works. */
+const char *drain_command(const char *node, const char *undrain, struct arena *arena);

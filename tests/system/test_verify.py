@@ -1,13 +1,15 @@
 """The gate's two doors, on this host. tests/cluster has it on a cluster, and tests/unit its verdicts."""
 
 import re
+import subprocess
 import time
 from datetime import datetime, timedelta, timezone
 
 import pytest
 
 from support.incidents import database
-from support.jobs import ALERTS_TO_A_FILE, alerts, command_check, only_checks, samples
+from support.jobs import ALERTS_TO_A_FILE, alerts, await_alert, command_check, only_checks, samples
+from support.pbs import Pbs
 from support.site import wait_for
 from support.sweeps import import_rows, incidents
 
@@ -151,6 +153,28 @@ def test_a_floor_fails_a_node_that_was_never_better(site, host):
         site.configure(checks | {"groups": {"cpu": {"nodes": host, "expect": {"speed": {"value": floor}}}}})
         printed = site.run("verify", host, status=status).stdout
     assert "worse than its group's `expect`: 10.0 against 5.00 us" in " ".join(printed.split())
+
+
+@pytest.mark.parametrize("family", ["pbs", "torque"])
+def test_without_slurm_the_alert_of_a_drain_advises_the_schedulers_own_command(site, family):
+    pbs = Pbs(site, family, nodes=["n1"])
+    speed = command_check(f"cat {site.folder}/value", scope="nodes")
+    site.configure(only_checks(speed=speed) | ALERTS_TO_A_FILE
+                   | {"cluster": {"scheduler": family, "poll_every": "100ms"}, "drain": {"enabled": True}})
+    site.write("value", "value 20\n")
+    site.run("run")
+    import_past(site, (10, 10), (2, 20))
+    site.run("pause")
+    site.serve()
+    told = await_alert(site, "opened")["incident"]
+    assert told["drained"] and "plumbline has drained n1" in told["summary"]
+    assert pbs.calls("pbsnodes -o")
+
+    site.write("value", "value 10\n")
+    site.shadow("plumbline", f'exec {" ".join(site.argv())} "$@"')
+    subprocess.run(told["next"][0], shell=True, env=site.env, check=True)
+    await_alert(site, "resolved")
+    assert len(alerts(site)) == 2
 
 
 def test_resume_needs_slurm(site, host):
