@@ -9,7 +9,9 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-enum { BUSY_TIMEOUT_MS = 10000, STEPS_BETWEEN_CLOCK_READS = 10000 };
+enum { BUSY_TIMEOUT_MS = 10000 };
+/* A few steps yield a whole block of samples, which takes its reader far longer. */
+enum { STEPS_BETWEEN_CLOCK_READS = 100 };
 
 /* With less than FULL, a power cut takes back commits that the world has seen: a submitted job's
  * token, a drain to undo, or the id of a sent alert, which would then be used again. */
