@@ -31,10 +31,13 @@ static const char sql_source_save[] =
     "INSERT OR REPLACE INTO fabric_sources (kind, seen_us, dumps) VALUES (:kind, :seen, :dumps)";
 
 /* SQLite takes the other columns from the row with the maximum. */
-static const char sql_routes[] = "SELECT switch, ports, max(time_us)"
-                                 " FROM routes"
-                                 " WHERE time_us > :after AND time_us <= :until"
-                                 " GROUP BY switch";
+/* The index alone finds the latest of each, or all the tables would be sorted on disk. */
+static const char sql_routes[] = "SELECT switch, ports"
+                                 " FROM (SELECT switch, max(time_us) AS time_us"
+                                 "       FROM routes"
+                                 "       WHERE time_us > :after AND time_us <= :until"
+                                 "       GROUP BY switch)"
+                                 " CROSS JOIN routes USING (time_us, switch)";
 static const char sql_route_add[] =
     "INSERT OR REPLACE INTO routes (time_us, switch, ports) VALUES (:time, :switch, :ports)";
 
