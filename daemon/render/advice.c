@@ -104,9 +104,9 @@ static void advise_on_link(struct adviser *adviser)
          end++)
         if (end->guid)
             advise(adviser, "sudo %s -G %s %d%s  # %s port %d",
-                   is_counted ? "perfquery" : "ibportstate", guid_label(end->guid).text, end->port,
-                   is_counted ? "" : " query", printable(end->device, false, adviser->arena),
-                   end->port);
+                   is_counted ? "perfquery" : "smpquery portinfo", guid_label(end->guid).text,
+                   end->port, is_counted ? "" : " | grep Link",
+                   printable(end->device, false, adviser->arena), end->port);
     advise(adviser, "plumbline fabric %s",
            word(adviser, defect ? defect->name : adviser->incident->culprit));
 }

@@ -73,8 +73,8 @@ def test_a_narrow_link_and_the_pairs_over_it_are_one_incident(site):
     assert incident["summary"].startswith(f"{shown} Pairs routed over it get 75% less 1 MiB bandwidth")
     assert "; other pairs of the same nodes are normal." in incident["summary"]
     assert [(cause["fact"], cause["to"]) for cause in incident["causes"]] == [(f"{UPLINK}.rate", "1xEDR")]
-    assert incident["next"][:2] == [f"sudo ibportstate -G {story.guid('s1')} 5 query  # s1 port 5",
-                                    f"sudo ibportstate -G {story.guid('spine1')} 1 query  # spine1 port 1"]
+    assert incident["next"][:2] == [f"sudo smpquery portinfo -G {story.guid('s1')} 5 | grep Link  # s1 port 5",
+                                    f"sudo smpquery portinfo -G {story.guid('spine1')} 1 | grep Link  # spine1 port 1"]
 
     story.fabric.set_rate("s1", 5, "4xEDR")
     story.dump(ONSET + 9.5)
@@ -117,7 +117,7 @@ def test_a_nodes_own_cable_joins_its_incident(site):
     assert (incident["id"], incident["scope"], incident["culprit"]) == (1, "node", "n6")
     assert "n6/mlx5_0:1--s2:2 runs at 1x" in incident["summary"] and "n6 has 75% lower" in incident["summary"]
     assert incident["next"][:2] == ["ssh n6 ibstat mlx5_0",
-                                    f"sudo ibportstate -G {story.guid('s2')} 2 query  # s2 port 2"]
+                                    f"sudo smpquery portinfo -G {story.guid('s2')} 2 | grep Link  # s2 port 2"]
 
 
 def test_recabling_is_a_cause(site):
