@@ -139,8 +139,9 @@ function asApiError(error) {
 /** @param {Route} route @param {ApiError} error */
 function showFailure(route, error) {
   // A view that cannot be refreshed stays, marked as old. So does one whose controls hold a slip,
-  // which can then be mended in place.
-  const keepView = pageOf(route) === shown.page && !shown.failed && !error.wantsToken;
+  // which can then be mended in place. An earlier error's page has fields too, which outlast an outage.
+  const keepView =
+    pageOf(route) === shown.page && (!shown.failed || error.unreachable) && !error.wantsToken;
   frame.showTrouble(keepView || error.unreachable ? error.message : "");
   const signature = error.message + location.hash;
   if (keepView || (pageOf(route) === shown.page && signature === shown.signature)) return;

@@ -128,6 +128,22 @@ describe("the dashboard's forms", () => {
       { expected: /ERR_FAILED|status of 401/ },
     ));
 
+  it("keeps what is typed into an error's page while the daemon is away", () =>
+    visit(
+      async (page) => {
+        await page.show("incidents?since=soon");
+        const field = page.getByLabel("Since");
+        await field.fill("3");
+        await site.stop();
+        await refresh(page);
+        await site.serve();
+        await refresh(page);
+        await page.keyboard.type("d");
+        assert.equal(await field.inputValue(), "3d");
+      },
+      { expected: REFUSALS },
+    ));
+
   for (const seed of SEEDS) {
     it(`survives a walk through every view: seed ${seed}`, () => {
       const views =
