@@ -34,6 +34,9 @@ void hardware_groups_adopt_loners(struct cluster *cluster, const struct config *
     for (size_t i = 0; i < map_count(groups); i++) {
         const struct hardware_group *group = map_value_at(groups, i);
         const struct hardware_group *home = map_slot(largest, group->name, cpu_length(group->name));
+        if (map_count(groups) == 2 && same(group->name, DEFAULT_NAME) &&
+            group->member->state != NODE_UNLISTED)
+            home = map_value_at(groups, 1 - i);
         if (group->size == 1 && home->size > 1)
             group->member->group = home->name;
     }

@@ -115,6 +115,16 @@ def test_a_node_with_another_adapter_stays_in_its_group_but_not_one_with_another
     assert [node["group"] for node in site.json("nodes")["nodes"]] == ["a + x", "a + x", "a + x", "b + x"]
 
 
+def test_the_one_node_that_has_told_no_hardware_is_measured_with_the_others(site):
+    slurm_of(site, 3)
+    site.run("pause")
+    site.run("import", site.write("facts.csv", "time,node,fact,value\n" + "".join(
+        f"2026-01-01,cn0000{number},cpu.model,a\n" for number in range(2))))
+    daemon = site.serve()
+    wait_for(lambda: len(daemon.get("nodes")["nodes"]) == 3, "the nodes")
+    assert [node["group"] for node in site.json("nodes")["nodes"]] == ["a"] * 3
+
+
 def test_a_node_that_is_paired_with_itself_is_not_fresh(site):
     site.configure({"cluster": {"nodes": f"{HOST},elsewhere"}, "groups": {"lone": {"nodes": HOST}},
                     **only_checks(pairs=command_check("echo value 1", scope="nodes", layout="pairs"))})
