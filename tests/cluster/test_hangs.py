@@ -6,13 +6,15 @@ from support.jobs import ALERTS_TO_A_FILE, alerts, only_checks, samples
 from support.lab import FAST, NODES
 from support.site import PROBE, SOAK, wait_for
 
-PAIRS = {"pattern": ["latency:8"], "args": ["--time-cap", "0.1", "--patience", "1"], "rounds": 3, "every": "1s",
-         "timeout": "5s", "sensitivity": "off"}
+PAIRS = {"pattern": ["latency:8"], "args": ["--time-cap", "0.1", "--patience", "1"], "rounds": 3, "timeout": "5s"}
+# Ranks that share a busy core take 30 times as long now and then, which would be a fault of its own.
+STEADY_PROBE = f"""exec {PROBE} "$@" > >(sed -uE 's/"value":[0-9.e+]+,/"value":25,/')"""
 
 
-def configure(lab, site, **keys):
-    site.configure(lab.config(cluster=FAST | {"budget": "unlimited"},
-                              **only_checks(pairs=PAIRS | keys), **ALERTS_TO_A_FILE))
+def configure(lab, site, first=""):
+    config = lab.config(cluster=FAST | {"budget": "unlimited"}, **only_checks(pairs=PAIRS), **ALERTS_TO_A_FILE)
+    config["stacks"]["openmpi"] |= {"probe": str(site.write("probe", f"#!/bin/bash\n{first}\n{STEADY_PROBE}\n", 0o755))}
+    site.configure(config)
 
 
 def pairs_that(site, outcome_is_ok):
@@ -22,10 +24,7 @@ def pairs_that(site, outcome_is_ok):
 
 @pytest.mark.untimed
 def test_a_launch_that_hangs_before_it_prints_is_split_into_pairs(lab, site):
-    probe = site.write("probe", f'#!/bin/sh\n[ "$(hostname)" = n3 ] && exec sleep 60\nexec {PROBE} "$@"\n', 0o755)
-    config = lab.config(**only_checks(pairs=PAIRS))
-    config["stacks"]["openmpi"] |= {"probe": str(probe)}
-    site.configure(config)
+    configure(lab, site, '[ "$(hostname)" = n3 ] && exec sleep 60')
     site.run("run", "pairs", status=(1, 2))
     assert pairs_that(site, False) == {frozenset(("n3", other)) for other in ("n1", "n2", "n4")}
     assert set().union(*pairs_that(site, True)) == {"n1", "n2", "n4"}
