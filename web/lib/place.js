@@ -40,7 +40,8 @@ function buildAround(old, fresh) {
     const place = siblings.indexOf(fresh[depth]);
     while (kept.previousSibling) kept.previousSibling.remove();
     while (kept.nextSibling) kept.nextSibling.remove();
-    kept.className = fresh[depth].className;
+    // An empty class would make the field differ from its next twin.
+    if (kept.className !== fresh[depth].className) kept.className = fresh[depth].className;
     kept.before(...siblings.slice(0, place));
     kept.after(...siblings.slice(place + 1));
   });
