@@ -1,6 +1,6 @@
 /* Step 2: the sets of samples that one culprit could have spoiled. */
 #include "base/hash.h"
-#include "base/hostlist.h"
+
 #include "base/memory.h"
 #include "judge/detector.h"
 
@@ -210,40 +210,46 @@ static void list_components(const struct listing *listing)
     }
 }
 
-static int compare_names(const void *left, const void *right)
+/* The blocks that a node's group was found to have, and while those are few, runs of any width. */
+static size_t list_cuts(const struct detector *detector, const struct node *node, struct cut *cuts)
 {
-    return hostname_compare((*(const struct node *const *)left)->name,
-                            (*(const struct node *const *)right)->name);
+    struct yardstick *yardstick = detector->yardstick;
+    size_t series = yardstick_series_named(yardstick, node->group, node->group, PATH_UNKNOWN);
+    const struct blocks *blocks = &yardstick->series[series]->blocks;
+    size_t count = blocks->count;
+    memcpy(cuts, blocks->cuts, count * sizeof *cuts);
+    for (int32_t width = FEWEST_NEIGHBOURS; blocks->count < 2 && width <= MOST_NEIGHBOURS && 4 * (size_t)width <= detector->nodes_seen; width *= 2)
+        cuts[count++] = (struct cut){ width, detector->first_number };
+return count;
 }
 
-uint64_t rank_of(struct judge *judge, const struct node *node)
+/* It holds the row, the first number and the width. */
+static uint64_t run_id(struct cut cut, struct seat seat)
 {
-    const struct cluster *cluster = judge->setting->cluster;
-    if (!judge->ranks) {
-        judge->by_name =
-            arena_copy(judge->arena, cluster->by_name, cluster->count, sizeof *cluster->by_name);
-        array_sort(judge->by_name, cluster->count, sizeof *judge->by_name, compare_names);
-        judge->ranks = arena_new(judge->arena, int32_t, cluster->count);
-        for (size_t i = 0; i < cluster->count; i++)
-            judge->ranks[index_of(judge, judge->by_name[i])] = (int32_t)i;
-    }
-    return (uint64_t)judge->ranks[index_of(judge, node)];
+    return (uint64_t)seat.row << 42 | (uint64_t)(cut_start(cut, seat) + WIDEST_BLOCK) << 21 |
+           (uint64_t)cut.width;
 }
 
-/* The id of a run is its first rank and, below that, its width. */
+static bool is_in_run(uint64_t id, struct seat seat)
+{
+    enum { MASK = (1 << 21) - 1 };
+    int32_t width = (int32_t)(id & MASK), start = (int32_t)(id >> 21 & MASK) - WIDEST_BLOCK;
+    return (uint64_t)seat.row << 42 >> 42 == id >> 42 && seat.number >= start &&
+           seat.number < start + width;
+}
+
 static void list_neighbours(const struct listing *listing)
 {
-    struct judge *judge = listing->detector->judge;
-    uint64_t a = rank_of(judge, listing->place->nodes[0]);
-    uint64_t b = rank_of(judge, listing->place->nodes[1]);
-    for (uint64_t width = FEWEST_NEIGHBOURS;
-         width <= MOST_NEIGHBOURS && 4 * width <= listing->detector->nodes_seen; width *= 2) {
-        const uint64_t runs[] = { (a - a % width) << 32 | width, (b - b % width) << 32 | width };
-        bool is_inside = runs[0] == runs[1];
-        for (size_t i = 0; i < (is_inside ? 1U : 2U); i++) {
-            offer(listing, CULPRIT_NEIGHBOURS, runs[i], PATH_UNKNOWN, is_inside);
+    const struct node *const *ends = listing->place->nodes;
+    const struct seat *seats = listing->detector->yardstick->seats;
+    for (size_t end = 0; end < 2; end++) {
+        struct cut cuts[MOST_CUTS + 8];
+        for (size_t i = 0, count = list_cuts(listing->detector, ends[end], cuts); i < count; i++) {
+            uint64_t id = run_id(cuts[i], seats[ends[end]->id]);
+            bool is_inside = is_in_run(id, seats[ends[1 - end]->id]);
+            offer(listing, CULPRIT_NEIGHBOURS, id, PATH_UNKNOWN, is_inside);
             if (!is_inside)
-                offer(listing, CULPRIT_NEIGHBOURS, runs[i], PATH_ACROSS, false);
+                offer(listing, CULPRIT_NEIGHBOURS, id, PATH_ACROSS, false);
         }
     }
 }
@@ -393,10 +399,10 @@ struct culprit candidate_culprit(const struct detector *detector, const struct c
     } else if (culprit.kind == CULPRIT_GROUP) {
         name_group(detector, &place, id, &culprit, arena);
     } else if (culprit.kind == CULPRIT_NEIGHBOURS) {
-        rank_of(judge, cluster->nodes);
-        for (uint64_t rank = id >> 32; rank < MIN((id >> 32) + (uint32_t)id, cluster->count);
-             rank++)
-            add_node(&culprit, arena, judge->by_name[rank]);
+        for (const struct node *node = cluster->nodes; node < cluster->nodes + cluster->count;
+             node++)
+            if (is_in_run(id, detector->yardstick->seats[node->id]))
+                add_node(&culprit, arena, node);
     } else if (part) {
         culprit.name = part->name;
         for (size_t i = 0; i < part->nodes.count; i++)

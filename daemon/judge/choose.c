@@ -28,7 +28,7 @@ struct trial {
     struct fit fit;
     double size;
     bool is_large, has_lasted;
-    bool may_be_nodes;
+    bool may_be_parts;
     struct candidate **rivals; /* those that it does not lead */
     size_t rival_count;
     int32_t only_partner; /* of a node in all its bad samples, or 0 */
@@ -78,31 +78,31 @@ static struct candidate *queue_pop(struct choice *choice)
     return best;
 }
 
-/* ---- A few bad nodes as a rival */
+/* ---- A few bad parts as a rival */
 
-struct node_tally {
-    struct candidate *node;
+struct part_gain {
+    struct candidate *part;
     double weight;
 };
 
-static int compare_tallies(const void *left, const void *right)
+static int compare_gains(const void *left, const void *right)
 {
-    const struct node_tally *a = left, *b = right;
+    const struct part_gain *a = left, *b = right;
     return a->weight != b->weight ? COMPARE(b->weight, a->weight)
-                                  : COMPARE(a->node->key.id, b->node->key.id);
+                                  : COMPARE(a->part->key.id, b->part->key.id);
 }
 
-/* How well a node that is always bad explains the samples that are still `open`, which it then
+/* How well a part that is always bad explains the samples that are still `open`, which it then
  * takes if `takes`. Its other samples can only speak against that. */
-static double node_gain(struct detector *detector, const struct candidate *node,
-                        const struct view *view, int cell, int64_t since_us, uint8_t *open,
-                        bool takes)
+static double gain_of(struct detector *detector, const struct candidate *part,
+                      const struct view *view, int cell, int64_t since_us, uint8_t *open,
+                      bool takes)
 {
     enum { OTHER, OPEN, TAKEN };
     double gain = 0;
-    for (size_t i = 0; i < node->entries.count; i++) {
-        struct entry entry = node->entries.items[i];
-        if (open[entry.index] == TAKEN || seen_at(detector, node, i)->time_us < since_us)
+    for (size_t i = 0; i < part->entries.count; i++) {
+        struct entry entry = part->entries.items[i];
+        if (open[entry.index] == TAKEN || seen_at(detector, part, i)->time_us < since_us)
             continue;
         double ratio = sample_ratio(detector, entry, view, cell);
         entry.twice = true;
@@ -114,51 +114,64 @@ static double node_gain(struct detector *detector, const struct candidate *node,
     return gain;
 }
 
-static bool has_open_entry(const struct candidate *node, const uint8_t *open)
+static bool has_open_entry(const struct candidate *part, const uint8_t *open)
 {
-    for (size_t i = 0; i < node->entries.count; i++)
-        if (open[node->entries.items[i].index])
+    for (size_t i = 0; i < part->entries.count; i++)
+        if (open[part->entries.items[i].index])
             return true;
     return false;
 }
 
-/* The weight of "just these nodes are bad", less what it takes to say which they are. */
-static double weight_of_nodes(struct detector *detector, const struct candidate *broad,
-                              const struct fit *fit, const struct view *view)
+/* The weight of "just these few of a kind are bad", less what it takes to say which they are. */
+static double weight_of_few(struct detector *detector, const struct candidate *broad,
+                            const struct fit *fit, const struct view *view, enum culprit_kind kind)
 {
-    if (broad->key.kind == CULPRIT_NODE || fit->cell >= SHIFT_CELLS + FAILURE_SHARES ||
-        fit->first == broad->entries.count)
-        return -INFINITY;
     int cell = cell_is_failing(fit->cell) ? SHIFT_CELLS : fit->cell - fit->cell % SHIFT_SHARES;
     int64_t since_us = seen_at(detector, broad, fit->first)->time_us;
     uint8_t *open = xcalloc(detector->kept_count, 1);
     for (size_t i = fit->first; i < broad->entries.count; i++)
         open[broad->entries.items[i].index] =
-            !detector->kept[broad->entries.items[i].index].seen.launch_lost;
+            kind != CULPRIT_NODE || !seen_at(detector, broad, i)->launch_lost;
 
-    struct node_tally *tallies = NULL;
+    struct part_gain *gains = NULL;
     size_t count = 0, taken = 0;
     for (size_t i = 0; i < detector->listed_count; i++) {
-        struct candidate *node = detector->listed[i];
-        double weight = node->key.kind == CULPRIT_NODE && has_open_entry(node, open)
-                            ? node_gain(detector, node, view, cell, since_us, open, false)
-                            : 0;
+        struct candidate *part = detector->listed[i];
+        bool is_part =
+            part->key.kind == kind && part->key.id != broad->key.id && has_open_entry(part, open);
+        double weight = is_part ? gain_of(detector, part, view, cell, since_us, open, false) : 0;
         if (weight > 0)
-            *array_push(tallies, count) = (struct node_tally){ node, weight };
+            *array_push(gains, count) = (struct part_gain){ part, weight };
     }
-    array_sort(tallies, count, sizeof *tallies, compare_tallies);
+    array_sort(gains, count, sizeof *gains, compare_gains);
     double nodes = (double)detector->nodes_seen, weight = 0;
     for (size_t i = 0; i < count; i++) {
-        if (node_gain(detector, tallies[i].node, view, cell, since_us, open, false) <=
+        if (gain_of(detector, gains[i].part, view, cell, since_us, open, false) <=
             1 + log(nodes / (double)count))
             continue;
-        weight += node_gain(detector, tallies[i].node, view, cell, since_us, open, true);
+        weight += gain_of(detector, gains[i].part, view, cell, since_us, open, true);
         taken++;
     }
-    free(tallies);
+    free(gains);
     free(open);
-    /* One node alone is an ordinary rival. */
+    /* One alone is an ordinary rival. */
     return taken < 2 ? -INFINITY : weight - (double)taken * (1 + log(nodes / (double)taken));
+}
+
+/* Of a few nodes; or, where only a share of its samples is bad, of a few switches. */
+static double weight_of_parts(struct detector *detector, const struct candidate *broad,
+                              const struct fit *fit, const struct view *view)
+{
+    double weight = -INFINITY;
+    if (broad->key.kind == CULPRIT_NODE || fit->first == broad->entries.count)
+        return weight;
+    if (fit->cell < SHIFT_CELLS + FAILURE_SHARES)
+        weight = weight_of_few(detector, broad, fit, view, CULPRIT_NODE);
+    for (uint32_t kind = CULPRIT_SWITCH;
+         kind <= CULPRIT_NEIGHBOURS && kind <= broad->key.kind && cell_share(fit->cell) < 0.9;
+         kind++)
+        weight = fmax(weight, weight_of_few(detector, broad, fit, view, (enum culprit_kind)kind));
+    return weight;
 }
 
 /* ---- Choosing */
@@ -224,7 +237,7 @@ static struct choice choose(struct detector *detector)
             continue;
         if (choice.queue_count > 0 && goes_before(choice.queue[0], best)) {
             queue_push(&choice, best);
-        } else if (weight_of_nodes(detector, best, &best->fit, &view) < best->fit.weight) {
+        } else if (weight_of_parts(detector, best, &best->fit, &view) < best->fit.weight) {
             try_effect(detector, best);
             *arena_push(choice.arena, choice.chosen, choice.chosen_count) = best;
         }
@@ -299,7 +312,7 @@ static void find_rivals(const struct choice *choice, struct trial *trial)
         struct view view = { .own = &candidate->effect, .key = key };
         struct fit fit = weigh(detector, rival, &view);
         if (standing(rival, &fit) > standing(candidate, &trial->fit) - LEAD &&
-            (!has_proof || weight_of_nodes(detector, rival, &fit, &view) < fit.weight))
+            (!has_proof || weight_of_parts(detector, rival, &fit, &view) < fit.weight))
             *arena_push(choice->arena, trial->rivals, trial->rival_count) = rival;
     }
     map_destroy(counts);
@@ -324,9 +337,9 @@ static struct trial try_candidate(const struct choice *choice, struct candidate 
 static void look_for_rivals(const struct choice *choice, struct trial *trial)
 {
     find_rivals(choice, trial);
-    trial->may_be_nodes = trial->fit.evidence >= choice->detector->threshold &&
+    trial->may_be_parts = trial->fit.evidence >= choice->detector->threshold &&
                           trial->candidate->key.kind != CULPRIT_CHANGE &&
-                          weight_of_nodes(choice->detector, trial->candidate, &trial->fit,
+                          weight_of_parts(choice->detector, trial->candidate, &trial->fit,
                                           &trial->view) > trial->fit.weight - LEAD;
 }
 
@@ -358,6 +371,15 @@ static bool is_pair_at_fault(const struct trial *trial)
     return trial->only_partner && cell_share(trial->fit.cell) < 0.9;
 }
 
+static size_t count_jobs(const struct detector *detector, const struct trial *trial)
+{
+    const struct candidate *candidate = trial->candidate;
+    size_t count = 1;
+    for (size_t i = trial->fit.first + 1; i < candidate->entries.count; i++)
+        count += seen_at(detector, candidate, i)->job != seen_at(detector, candidate, i - 1)->job;
+    return count;
+}
+
 void choose_culprits(struct detector *detector)
 {
     struct arena *arena = detector->judge->arena;
@@ -371,9 +393,10 @@ void choose_culprits(struct detector *detector)
         if (trial.fit.evidence < detector->threshold || !trial.is_large || !trial.has_lasted)
             continue;
         look_for_rivals(&choice, &trial);
-        /* With twice the proof, the planner has had its chance to part them. */
-        bool leads = (trial.rival_count == 0 && !trial.may_be_nodes) || is_pair_at_fault(&trial);
-        if (!leads && trial.fit.evidence < 2 * detector->threshold)
+        /* With twice the proof, or after many jobs, the planner has had its chance to part them. */
+        bool leads = (trial.rival_count == 0 && !trial.may_be_parts) || is_pair_at_fault(&trial);
+        if (!leads && trial.fit.evidence < 2 * detector->threshold &&
+            (trial.may_be_parts || count_jobs(detector, &trial) <= MOST_WISHED_JOBS))
             continue;
         struct culprit culprit = culprit_with_twins(detector, &trial, arena);
         if (is_pair_at_fault(&trial)) {
@@ -382,9 +405,13 @@ void choose_culprits(struct detector *detector)
         }
         if (culprit.member_count == 0 && culprit.kind != CULPRIT_GROUP)
             continue;
-        findings_add(
-            &found, choice.arena,
-            describe_finding(detector, trial.candidate, &trial.fit, &trial.view, culprit, arena));
+        struct finding *finding =
+            describe_finding(detector, trial.candidate, &trial.fit, &trial.view, culprit, arena);
+        /* Paths that were always slower may just be longer. */
+        if (culprit.kind == CULPRIT_NEIGHBOURS && !finding_is_failing(finding) &&
+            !was_well(detector, finding))
+            continue;
+        findings_add(&found, choice.arena, finding);
         *array_push(proven, count) = trial;
     }
     for (size_t i = 0; i < count; i++)
@@ -414,7 +441,7 @@ static void wish_to_tell(struct detector *detector, const struct trial *trial,
         suspect->job_count > MOST_WISHED_JOBS)
         return;
     const char *reason = finding_is_failing(suspect) ? "it failed" : "it looked slow";
-    if (trial->fit.evidence < detector->threshold || trial->rival_count > 0 || trial->may_be_nodes)
+    if (trial->fit.evidence < detector->threshold || trial->rival_count > 0 || trial->may_be_parts)
         wish_for(detector, candidate, reason);
     for (size_t i = 0; i < trial->rival_count; i++)
         if (trial->rivals[i]->key.kind == CULPRIT_NODE ||

@@ -144,6 +144,42 @@ struct finding *describe_finding(struct detector *detector, const struct candida
     return finding;
 }
 
+/* Leaves what other culprits explain. False for a sample that says nothing of this one. */
+static bool observe_past(struct detector *detector, const struct culprit *culprit,
+                         const struct sample *sample, struct observation *seen)
+{
+    struct view view = { .key = { culprit_candidate(culprit), culprit->kind, culprit->from_path } };
+    struct sample_place place;
+    struct kept kept;
+    double left;
+    if (!detector_observe(detector, sample, &place, &kept) ||
+        !culprit_meetings(culprit, &place, INT64_MAX - 1))
+        return false;
+    explain(detector, &kept, &place, NULL);
+    if (!residual_left(&kept, &view, &left))
+        return false;
+    *seen = kept.seen;
+    seen->residual = (float)left;
+    return true;
+}
+
+bool was_well(struct detector *detector, const struct finding *finding)
+{
+    enum { ENOUGH = 8 };
+    struct sample_list samples =
+        detector_read(detector, 0, finding->began_us - WINDOW_US / 4, finding->began_us - 1);
+    double count = 0, bad = 0;
+    for (size_t i = 0; i < samples.count; i++) {
+        struct observation seen;
+        if (observe_past(detector, &finding->culprit, &samples.items[i], &seen)) {
+            count++;
+            bad += seen.residual >= finding->size / 2;
+        }
+    }
+    free(samples.items);
+    return count * finding->share >= ENOUGH && bad < count * finding->share / 2;
+}
+
 /* Appends the culprit's jobs between two times. A change's nodes count from before they got it. */
 static void read_jobs(struct detector *detector, const struct finding *finding, int64_t since_us,
                       struct job_value **jobs, size_t *job_count)
@@ -152,24 +188,12 @@ static void read_jobs(struct detector *detector, const struct finding *finding, 
     int64_t node =
         culprit->member_count == 1 || culprit->kind == CULPRIT_PAIR ? culprit->members[0].node : 0;
     struct sample_list samples = detector_read(detector, node, since_us, finding->began_us - 1);
-    struct view view = { .key = { culprit_candidate(culprit), culprit->kind, culprit->from_path } };
     struct observation *met = xcalloc(samples.count + 1, sizeof *met);
     for (size_t first = 0, length; first < samples.count; first += length) {
         length = job_length(samples.items + first, samples.count - first);
         size_t count = 0;
-        for (size_t i = first; i < first + length; i++) {
-            struct sample_place place;
-            struct kept kept;
-            double left;
-            if (!detector_observe(detector, &samples.items[i], &place, &kept) ||
-                !culprit_meetings(culprit, &place, INT64_MAX - 1))
-                continue;
-            explain(detector, &kept, &place, NULL);
-            if (!residual_left(&kept, &view, &left))
-                continue;
-            met[count] = kept.seen;
-            met[count++].residual = (float)left;
-        }
+        for (size_t i = first; i < first + length; i++)
+            count += observe_past(detector, culprit, &samples.items[i], &met[count]);
         if (count == 0)
             continue;
         int64_t time_us = met[count - 1].time_us;

@@ -25,6 +25,12 @@ struct detector *detector_create(struct judge *judge, const struct measure *meas
     detector->measure = measure;
     detector->yardstick =
         yardstick_create(measure, judging_of(judge, measure), judge->setting->cluster);
+    const struct cluster *cluster = judge->setting->cluster;
+    detector->first_number = 1;
+    for (size_t i = 0; i < cluster->count; i++)
+        if (detector->yardstick->seats[cluster->nodes[i].id].number == 0 &&
+            strchr(cluster->nodes[i].name, '0'))
+            detector->first_number = 0;
     detector->candidates = map_create(sizeof(struct candidate));
     return detector;
 }

@@ -93,7 +93,8 @@ struct detector {
     float caps[CELLS], caps_alone[CELLS];
     double threshold;
     size_t nodes_seen;
-    bool has_learned; /* since it was last saved */
+    int32_t first_number; /* 0 or 1: what the nodes' names count from */
+    bool has_learned;     /* since it was last saved */
 
     int64_t cursor_us; /* samples up to this time have been judged */
     uint32_t job;
@@ -220,6 +221,8 @@ size_t describe_job(struct detector *detector, struct finding *finding,
 void describe_size(struct detector *detector, struct finding *finding,
                    const struct entries *entries, size_t first, size_t end, const struct view *view,
                    int cell);
+/* Whether its samples were seen to be well in the days before it began. */
+bool was_well(struct detector *detector, const struct finding *finding);
 /* Adds the jobs before it began, and from them its last good time. */
 void describe_past(struct detector *detector, struct finding *finding);
 

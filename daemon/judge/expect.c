@@ -28,6 +28,9 @@ struct yardstick *yardstick_create(const struct measure *measure, const struct j
     yardstick->offset_count =
         cluster->count ? (size_t)cluster->nodes[cluster->count - 1].id + 1 : 1;
     yardstick->offsets = xcalloc(yardstick->offset_count, sizeof *yardstick->offsets);
+    yardstick->seats = xcalloc(yardstick->offset_count, sizeof *yardstick->seats);
+    for (size_t i = 0; i < cluster->count; i++)
+        yardstick->seats[cluster->nodes[i].id] = seat_of(cluster->nodes[i].name);
     return yardstick;
 }
 
@@ -39,6 +42,7 @@ void yardstick_destroy(struct yardstick *yardstick)
         free(yardstick->series[i]);
     free(yardstick->series);
     free(yardstick->offsets);
+    free(yardstick->seats);
     free(yardstick);
 }
 
@@ -51,12 +55,8 @@ void place_groups(const struct sample_place *place, const char **group, const ch
     *peer_group = in_order ? b : a;
 }
 
-size_t yardstick_series_named(struct yardstick *yardstick, const char *group,
-                              const char *peer_group, enum path path)
+size_t yardstick_series_keyed(struct yardstick *yardstick, struct series_key key)
 {
-    struct series_key key = { (uint32_t)hash_add(HASH_START, group, strlen(group)),
-                              (uint32_t)hash_add(HASH_START, peer_group, strlen(peer_group)),
-                              path };
     for (size_t i = 0; i < yardstick->series_count; i++)
         if (!memcmp(&yardstick->series[i]->key, &key, sizeof key))
             return i;
@@ -65,6 +65,16 @@ size_t yardstick_series_named(struct yardstick *yardstick, const char *group,
     series->level = series->anchor = NAN;
     *array_push(yardstick->series, yardstick->series_count) = series;
     return yardstick->series_count - 1;
+}
+
+size_t yardstick_series_named(struct yardstick *yardstick, const char *group,
+                              const char *peer_group, enum path path)
+{
+    uint32_t first = (uint32_t)hash_add(HASH_START, group, strlen(group));
+    uint32_t second = peer_group == group
+                          ? first
+                          : (uint32_t)hash_add(HASH_START, peer_group, strlen(peer_group));
+    return yardstick_series_keyed(yardstick, (struct series_key){ first, second, path });
 }
 
 size_t yardstick_series(struct yardstick *yardstick, const struct sample_place *place)
@@ -77,7 +87,8 @@ size_t yardstick_series(struct yardstick *yardstick, const struct sample_place *
 double yardstick_expected(const struct yardstick *yardstick, const struct observation *observation)
 {
     struct allowance allowance = yardstick_allowance(yardstick, observation);
-    return yardstick->series[observation->series]->level + allowance.offset + allowance.gain;
+    return yardstick->series[observation->series]->level + allowance.offset + allowance.gain +
+           allowance.step;
 }
 
 /* A gain counts once it has lasted so many days. */
@@ -87,7 +98,11 @@ enum { DAYS_TO_GAIN = 4 };
 struct allowance yardstick_allowance(const struct yardstick *yardstick,
                                      const struct observation *observation)
 {
-    struct allowance allowance = { 0, observation->subject > 0 ? -INFINITY : 0 };
+    struct allowance allowance = { .gain = observation->subject > 0 ? -INFINITY : 0 };
+    if (observation->subject > 0 && observation->peer > 0)
+        allowance.step = blocks_step(&yardstick->series[observation->series]->blocks,
+                                     yardstick->seats[observation->subject],
+                                     yardstick->seats[observation->peer]);
     const int32_t ends[] = { observation->subject, observation->peer };
     for (size_t i = 0; i < 2 && ends[i] > 0 && (i == 0 || ends[1] != ends[0]); i++) {
         const struct node_offset *node = &yardstick->offsets[ends[i]];

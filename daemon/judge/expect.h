@@ -5,6 +5,7 @@
 #pragma once
 #include "model/finding.h"
 #include "model/judging.h"
+#include "stats/blocks.h"
 #include "stats/shifts.h"
 
 /* A launch that takes eight times as long is as good as failed, and is never learned as normal. */
@@ -34,7 +35,8 @@ enum { REMEMBERED = 1024 };
 
 struct remembered {
     int32_t minute; /* since 1970 */
-    float slowness; /* less its nodes' small differences */
+    int32_t subject, peer;
+    float slowness; /* less its nodes' small differences, and the step between their blocks */
     float gain;
 };
 
@@ -47,6 +49,7 @@ struct series {
     double spread;
     double swing; /* how far the load of some hours moves all of its samples at once */
 
+    struct blocks blocks; /* of pairs whose path is not known */
     struct density noise;
     size_t count;
     struct remembered past[REMEMBERED]; /* a fair pick of its latest days, oldest first */
@@ -77,6 +80,7 @@ struct yardstick {
     struct series **series;
     size_t series_count;
     struct node_offset *offsets; /* by node id */
+    struct seat *seats;          /* likewise */
     size_t offset_count;
     struct visits visits;
     double launches, failures; /* of late, and those of them in which a sample failed */
@@ -90,6 +94,7 @@ void yardstick_destroy(struct yardstick *yardstick); /* accepts NULL */
 void place_groups(const struct sample_place *place, const char **group, const char **peer_group);
 /* The index of the place's series, which is added if it is new. */
 size_t yardstick_series(struct yardstick *yardstick, const struct sample_place *place);
+size_t yardstick_series_keyed(struct yardstick *yardstick, struct series_key key);
 size_t yardstick_series_named(struct yardstick *yardstick, const char *group,
                               const char *peer_group, enum path path);
 
@@ -100,12 +105,15 @@ bool yardstick_observe(struct yardstick *yardstick, const struct sample *sample,
 /* The slowness that it should have had, or NAN. */
 double yardstick_expected(const struct yardstick *yardstick, const struct observation *observation);
 
-/* What its nodes' own pasts add to the level. */
+/* What its nodes' own pasts, and the step between their blocks, add to the level. */
 struct allowance {
-    float offset, gain;
+    float offset, gain, step;
 };
 struct allowance yardstick_allowance(const struct yardstick *yardstick,
                                      const struct observation *observation);
+
+/* Whether it still follows its latest samples wherever they go. */
+bool series_is_young(const struct series *series);
 
 /* Learns from observations in order of time, which no fault should be known to have touched. A
  * series' first lesson leaves out the nodes that stand out from the rest. */

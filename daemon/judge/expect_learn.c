@@ -13,6 +13,7 @@
 static const int64_t SETTLING_US = 5 * DAY_US;
 /* A day fills an eighth of the memory, so a busy series remembers about a week. */
 enum { PICKED_A_DAY = REMEMBERED / 8 };
+enum { FEWEST_IN_BLOCKS = 16 };
 /* Load is seen in the middles of spans of three hours. It is taken to be 2% at least, 5% until two
  * days have been seen, and anything at all in the first few jobs. */
 enum { SPAN_MINUTES = 180, LEAST_SPANS = 12 };
@@ -99,7 +100,9 @@ static void list_sides(struct lesson *lesson)
                              observation->job,
                              observation->residual,
                              observation->residual - middles[observation->series],
-                             observation->slowness - yardstick->series[observation->series]->level,
+                             observation->slowness -
+                                 yardstick_allowance(yardstick, observation).step -
+                                 yardstick->series[observation->series]->level,
                              observation->job_residual };
         lesson->sides[lesson->side_count++] = side;
         if (observation->peer && observation->peer != side.node) {
@@ -257,9 +260,10 @@ static void remember(const struct lesson *lesson, size_t index)
         if (!has_value(observation) || !is_picked(seen++, total, wanted))
             continue;
         struct allowance allowance = yardstick_allowance(lesson->yardstick, observation);
-        series->past[series->count++] =
-            (struct remembered){ (int32_t)(observation->time_us / MINUTE_US),
-                                 observation->slowness - allowance.offset, allowance.gain };
+        series->past[series->count++] = (struct remembered){
+            (int32_t)(observation->time_us / MINUTE_US), observation->subject, observation->peer,
+            observation->slowness - allowance.offset - allowance.step, allowance.gain
+        };
     }
 }
 
@@ -300,10 +304,45 @@ static double swing_of(const struct series *series, double centre)
     return hypot(swing, FIRST_SWING / series->jobs);
 }
 
+bool series_is_young(const struct series *series)
+{
+    return isnan(series->anchor) || series->learned_us - series->first_us < SETTLING_US;
+}
+
+static float step_of(const struct yardstick *yardstick, const struct series *series,
+                     const struct remembered *past)
+{
+    return blocks_step(&series->blocks, yardstick->seats[past->subject],
+                       yardstick->seats[past->peer]);
+}
+
+/* Only in youth, or the steps would follow a fault of the spines. */
+static void learn_blocks(const struct yardstick *yardstick, struct series *series)
+{
+    struct seated_pair pairs[REMEMBERED];
+    size_t count = 0, nodes = 0;
+    for (size_t i = 0; i < yardstick->offset_count; i++)
+        nodes += yardstick->seats[i].row != 0;
+    if (series->key.path != PATH_UNKNOWN || nodes < FEWEST_IN_BLOCKS)
+        return;
+    for (struct remembered *past = series->past; past < series->past + series->count; past++)
+        if (past->subject > 0 && past->peer > 0) {
+            past->slowness += step_of(yardstick, series, past);
+            pairs[count++] = (struct seated_pair){ yardstick->seats[past->subject],
+                                                   yardstick->seats[past->peer], past->slowness };
+        }
+    series->blocks = blocks_learn(pairs, count);
+    for (struct remembered *past = series->past; past < series->past + series->count; past++)
+        if (past->subject > 0 && past->peer > 0)
+            past->slowness -= step_of(yardstick, series, past);
+}
+
 static void settle(const struct lesson *lesson, struct series *series)
 {
-    bool is_young = isnan(series->anchor) || series->learned_us - series->first_us < SETTLING_US;
-    if (!is_young)
+    bool is_young = series_is_young(series);
+    if (is_young)
+        learn_blocks(lesson->yardstick, series);
+    else
         follow_improvement(lesson, series);
     double values[REMEMBERED];
     for (size_t i = 0; i < series->count; i++)
@@ -335,16 +374,17 @@ void yardstick_learn(struct yardstick *yardstick, struct observation *observatio
         .scratch = xcalloc(2 * count + REMEMBERED, sizeof(double)),
         .sides = xcalloc(2 * count, sizeof(struct side)),
     };
-    bool has_new_series = false;
-    for (size_t i = 0; i < count; i++)
+    bool has_new_series = false, has_young_series = false;
+    for (size_t i = 0; i < count; i++) {
         has_new_series |= yardstick->series[observations[i].series]->count == 0;
+        has_young_series |= series_is_young(yardstick->series[observations[i].series]);
+    }
     if (has_new_series) {
         list_sides(&lesson);
         leave_out_odd_nodes(&lesson);
     }
     list_sides(&lesson);
     if (lesson.count > 0) {
-        learn_visits(&lesson);
         learn_failures(&lesson);
         for (size_t i = 0; i < yardstick->series_count; i++) {
             struct series *series = yardstick->series[i];
@@ -353,6 +393,9 @@ void yardstick_learn(struct yardstick *yardstick, struct observation *observatio
             if (series->jobs != jobs && series->count > 0)
                 settle(&lesson, series);
         }
+        if (has_young_series)
+            list_sides(&lesson);
+        learn_visits(&lesson);
         learn_nodes(&lesson);
     }
     free(lesson.scratch);

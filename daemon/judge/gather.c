@@ -112,7 +112,7 @@ static bool are_one_part(const struct finding *link, const struct finding *other
                 : began_together(link, other) && (other->share < 1 || look_alike(link, other)));
 }
 
-/* Whether the nodes are within a run of names, or no further from it than it is long. */
+/* Whether the nodes are within a run of names, or next to it. */
 static bool are_neighbours(struct judge *judge, const struct culprit *nodes,
                            const struct culprit *run)
 {
@@ -120,9 +120,11 @@ static bool are_neighbours(struct judge *judge, const struct culprit *nodes,
     const struct node *a =
         nodes->member_count ? cluster_node(cluster, nodes->members[0].node) : NULL;
     const struct node *b = run->member_count ? cluster_node(cluster, run->members[0].node) : NULL;
-    return a && b &&
-           llabs((int64_t)rank_of(judge, a) - (int64_t)rank_of(judge, b)) <=
-               2 * (int64_t)MAX(run->member_count, nodes->member_count);
+    if (!a || !b)
+        return false;
+    struct seat first = seat_of(a->name), second = seat_of(b->name);
+    return first.row == second.row &&
+           abs(first.number - second.number) <= (int)MAX(run->member_count, nodes->member_count);
 }
 
 static bool is_of_one_stack(const struct judge *judge, const struct finding *a,
@@ -180,11 +182,12 @@ static bool are_one_fault(struct judge *judge, const struct finding *a, const st
     if (a->kind == KIND_HARDWARE || b->kind == KIND_HARDWARE)
         return (finding_is_failing(a) || finding_is_failing(b)) && second == CULPRIT_SWITCH &&
                began_together(a, b) && culprits_share_node(&a->culprit, &b->culprit);
+    /* A switch need not begin where a run does, so its fault may be found in pieces. */
     if (second == CULPRIT_NEIGHBOURS && first != CULPRIT_CHANGE &&
-        are_neighbours(judge, &a->culprit, &b->culprit) &&
-        (first == CULPRIT_NEIGHBOURS
-             ? fail_alike && (look_alike(a, b) || began_together(a, b))
-             : look_alike(a, b) && llabs(a->began_us - b->began_us) <= FIRST_ROUND_US))
+        are_neighbours(judge, &a->culprit, &b->culprit) && look_alike(a, b) &&
+        (first == CULPRIT_NEIGHBOURS ? began_together(a, b)
+                                     : llabs(a->began_us - b->began_us) <= FIRST_ROUND_US &&
+                                           !culprits_share_node(&a->culprit, &b->culprit)))
         return true;
     if (!fail_alike || !began_together(a, b))
         return false;
@@ -195,9 +198,10 @@ static bool are_one_fault(struct judge *judge, const struct finding *a, const st
     const struct finding *part = a->culprit.member_count <= b->culprit.member_count ? a : b;
     const struct finding *whole = part == a ? b : a;
     size_t shared = culprits_shared_nodes(&part->culprit, &whole->culprit);
-    return shared > 0 && (2 * shared >= whole->culprit.member_count + 1 ||
-                          (shared == part->culprit.member_count && a->measure == b->measure &&
-                           look_alike(a, b) && part->confirmed_us <= whole->confirmed_us));
+    return shared > 0 &&
+           (2 * shared >= whole->culprit.member_count + 1 ||
+            (shared == part->culprit.member_count && a->measure == b->measure && look_alike(a, b) &&
+             part->confirmed_us <= whole->confirmed_us && part->confirmed_us >= whole->began_us));
 }
 
 static bool follows(const struct finding *worse, const struct finding *lesser)

@@ -103,8 +103,16 @@ static void teach(struct detector *detector, struct lesson_list list)
     yardstick_learn(detector->yardstick, list.items, kept);
     free(list.items);
     detector->has_learned = true;
-    if (kept > 0)
-        detector_refresh(detector);
+    if (kept == 0)
+        return;
+    /* What was expected on the first day was a guess. */
+    for (size_t i = 0; i < detector->kept_count; i++) {
+        struct observation *seen = &detector->kept[i].seen;
+        if (series_is_young(detector->yardstick->series[seen->series]) && isfinite(seen->residual))
+            seen->residual =
+                (float)(seen->slowness - yardstick_expected(detector->yardstick, seen));
+    }
+    detector_refresh(detector);
 }
 
 void learn_due(struct detector *detector, int64_t now_us)

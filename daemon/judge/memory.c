@@ -148,11 +148,23 @@ const char *offsets_key(int64_t measure, struct arena *arena)
     return arena_printf(arena, "offsets/%" PRId64, measure);
 }
 
+/* All that is added to a level. */
+static void pack_offsets(struct packer *packer, struct yardstick *yardstick)
+{
+    for (size_t i = 0, count = pack_count(packer, yardstick->series_count); i < count; i++) {
+        struct series_key key = packer->out ? yardstick->series[i]->key : (struct series_key){ 0 };
+        pack_value(packer, key);
+        size_t index = yardstick_series_keyed(yardstick, key);
+        pack_value(packer, yardstick->series[index]->blocks);
+    }
+    size_t count = packer->out ? SIZE_MAX : packer->left / sizeof *yardstick->offsets;
+    pack(packer, yardstick->offsets,
+         MIN(count, yardstick->offset_count) * sizeof *yardstick->offsets);
+}
+
 void yardstick_take_offsets(struct yardstick *yardstick, const struct page *page)
 {
-    if (page->size > 0)
-        memcpy(yardstick->offsets, page->bytes,
-               MIN(page->size, yardstick->offset_count * sizeof *yardstick->offsets));
+    pack_offsets(&(struct packer){ NULL, page->bytes, page->size, NULL }, yardstick);
 }
 
 static struct page read_page(const struct detector *detector, const char *key, struct arena *arena)
@@ -167,10 +179,10 @@ void detector_load(struct detector *detector)
 {
     struct judge *judge = detector->judge;
     struct arena *scratch = arena_create();
-    struct page page = read_page(detector, offsets_key(detector->measure->id, scratch), scratch);
-    yardstick_take_offsets(detector->yardstick, &page);
-    page = read_page(detector, key_of(detector, "yardstick"), scratch);
+    struct page page = read_page(detector, key_of(detector, "yardstick"), scratch);
     pack_yardstick(&(struct packer){ NULL, page.bytes, page.size, NULL }, detector->yardstick);
+    page = read_page(detector, offsets_key(detector->measure->id, scratch), scratch);
+    yardstick_take_offsets(detector->yardstick, &page);
     page = read_page(detector, key_of(detector, "evidence"), scratch);
     pack_evidence(&(struct packer){ NULL, page.bytes, page.size, judge->arena }, detector);
     detector->kept_needed = detector->kept_count;
@@ -196,8 +208,10 @@ void detector_save(struct detector *detector)
         text_clear(&out);
         pack_yardstick(&(struct packer){ .out = &out }, yardstick);
         write_page(judge, key_of(detector, "yardstick"), out.data, out.length);
-        write_page(judge, offsets_key(detector->measure->id, judge->pass_arena), yardstick->offsets,
-                   yardstick->offset_count * sizeof *yardstick->offsets);
+        text_clear(&out);
+        pack_offsets(&(struct packer){ .out = &out }, yardstick);
+        write_page(judge, offsets_key(detector->measure->id, judge->pass_arena), out.data,
+                   out.length);
     }
     detector->has_learned = false;
     text_free(&out);

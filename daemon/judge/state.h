@@ -30,8 +30,6 @@ struct judge {
     struct map *detectors;    /* from a measure's id, while `pass.stays` */
 
     struct map *sets;
-    const struct node **by_name; /* in natural order */
-    int32_t *ranks;              /* there, by index in the cluster */
     struct arena *change_arena;
     struct node_change *changes; /* by node, then time */
     size_t change_count;
@@ -60,8 +58,6 @@ void judge_wish(struct judge *judge, const struct measure *measure, int64_t node
 void judge_wish_for(struct judge *judge, const struct measure *measure,
                     const struct culprit *culprit, const char *reason);
 
-/* A node's place in the natural order of names. */
-uint64_t rank_of(struct judge *judge, const struct node *node);
 uint64_t change_id(const char *fact, const char *value, int64_t mark);
 
 /* floors.c */

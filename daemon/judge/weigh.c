@@ -338,8 +338,9 @@ bool is_large(const struct detector *detector, const struct candidate *candidate
               double size)
 {
     return cell_is_failing(cell) ||
-           (candidate->key.kind == CULPRIT_NODE ? size : mean_size(cell, size)) >=
-               detector->yardstick->least_size;
+           (candidate->key.kind == CULPRIT_NODE
+                ? fmax(size / 2, mean_size(cell, size))
+                : mean_size(cell, size)) >= detector->yardstick->least_size;
 }
 
 bool has_lasted(const struct detector *detector, const struct candidate *candidate,
