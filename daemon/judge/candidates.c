@@ -218,9 +218,11 @@ static size_t list_cuts(const struct detector *detector, const struct node *node
     const struct blocks *blocks = &yardstick->series[series]->blocks;
     size_t count = blocks->count;
     memcpy(cuts, blocks->cuts, count * sizeof *cuts);
-    for (int32_t width = FEWEST_NEIGHBOURS; blocks->count < 2 && width <= MOST_NEIGHBOURS && 4 * (size_t)width <= detector->nodes_seen; width *= 2)
+    for (int32_t width = FEWEST_NEIGHBOURS;
+         blocks->count < 2 && width <= MOST_NEIGHBOURS && 4 * (size_t)width <= detector->nodes_seen;
+         width *= 2)
         cuts[count++] = (struct cut){ width, detector->first_number };
-return count;
+    return count;
 }
 
 /* It holds the row, the first number and the width. */
@@ -230,12 +232,16 @@ static uint64_t run_id(struct cut cut, struct seat seat)
            (uint64_t)cut.width;
 }
 
-static bool is_in_run(uint64_t id, struct seat seat)
+bool runs_overlap(uint64_t a, uint64_t b)
 {
     enum { MASK = (1 << 21) - 1 };
-    int32_t width = (int32_t)(id & MASK), start = (int32_t)(id >> 21 & MASK) - WIDEST_BLOCK;
-    return (uint64_t)seat.row << 42 >> 42 == id >> 42 && seat.number >= start &&
-           seat.number < start + width;
+    uint64_t first = a >> 21 & MASK, second = b >> 21 & MASK;
+    return a >> 42 == b >> 42 && first < second + (b & MASK) && second < first + (a & MASK);
+}
+
+static bool is_in_run(uint64_t id, struct seat seat)
+{
+    return runs_overlap(id, run_id((struct cut){ 1, 0 }, seat));
 }
 
 static void list_neighbours(const struct listing *listing)

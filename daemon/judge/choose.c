@@ -9,8 +9,10 @@
 
 /* Rivals are found in a fair pick of so many bad samples. */
 enum { MOST_LOOKED_AT = 64 };
-/* A suspect gets so many jobs to show itself. */
+/* A suspect gets so many jobs to show itself, and more while each brings it a nat nearer. */
 enum { MOST_WISHED_JOBS = 8 };
+/* By then the rest of a switch has been measured, if it ever is. */
+static const int64_t UPLINK_DOUBT_US = 2 * DAY_US;
 
 struct choice {
     struct detector *detector;
@@ -28,7 +30,7 @@ struct trial {
     struct fit fit;
     double size;
     bool is_large, has_lasted;
-    bool may_be_parts;
+    bool may_be_parts, may_be_uplink;
     struct candidate **rivals; /* those that it does not lead */
     size_t rival_count;
     int32_t only_partner; /* of a node in all its bad samples, or 0 */
@@ -275,8 +277,34 @@ static void count_candidate(void *counts, struct candidate_key key, bool twice)
 /* Another extent of the same switch or group, run of names, or change is the same story. */
 static bool is_same_story(struct candidate_key a, struct candidate_key b)
 {
-    return a.kind == b.kind && (a.id == b.id || a.kind == CULPRIT_NEIGHBOURS ||
-                                a.kind == CULPRIT_CHANGE || a.kind == CULPRIT_GROUP);
+    return a.kind == b.kind &&
+           (a.id == b.id || (a.kind == CULPRIT_NEIGHBOURS && runs_overlap(a.id, b.id)) ||
+            a.kind == CULPRIT_CHANGE || a.kind == CULPRIT_GROUP);
+}
+
+/* All that goes to one node takes the same uplink, however often it is measured. So only the
+ * switch's other nodes can tell a bad uplink from a node that is bad whenever it leaves the switch.
+ */
+static bool may_be_uplink(struct detector *detector, const struct trial *trial,
+                          const struct candidate *rival)
+{
+    const struct candidate *node = trial->candidate;
+    if (node->key.kind != CULPRIT_NODE || cell_is_failing(trial->fit.cell) ||
+        rival->key.from_path == PATH_UNKNOWN ||
+        (rival->key.kind != CULPRIT_SWITCH && rival->key.kind != CULPRIT_NEIGHBOURS))
+        return false;
+    int64_t since_us = seen_at(detector, node, trial->fit.first)->time_us,
+            id = (int64_t)node->key.id;
+    int cell = trial->fit.cell - trial->fit.cell % SHIFT_SHARES + SHIFT_SHARES - 1;
+    struct view view = { .key = rival->key };
+    double weight = log(cell_share(cell));
+    for (size_t i = 0; i < rival->entries.count; i++) {
+        const struct observation *seen = seen_at(detector, rival, i);
+        if (seen->time_us >= since_us && seen->subject != id && seen->peer != id)
+            weight += sample_ratio(detector, rival->entries.items[i], &view, cell);
+    }
+    return weight > -LEAD / 2 && detector->cursor_us - since_us < UPLINK_DOUBT_US &&
+           is_large(detector, rival, cell, trial->size);
 }
 
 static void find_rivals(const struct choice *choice, struct trial *trial)
@@ -309,6 +337,11 @@ static void find_rivals(const struct choice *choice, struct trial *trial)
         if (!rival || rival->effect.weight > 0 || rival->entries.count == 0 ||
             (!has_proof && key.kind != candidate->key.kind && key.kind != CULPRIT_NODE))
             continue;
+        if (count == looked_at && may_be_uplink(detector, trial, rival)) {
+            trial->may_be_uplink = true;
+            *arena_push(choice->arena, trial->rivals, trial->rival_count) = rival;
+            continue;
+        }
         struct view view = { .own = &candidate->effect, .key = key };
         struct fit fit = weigh(detector, rival, &view);
         if (standing(rival, &fit) > standing(candidate, &trial->fit) - LEAD &&
@@ -356,7 +389,8 @@ static struct culprit culprit_with_twins(const struct detector *detector, const 
         if (rival->key.kind == CULPRIT_NODE) {
             culprit.kind = CULPRIT_PAIR;
             culprit_add_member(&culprit, arena, (struct member){ .node = (int64_t)rival->key.id });
-        } else if (!strings_contain(&twins, candidate_name(detector, rival))) {
+        } else if (rival->key.kind != CULPRIT_NEIGHBOURS &&
+                   !strings_contain(&twins, candidate_name(detector, rival))) {
             strings_add(&twins, arena, candidate_name(detector, rival));
         }
     }
@@ -395,6 +429,8 @@ void choose_culprits(struct detector *detector)
         look_for_rivals(&choice, &trial);
         /* With twice the proof, or after many jobs, the planner has had its chance to part them. */
         bool leads = (trial.rival_count == 0 && !trial.may_be_parts) || is_pair_at_fault(&trial);
+        if (trial.may_be_uplink)
+            continue;
         if (!leads && trial.fit.evidence < 2 * detector->threshold &&
             (trial.may_be_parts || count_jobs(detector, &trial) <= MOST_WISHED_JOBS))
             continue;
@@ -438,7 +474,9 @@ static void wish_to_tell(struct detector *detector, const struct trial *trial,
     const struct candidate *candidate = trial->candidate;
     const struct observation *latest = seen_at(detector, candidate, candidate->entries.count - 1);
     if (!latest->live || latest->run <= detector->judge->pass.wished_run ||
-        suspect->job_count > MOST_WISHED_JOBS)
+        (suspect->job_count > MOST_WISHED_JOBS &&
+         (trial->fit.evidence < (double)suspect->job_count ||
+          trial->fit.evidence >= detector->threshold)))
         return;
     const char *reason = finding_is_failing(suspect) ? "it failed" : "it looked slow";
     if (trial->fit.evidence < detector->threshold || trial->rival_count > 0 || trial->may_be_parts)

@@ -15,8 +15,7 @@ static const double THRESHOLD_OF_ONE_NODE = 14;
 static const double MOST_OF_ONE_JOB = 0.7;
 /* Imported samples tell of no job. One ends after ten quiet minutes, or after an hour. */
 static const int64_t JOB_GAP_US = 10 * MINUTE_US, LONGEST_JOB_US = HOUR_US;
-/* Enough to prove anything, and a bound on memory. */
-enum { MOST_ENTRIES = 1 << 15, FEW_ENTRIES = 64 };
+enum { FEW_ENTRIES = 64 };
 
 struct detector *detector_create(struct judge *judge, const struct measure *measure)
 {
@@ -268,7 +267,7 @@ static struct entries *entries_at(const struct detector *detector, size_t index)
 
 void detector_compact(struct detector *detector, bool lazily)
 {
-    if (lazily && detector->kept_count < 2 * detector->kept_needed + MOST_ENTRIES)
+    if (lazily && detector->kept_count < 2 * detector->kept_needed + REMEMBERED)
         return;
     size_t lists = detector->listed_count + detector->watch_count;
     uint32_t *places = xcalloc(detector->kept_count + 1, sizeof *places), count = 0;

@@ -31,6 +31,9 @@ struct entry {
     uint32_t twice : 1;  /* both ends of its pair met the culprit */
 };
 
+/* Enough to prove anything, and a bound on memory. */
+enum { MOST_ENTRIES = 1 << 16 };
+
 /* Oldest first, on the heap. */
 struct entries {
     struct entry *items;
@@ -147,6 +150,7 @@ void list_candidates(const struct detector *detector, const struct sample_place 
 struct candidate *candidate_find(const struct detector *detector, struct candidate_key key);
 struct candidate *candidate_list(struct detector *detector, struct candidate_key key);
 struct candidate_key node_key(int64_t node);
+bool runs_overlap(uint64_t a, uint64_t b); /* the ids of two runs of neighbours */
 
 /* Who the candidate is, by name. Its latest sample tells. */
 struct culprit candidate_culprit(const struct detector *detector, const struct candidate *candidate,

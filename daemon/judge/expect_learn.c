@@ -88,7 +88,7 @@ static void list_sides(struct lesson *lesson)
             (float)(observation->slowness - yardstick_expected(yardstick, observation));
     }
     for (size_t i = 0; i < yardstick->series_count; i++)
-        middles[i] = robust_median(lesson->scratch, values_of_series(lesson, i, true));
+        middles[i] = fmax(0, robust_median(lesson->scratch, values_of_series(lesson, i, true)));
 
     note_job_residuals(lesson->observations, lesson->count);
     lesson->side_count = 0;
@@ -350,7 +350,9 @@ static void settle(const struct lesson *lesson, struct series *series)
     double middle = robust_select(values, series->count, series->count / 2);
     if (is_young)
         series->anchor = middle;
-    series->level = series->anchor + clamp(middle - series->anchor, lesson->small);
+    /* Downwards the nodes' own offsets follow, so that those that stay as they were do not look
+     * slow. */
+    series->level = series->anchor + fmax(0, clamp(middle - series->anchor, lesson->small));
 
     /* A drift that the level may not follow must not pass for noise either. */
     double centre = fmax(middle, series->level);

@@ -186,8 +186,8 @@ static bool are_one_fault(struct judge *judge, const struct finding *a, const st
     if (second == CULPRIT_NEIGHBOURS && first != CULPRIT_CHANGE &&
         are_neighbours(judge, &a->culprit, &b->culprit) && look_alike(a, b) &&
         (first == CULPRIT_NEIGHBOURS ? began_together(a, b)
-                                     : llabs(a->began_us - b->began_us) <= FIRST_ROUND_US &&
-                                           !culprits_share_node(&a->culprit, &b->culprit)))
+                                     : llabs(a->began_us - b->began_us) <= FIRST_ROUND_US) &&
+        !culprits_share_node(&a->culprit, &b->culprit))
         return true;
     if (!fail_alike || !began_together(a, b))
         return false;
@@ -198,10 +198,11 @@ static bool are_one_fault(struct judge *judge, const struct finding *a, const st
     const struct finding *part = a->culprit.member_count <= b->culprit.member_count ? a : b;
     const struct finding *whole = part == a ? b : a;
     size_t shared = culprits_shared_nodes(&part->culprit, &whole->culprit);
-    return shared > 0 &&
-           (2 * shared >= whole->culprit.member_count + 1 ||
-            (shared == part->culprit.member_count && a->measure == b->measure && look_alike(a, b) &&
-             part->confirmed_us <= whole->confirmed_us && part->confirmed_us >= whole->began_us));
+    if (2 * shared > whole->culprit.member_count)
+        return true;
+    return shared > 0 && shared == part->culprit.member_count &&
+           part->culprit.kind != CULPRIT_CHANGE && a->measure == b->measure && look_alike(a, b) &&
+           part->confirmed_us <= whole->confirmed_us && part->began_us >= whole->last_good_us;
 }
 
 static bool follows(const struct finding *worse, const struct finding *lesser)

@@ -9,8 +9,8 @@
 
 /* To say "well again" wrongly is soon put right, so it takes less than it took to page. */
 static const double RECOVERY = 0.75;
-/* A review looks at a day, and at so many jobs where a day has fewer. */
-enum { REVIEWED_JOBS = 48, MOST_REVIEWED = 1 << 15 };
+/* A review looks at the latest bad jobs: fewer where they are large. */
+enum { MOST_REVIEWED_JOBS = 48, FEWEST_REVIEWED_JOBS = 4, REVIEWED_SAMPLES = 512 };
 
 static bool stands(const struct watch *watch)
 {
@@ -146,6 +146,13 @@ static const struct observation *seen_in(const struct detector *detector, const 
     return &detector->kept[watch->entries.items[entry].index].seen;
 }
 
+/* What is larger in fewer of its samples is another fault, inside this one. */
+static bool may_become(const struct watch *watch, int cell)
+{
+    return cell_is_failing(cell) || cell % SHIFT_SHARES <= watch->cell % SHIFT_SHARES ||
+           cell / SHIFT_SHARES <= watch->cell / SHIFT_SHARES + 1;
+}
+
 /* The cell and stretch with the most weight. So a fault that has ended does not pass for one that
  * comes and goes. */
 static struct recovery find_stretch(struct detector *detector, const struct watch *watch,
@@ -161,7 +168,7 @@ static struct recovery find_stretch(struct detector *detector, const struct watc
              cell < (is_failing ? CELLS : SHIFT_CELLS); cell++) {
             totals[cell] = fmaxf(0, totals[cell] + sums[cell]);
             firsts[cell] = totals[cell] > 0 ? firsts[cell] : next;
-            if (totals[cell] > most) {
+            if (totals[cell] > most && may_become(watch, cell)) {
                 most = totals[cell];
                 best = (struct recovery){ .cell = cell,
                                           .fault_first = firsts[cell],
@@ -190,7 +197,7 @@ static bool has_stopped_failing(const struct detector *detector, const struct wa
     return failures == 0 || surprise >= LEAD;
 }
 
-/* It is well only if it has no fault of even a third of the size. */
+/* It is well only if that also leads a fault of a third of the size. */
 static struct recovery weigh_recovery(struct detector *detector, const struct watch *watch,
                                       const struct view *view)
 {
@@ -205,11 +212,15 @@ static struct recovery weigh_recovery(struct detector *detector, const struct wa
     recovery.first_good = recovery.fault_end;
     for (size_t next = recovery.fault_end; next < watch->entries.count;) {
         next = weigh_job(detector, &watch->entries, next, view, sums);
+        double lesser = INFINITY;
         recovery.evidence = INFINITY;
         for (int cell = first; cell <= last; cell += SHIFT_SHARES) {
             well[cell] = fmaxf(0, well[cell] + fminf(-sums[cell], detector->caps_alone[own]));
-            recovery.evidence = fmin(recovery.evidence, well[cell]);
+            double *least = cell < own ? &lesser : &recovery.evidence;
+            *least = fmin(*least, well[cell]);
         }
+        if (lesser < LEAD)
+            recovery.evidence = fmin(recovery.evidence, lesser);
         if (sums[own] > 0 || recovery.evidence == 0)
             recovery.first_good = next;
     }
@@ -266,13 +277,17 @@ static int64_t emptied_us(const struct culprit *culprit)
 static void forget_old_jobs(const struct detector *detector, struct watch *watch, size_t needed)
 {
     struct entries *entries = &watch->entries;
-    size_t first = entries->count;
-    for (int jobs = 0; first > 0 && entries->count - first < MOST_REVIEWED; first--) {
-        const struct observation *seen = seen_in(detector, watch, first - 1);
-        jobs += first == entries->count || seen->job != seen_in(detector, watch, first)->job;
-        if (first <= needed && jobs > REVIEWED_JOBS && seen->time_us < detector->cursor_us - DAY_US)
+    size_t first = needed;
+    for (int jobs = 0; first > 0; first--) {
+        if (first < needed &&
+            seen_in(detector, watch, first - 1)->job == seen_in(detector, watch, first)->job)
+            continue;
+        if (jobs == MOST_REVIEWED_JOBS ||
+            (jobs >= FEWEST_REVIEWED_JOBS && needed - first >= REVIEWED_SAMPLES))
             break;
+        jobs++;
     }
+    first = MAX(first, entries->count - MIN(entries->count, (size_t)MOST_ENTRIES));
     entries->count -= first;
     memmove(entries->items, entries->items + first, entries->count * sizeof *entries->items);
 }
@@ -284,14 +299,15 @@ static enum path path_of(const struct detector *detector, struct entry entry)
 
 /* A switch or group may have been named before any of its shorter paths was measured. Returns
  * whether the shortest have now proved to be well, while the others stay bad. */
-static bool narrow_paths(struct detector *detector, struct watch *watch, const struct view *view)
+static bool narrow_paths(struct detector *detector, struct watch *watch, const struct view *view,
+                         size_t end)
 {
     struct culprit *culprit = &watch->finding->culprit;
     struct entries *entries = &watch->entries;
     if (culprit->kind != CULPRIT_SWITCH && culprit->kind != CULPRIT_GROUP)
         return false;
     double sums[PATH_COUNT] = { 0 }, all = 0, shorter = 0;
-    size_t end = find_stretch(detector, watch, view).fault_end;
+
     for (size_t i = 0; i < end; i++) {
         double ratio = sample_ratio(detector, entries->items[i], view, watch->cell);
         sums[path_of(detector, entries->items[i])] += ratio;
@@ -311,8 +327,10 @@ static bool narrow_paths(struct detector *detector, struct watch *watch, const s
     return true;
 }
 
-/* Returns whether it has ended, or its effect on other candidates has changed. */
-static bool review(struct detector *detector, struct watch *watch)
+/* What a review changes for the other candidates. */
+enum revision { REVISED_NOTHING, REVISED_SIZE, REVISED_EXTENT };
+
+static enum revision review(struct detector *detector, struct watch *watch)
 {
     struct finding *finding = watch->finding;
     struct entries *entries = &watch->entries;
@@ -325,11 +343,12 @@ static bool review(struct detector *detector, struct watch *watch)
         release_members(detector, watch, latest, &view);
     if (emptied_us(&finding->culprit)) {
         end_finding(detector, watch, emptied_us(&finding->culprit), detector->cursor_us);
-        return true;
+        return REVISED_EXTENT;
     }
 
-    bool has_narrowed = narrow_paths(detector, watch, &view);
     struct recovery recovery = weigh_recovery(detector, watch, &view);
+    if (narrow_paths(detector, watch, &view, recovery.fault_end))
+        return REVISED_EXTENT;
     struct finding refitted = *finding;
     describe_size(detector, &refitted, entries, recovery.fault_first, recovery.fault_end, &view,
                   recovery.cell);
@@ -348,31 +367,35 @@ static bool review(struct detector *detector, struct watch *watch)
                                               has_stopped_failing(detector, watch, &recovery)
                                         : limit >= RECOVERY * detector->threshold) {
             end_finding(detector, watch, good->time_us, detector->cursor_us);
-            return true;
+            return REVISED_EXTENT;
         }
     }
     forget_old_jobs(detector, watch, recovery.first_good);
     struct effect effect = effect_of(finding);
-    if (effect.steady == watch->effect.steady && !has_narrowed &&
+    if (effect.steady == watch->effect.steady &&
         fabs(effect.size - watch->effect.size) +
                 fabs(effect.upper_size - watch->effect.upper_size) <
             0.2 * effect.size)
-        return false;
+        return REVISED_NOTHING;
     watch->effect = effect;
-    return true;
+    return REVISED_SIZE;
 }
 
 void review_findings(struct detector *detector)
 {
-    bool has_changed = false;
+    enum revision most = REVISED_NOTHING;
     for (size_t i = 0; i < detector->watch_count; i++) {
         struct watch *watch = detector->watches[i];
-        if (watch->entries.count > 0 &&
-            seen_in(detector, watch, watch->entries.count - 1)->job == detector->job)
-            has_changed |= review(detector, watch);
+        if (watch->entries.count == 0 ||
+            seen_in(detector, watch, watch->entries.count - 1)->job != detector->job)
+            continue;
+        enum revision revision = review(detector, watch);
+        most = MAX(most, revision);
     }
-    if (has_changed)
+    if (most == REVISED_EXTENT)
         explain_all(detector);
+    else if (most == REVISED_SIZE)
+        detector_weigh_all(detector);
 }
 
 void wish_for_recoveries(struct detector *detector)

@@ -19,7 +19,7 @@ static const double WORTH_KEEPING = 1;
 /* Load changes within hours. Users' traffic moves the paths through one switch much more than it
  * moves a whole group, and a node has little load but its own job's. */
 static const int64_t LOAD_LASTS_US = 3 * HOUR_US;
-static const double NODE_SWING = 0.02, PATH_SWING = 0.06;
+static const double NODE_SWING = 0.035, PATH_SWING = 0.06;
 
 bool cell_is_failing(int cell)
 {
@@ -322,7 +322,7 @@ double evidence_limit(const struct detector *detector, enum culprit_kind kind, s
 {
     double swing = detector->yardstick->series[series]->swing;
     if (kind == CULPRIT_NODE || kind == CULPRIT_PAIR)
-        swing = NODE_SWING;
+        swing = fmin(swing, NODE_SWING);
     else if (kind != CULPRIT_GROUP && kind != CULPRIT_CHANGE)
         swing = fmax(swing, PATH_SWING);
     return pow(mean_size / swing, 2) / 2 * (1 + (double)duration_us / LOAD_LASTS_US);

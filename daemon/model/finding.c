@@ -152,5 +152,7 @@ bool culprits_match(const struct culprit *a, const struct culprit *b)
         return a->mark == b->mark && same(a->value, b->value);
     if (a->kind == CULPRIT_GROUP)
         return same(a->group, b->group) || culprits_share_node(a, b);
+    if (a->kind == CULPRIT_NEIGHBOURS)
+        return 2 * culprits_shared_nodes(a, b) >= MAX(a->member_count, b->member_count);
     return !is_empty(a->name) || culprits_share_node(a, b);
 }

@@ -164,6 +164,20 @@ static void add_partners(struct sweep *sweep, struct picks *nodes, size_t count)
     }
 }
 
+/* Only a partner on its own leaf tells a suspect from a bad uplink. */
+static void add_leaf_mate(struct sweep *sweep, struct picks *nodes)
+{
+    const struct fabric *fabric = sweep->situation->fabric;
+    int32_t leaf = fabric ? fabric_leaf(fabric, (int32_t)nodes->items[0], "") : NO_COMPONENT;
+    for (const struct need *need = sweep->needs;
+         need < sweep->needs + sweep->count && leaf != NO_COMPONENT; need++)
+        if (is_free(sweep, need) && !need->misses && !need->suspect &&
+            fabric_leaf(fabric, (int32_t)need->node, "") == leaf) {
+            picks_add(nodes, sweep->situation, need->node);
+            return;
+        }
+}
+
 /* The nodes of one leaf that were once measured by themselves come due together ever after, and
  * nothing would cross its uplinks. */
 static void add_distant_partner(struct sweep *sweep, struct picks *nodes)
@@ -202,6 +216,9 @@ static void visit_now(struct sweep *sweep, enum job_purpose purpose, struct pick
             if (!planner->taken[hands[h].items[i]])
                 picks_add(&hand, sweep->situation, hands[h].items[i]);
         size_t wanting = hand.count;
+        if (purpose == PURPOSE_CONFIRM && wanting > 0 &&
+            wanting < MIN(wanted, MIN(size, affordable)))
+            add_leaf_mate(sweep, &hand);
         add_partners(sweep, &hand, MIN(wanted, MIN(size, affordable)));
         if (purpose == PURPOSE_SWEEP && hand.count > 1 && sweep->least_nodes > 1 &&
             hand.count < MIN(size, affordable))

@@ -8,8 +8,10 @@
 enum { ZERO_BIN = 93 };
 static const double FINE_UNTIL = 0.1, BIN_STEP = 0.04;
 
-/* Each residual is smoothed narrowly, and a tenth of it widely, for the near misses. */
-static const double NARROW = 0.008, WIDE = 0.05, WIDE_SHARE = 0.09;
+/* Each residual is smoothed narrowly, and a tenth of it widely, for the near misses. One with few
+ * others near it is mostly smoothed widely: the next wild run will not be of the same size. */
+static const double NARROW = 0.008, WIDE = 0.05, WIDE_OF_SIZE = 0.3, WIDE_SHARE = 0.09;
+enum { NEAR_BINS = 4 };
 /* What is believed before anything is seen counts for two residuals, and never for under 1%. */
 static const struct {
     double share, width;
@@ -64,8 +66,13 @@ void density_learn(struct density *density, double *residuals, size_t count)
             continue;
         double mass = (1 - doubt) * counts[bin] / n, middle = (edges[bin] + edges[bin + 1]) / 2;
         double width = hypot(narrow, BIN_STEP * middle);
-        add_bell(masses, edges, mass * (1 - WIDE_SHARE), middle, width);
-        add_bell(masses, edges, mass * WIDE_SHARE, middle, hypot(wide, 4 * BIN_STEP * middle));
+        double near = 0;
+        for (int other = MAX(bin - NEAR_BINS, 0); other <= MIN(bin + NEAR_BINS, DENSITY_BINS - 1);
+             other++)
+            near += counts[other];
+        double share = fmax(WIDE_SHARE, 2 / (near + 1.5));
+        add_bell(masses, edges, mass * (1 - share), middle, width);
+        add_bell(masses, edges, mass * share, middle, hypot(wide, WIDE_OF_SIZE * middle));
     }
 
     double sum = 0;
