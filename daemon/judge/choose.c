@@ -94,32 +94,41 @@ static int compare_gains(const void *left, const void *right)
                                   : COMPARE(a->part->key.id, b->part->key.id);
 }
 
-/* How well a part that is always bad explains the samples that are still `open`, which it then
- * takes if `takes`. Its other samples can only speak against that. */
+/* The samples of a broad candidate, as its parts take them over. */
+struct takeover {
+    const struct view *view;
+    int cell;
+    bool adds_up; /* a sample with two of the parts in it may be twice as bad */
+    int64_t since_us;
+    enum __attribute__((packed)) { OTHER, OPEN, TAKEN } * states; /* by index among the kept */
+};
+
+/* How well a part that is always bad explains the open samples, which it then takes if `takes`. Its
+ * other samples can only speak against that. */
 static double gain_of(struct detector *detector, const struct candidate *part,
-                      const struct view *view, int cell, int64_t since_us, uint8_t *open,
-                      bool takes)
+                      const struct takeover *takeover, bool takes)
 {
-    enum { OTHER, OPEN, TAKEN };
     double gain = 0;
     for (size_t i = 0; i < part->entries.count; i++) {
         struct entry entry = part->entries.items[i];
-        if (open[entry.index] == TAKEN || seen_at(detector, part, i)->time_us < since_us)
+        if (takeover->states[entry.index] == TAKEN ||
+            seen_at(detector, part, i)->time_us < takeover->since_us)
             continue;
-        double ratio = sample_ratio(detector, entry, view, cell);
+        double ratio = sample_ratio(detector, entry, takeover->view, takeover->cell);
         entry.twice = true;
-        ratio = fmax(ratio, sample_ratio(detector, entry, view, cell));
-        gain += open[entry.index] == OPEN ? ratio : fmin(ratio, 0);
+        if (takeover->adds_up)
+            ratio = fmax(ratio, sample_ratio(detector, entry, takeover->view, takeover->cell));
+        gain += takeover->states[entry.index] == OPEN ? ratio : fmin(ratio, 0);
         if (takes)
-            open[entry.index] = TAKEN;
+            takeover->states[entry.index] = TAKEN;
     }
     return gain;
 }
 
-static bool has_open_entry(const struct candidate *part, const uint8_t *open)
+static bool has_open_entry(const struct candidate *part, const struct takeover *takeover)
 {
     for (size_t i = 0; i < part->entries.count; i++)
-        if (open[part->entries.items[i].index])
+        if (takeover->states[part->entries.items[i].index] == OPEN)
             return true;
     return false;
 }
@@ -128,34 +137,37 @@ static bool has_open_entry(const struct candidate *part, const uint8_t *open)
 static double weight_of_few(struct detector *detector, const struct candidate *broad,
                             const struct fit *fit, const struct view *view, enum culprit_kind kind)
 {
-    int cell = cell_is_failing(fit->cell) ? SHIFT_CELLS : fit->cell - fit->cell % SHIFT_SHARES;
-    int64_t since_us = seen_at(detector, broad, fit->first)->time_us;
-    uint8_t *open = xcalloc(detector->kept_count, 1);
+    struct takeover takeover = {
+        .view = view,
+        .cell = cell_is_failing(fit->cell) ? SHIFT_CELLS : fit->cell - fit->cell % SHIFT_SHARES,
+        .adds_up = cell_share(fit->cell) < 0.9,
+        .since_us = seen_at(detector, broad, fit->first)->time_us,
+        .states = xcalloc(detector->kept_count, sizeof *takeover.states),
+    };
     for (size_t i = fit->first; i < broad->entries.count; i++)
-        open[broad->entries.items[i].index] =
-            kind != CULPRIT_NODE || !seen_at(detector, broad, i)->launch_lost;
+        if (kind != CULPRIT_NODE || !seen_at(detector, broad, i)->launch_lost)
+            takeover.states[broad->entries.items[i].index] = OPEN;
 
     struct part_gain *gains = NULL;
     size_t count = 0, taken = 0;
     for (size_t i = 0; i < detector->listed_count; i++) {
         struct candidate *part = detector->listed[i];
-        bool is_part =
-            part->key.kind == kind && part->key.id != broad->key.id && has_open_entry(part, open);
-        double weight = is_part ? gain_of(detector, part, view, cell, since_us, open, false) : 0;
+        bool is_part = part->key.kind == kind && part->key.id != broad->key.id &&
+                       has_open_entry(part, &takeover);
+        double weight = is_part ? gain_of(detector, part, &takeover, false) : 0;
         if (weight > 0)
             *array_push(gains, count) = (struct part_gain){ part, weight };
     }
     array_sort(gains, count, sizeof *gains, compare_gains);
     double nodes = (double)detector->nodes_seen, weight = 0;
     for (size_t i = 0; i < count; i++) {
-        if (gain_of(detector, gains[i].part, view, cell, since_us, open, false) <=
-            1 + log(nodes / (double)count))
+        if (gain_of(detector, gains[i].part, &takeover, false) <= 1 + log(nodes / (double)count))
             continue;
-        weight += gain_of(detector, gains[i].part, view, cell, since_us, open, true);
+        weight += gain_of(detector, gains[i].part, &takeover, true);
         taken++;
     }
     free(gains);
-    free(open);
+    free(takeover.states);
     /* One alone is an ordinary rival. */
     return taken < 2 ? -INFINITY : weight - (double)taken * (1 + log(nodes / (double)taken));
 }

@@ -34,7 +34,7 @@ struct detector *detector_create(struct judge *judge, const struct measure *meas
     return detector;
 }
 
-static void forget_shifts(struct detector *detector)
+void forget_shifts(struct detector *detector)
 {
     while (detector->shifts_count > 0)
         shifts_destroy(detector->shifts[--detector->shifts_count]);
@@ -254,7 +254,6 @@ void detector_refresh(struct detector *detector)
         detector->caps[cell] = (float)fmax(1, fmin(shared, most));
         detector->caps_alone[cell] = (float)fmax(1, fmin(alone, most));
     }
-    forget_shifts(detector);
     detector_weigh_all(detector);
 }
 
@@ -327,7 +326,8 @@ static void mark_lost_launches(struct kept *kept, size_t count)
 {
     for (size_t first = 0, end; first < count; first = end) {
         bool is_lost = true;
-        for (end = first; end < count && kept[end].seen.run == kept[first].seen.run; end++)
+        for (end = first; end < count && are_of_one_launch(&kept[end].seen, &kept[first].seen);
+             end++)
             is_lost &= kept[end].seen.residual >= CRAWL_SIZE;
         for (size_t i = first; i < end; i++)
             kept[i].seen.launch_lost = is_lost;

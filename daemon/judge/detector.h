@@ -129,7 +129,8 @@ bool detector_observe(struct detector *detector, const struct sample *sample,
 /* Drops the samples that nothing needs, or with `lazily` only if they have become many. */
 void detector_compact(struct detector *detector, bool lazily);
 void detector_weigh_all(struct detector *detector);
-/* After the yardstick has learned or was loaded. */
+void forget_shifts(struct detector *detector); /* after the yardstick has learned */
+/* Sets the threshold and the caps, and weighs all again. */
 void detector_refresh(struct detector *detector);
 
 /* ---- lessons.c: which samples the yardstick learns from, and when */
@@ -238,7 +239,7 @@ void confirm_finding(struct detector *detector, const struct candidate *candidat
 /* Marks the sample with the findings that it met. With `index`, they take it for their review. */
 void explain(const struct detector *detector, struct kept *kept, const struct sample_place *place,
              const size_t *index);
-void explain_all(struct detector *detector);
+void explain_all(struct detector *detector); /* and weighs them again */
 /* After a job: ends the findings whose culprits are well again, and brings the rest up to date. */
 void review_findings(struct detector *detector);
 /* Ends those whose nodes `verify` has found well by a time. */

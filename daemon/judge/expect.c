@@ -19,6 +19,11 @@ double value_of(const struct measure *measure, double slowness)
     return exp(measure->better == BETTER_HIGHER ? -slowness : slowness);
 }
 
+bool are_of_one_launch(const struct observation *a, const struct observation *b)
+{
+    return a->run == b->run && (a->run || a->time_us == b->time_us);
+}
+
 struct yardstick *yardstick_create(const struct measure *measure, const struct judging *judging,
                                    const struct cluster *cluster)
 {

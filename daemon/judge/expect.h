@@ -27,6 +27,9 @@ struct observation {
     float job_residual;       /* what three in four of its job's samples have at least */
 };
 
+/* An import knows of no launches, so there it goes by the time. */
+bool are_of_one_launch(const struct observation *a, const struct observation *b);
+
 struct series_key {
     uint32_t group, peer_group, path;
 };

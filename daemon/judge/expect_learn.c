@@ -213,7 +213,8 @@ static void learn_failures(const struct lesson *lesson)
     const struct observation *observations = lesson->observations;
     for (size_t first = 0, end; first < lesson->count; first = end) {
         bool has_failed = false;
-        for (end = first; end < lesson->count && observations[end].run == observations[first].run;
+        for (end = first;
+             end < lesson->count && are_of_one_launch(&observations[end], &observations[first]);
              end++)
             has_failed |= !has_value(&observations[end]);
         double kept = fmin(1, 2 * REMEMBERED / (yardstick->launches + 1));

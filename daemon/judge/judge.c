@@ -355,7 +355,6 @@ static size_t try_measure(struct judge *judge, const struct measure *measure,
     struct findings taken = judge_take_findings(judge, is_in_question, &run);
     if (is_new) {
         forget_later_jobs(judge_levels(judge, measure->id), detector->cursor_us);
-        detector_refresh(detector);
         explain_all(detector);
     }
 

@@ -112,6 +112,7 @@ static void teach(struct detector *detector, struct lesson_list list)
             seen->residual =
                 (float)(seen->slowness - yardstick_expected(detector->yardstick, seen));
     }
+    forget_shifts(detector);
     detector_refresh(detector);
 }
 

@@ -78,7 +78,7 @@ void explain_all(struct detector *detector)
         detector_place(detector, &detector->kept[i].seen, &place);
         explain(detector, &detector->kept[i], &place, NULL);
     }
-    detector_weigh_all(detector);
+    detector_refresh(detector);
 }
 
 static bool is_of_whole_nodes(const struct culprit *culprit)
@@ -187,7 +187,7 @@ static bool has_stopped_failing(const struct detector *detector, const struct wa
     double launches = 0, failures = 0, surprise = 0;
     for (size_t i = recovery->fault_first; i < watch->entries.count; i++) {
         const struct observation *seen = seen_in(detector, watch, i);
-        if (i > recovery->fault_first && seen->run == seen_in(detector, watch, i - 1)->run)
+        if (i > recovery->fault_first && are_of_one_launch(seen, seen_in(detector, watch, i - 1)))
             continue;
         if (i >= recovery->first_good)
             surprise -= log((launches - failures + 1) / (launches + 2));

@@ -179,7 +179,7 @@ size_t weigh_job(struct detector *detector, const struct entries *entries, size_
             break;
         if (!leave(kept, view, is_rate(detector), &residual, &room))
             continue;
-        bool is_new_launch = !former || former->seen.run != kept->seen.run;
+        bool is_new_launch = !former || !are_of_one_launch(&former->seen, &kept->seen);
         bool has_failed = residual >= CRAWL_SIZE, is_lost = has_failed && kept->seen.launch_lost;
         former = kept;
         lost += is_lost;
@@ -352,8 +352,13 @@ bool has_lasted(const struct detector *detector, const struct candidate *candida
     int64_t since_us = fit->first == 0 && candidate->since_us
                            ? candidate->since_us
                            : detector->kept[entries->items[fit->first].index].seen.time_us;
-    return cell_is_failing(fit->cell) ||
-           evidence_limit(detector, (enum culprit_kind)candidate->key.kind, latest->series,
+    /* The few nodes that have had their turn do not speak for a group. */
+    bool has_gone_round = candidate->key.kind != CULPRIT_GROUP ||
+                          latest->time_us - since_us >= LOAD_LASTS_US ||
+                          2 * (entries->count - fit->first) >= detector->nodes_seen;
+    if (cell_is_failing(fit->cell) || !has_gone_round)
+        return cell_is_failing(fit->cell);
+    return evidence_limit(detector, (enum culprit_kind)candidate->key.kind, latest->series,
                           mean_size(fit->cell, size),
                           latest->time_us - since_us) >= detector->threshold;
 }

@@ -7,6 +7,7 @@
 #include "render/defect.h"
 #include "render/trend.h"
 
+#include <math.h>
 #include <string.h>
 #include <time.h>
 
@@ -446,12 +447,16 @@ static void add_cause(struct writer *writer)
 static void add_suspicion(struct writer *writer)
 {
     const struct incident *incident = writer->incident;
-    text_printf(&writer->text, "%s%s %s in %s. A re-run will tell.",
+    text_printf(&writer->text, "%s%s %s in %s",
                 incident->scope == SCOPE_LINK     ? "The link "
                 : incident->scope == SCOPE_SWITCH ? "Switch "
                                                   : "",
                 incident->culprit, incident->kind == KIND_FAILING ? "failed" : "looked slow",
                 measure_title(&incident->measure, writer->arena));
+    if (isfinite(incident->change))
+        text_printf(&writer->text, " (%s%s)", incident->scope == SCOPE_GROUP ? "at worst " : "",
+                    difference(writer, "lower"));
+    text_add(&writer->text, ". The next measurement will tell.");
 }
 
 static void add_incident(struct writer *writer)

@@ -102,7 +102,7 @@ def test_nodes_that_get_faster_make_no_fault_of_the_rest(site, minutes_apart):
 
 
 def test_a_node_that_missed_an_improvement_is_held_against_its_peers(site):
-    import_nodes(site, range(50), slow(NODES[1:], 20, by=0.8))
+    import_nodes(site, range(90), slow(NODES[1:], 20, by=0.8))
     (incident,) = incidents(site)
     assert incident["culprit"] == "n01" and "its peers" in incident["summary"]
 
