@@ -69,10 +69,12 @@ static int compare_samples(const void *left, const void *right)
         return COMPARE(a->time_us, b->time_us);
     if (a->run != b->run)
         return COMPARE(a->run, b->run);
-    if (a->subject != b->subject)
-        return COMPARE(a->subject, b->subject);
-    return a->peer != b->peer ? COMPARE(a->peer, b->peer)
-                              : COMPARE(a->values.median, b->values.median);
+
+    if (a->outcome != b->outcome)
+        return COMPARE(a->outcome, b->outcome);
+    if (a->outcome == OUTCOME_OK && a->values.median != b->values.median)
+        return compare_at_random(a->values.median, b->values.median);
+    return a->subject != b->subject ? COMPARE(a->subject, b->subject) : COMPARE(a->peer, b->peer);
 }
 
 struct sample_list detector_read(const struct detector *detector, int64_t node, int64_t since_us,

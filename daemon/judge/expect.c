@@ -19,6 +19,13 @@ double value_of(const struct measure *measure, double slowness)
     return exp(measure->better == BETTER_HIGHER ? -slowness : slowness);
 }
 
+int compare_at_random(double a, double b)
+{
+    uint64_t first = hash_add(HASH_START, (const char *)&a, sizeof a);
+    uint64_t second = hash_add(HASH_START, (const char *)&b, sizeof b);
+    return COMPARE(first, second);
+}
+
 bool are_of_one_launch(const struct observation *a, const struct observation *b)
 {
     return a->run == b->run && (a->run || a->time_us == b->time_us);

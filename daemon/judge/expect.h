@@ -15,6 +15,9 @@
 double slowness_of(const struct measure *measure, double value);
 double value_of(const struct measure *measure, double slowness);
 
+/* An order in which every n'th value is a fair pick, and the same whatever ids the nodes got. */
+int compare_at_random(double a, double b);
+
 /* A sample as the judge keeps it. */
 struct observation {
     int64_t time_us, run;

@@ -59,7 +59,9 @@ static bool has_value(const struct observation *observation)
 static int compare_sides(const void *left, const void *right)
 {
     const struct side *a = left, *b = right;
-    return a->node != b->node ? COMPARE(a->node, b->node) : COMPARE(a->job, b->job);
+    if (a->node != b->node)
+        return COMPARE(a->node, b->node);
+    return a->job != b->job ? COMPARE(a->job, b->job) : COMPARE(a->job_residual, b->job_residual);
 }
 
 static size_t values_of_series(const struct lesson *lesson, size_t series, bool residuals)
@@ -181,6 +183,13 @@ static void make_room(void *items, size_t *count, size_t size, size_t room)
     memmove(items, (char *)items + excess * size, *count * size);
 }
 
+static int compare_visits(const void *left, const void *right)
+{
+    const struct visit_residual *a = left, *b = right;
+    return a->residual != b->residual ? compare_at_random(a->residual, b->residual)
+                                      : COMPARE(a->job_residual, b->job_residual);
+}
+
 static void learn_visits(const struct lesson *lesson)
 {
     struct visits *visits = &lesson->yardstick->visits;
@@ -191,6 +200,7 @@ static void learn_visits(const struct lesson *lesson)
         seen[total++] = (struct visit_residual){ (float)lower_median(lesson->scratch, count),
                                                  lesson->sides[first].job_residual };
     }
+    array_sort(seen, total, sizeof *seen, compare_visits);
     make_room(visits->past, &visits->count, sizeof *visits->past, MIN(total, wanted));
     for (size_t i = 0; i < total; i++)
         if (is_picked(i, total, wanted))
