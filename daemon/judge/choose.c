@@ -29,7 +29,7 @@ struct trial {
     struct view view;
     struct fit fit;
     double size;
-    bool is_large, has_lasted;
+    bool is_large, is_surely_large, has_lasted;
     bool may_be_parts, may_be_uplink;
     struct candidate **rivals; /* those that it does not lead */
     size_t rival_count;
@@ -298,25 +298,34 @@ static bool is_same_story(struct candidate_key a, struct candidate_key b)
  * switch's other nodes can tell a bad uplink from a node that is bad whenever it leaves the switch.
  */
 static bool may_be_uplink(struct detector *detector, const struct trial *trial,
-                          const struct candidate *rival)
+                          const struct candidate *rival, struct arena *arena)
 {
     const struct candidate *node = trial->candidate;
     if (node->key.kind != CULPRIT_NODE || cell_is_failing(trial->fit.cell) ||
         rival->key.from_path == PATH_UNKNOWN ||
         (rival->key.kind != CULPRIT_SWITCH && rival->key.kind != CULPRIT_NEIGHBOURS))
         return false;
-    int64_t since_us = seen_at(detector, node, trial->fit.first)->time_us,
-            id = (int64_t)node->key.id;
+    int64_t since_us = seen_at(detector, node, trial->fit.first)->time_us;
     int cell = trial->fit.cell - trial->fit.cell % SHIFT_SHARES + SHIFT_SHARES - 1;
-    struct view view = { .key = rival->key };
-    double weight = log(cell_share(cell));
+    if (detector->cursor_us - since_us >= UPLINK_DOUBT_US ||
+        !is_large(detector, rival, cell, trial->size))
+        return false;
+    struct culprit others = candidate_culprit(detector, rival, arena);
+    double *ratios = arena_new(arena, double, others.member_count), weight = 0;
+    struct view view = { .own = &rival->effect, .key = rival->key };
     for (size_t i = 0; i < rival->entries.count; i++) {
         const struct observation *seen = seen_at(detector, rival, i);
-        if (seen->time_us >= since_us && seen->subject != id && seen->peer != id)
-            weight += sample_ratio(detector, rival->entries.items[i], &view, cell);
+        struct member *member = culprit_member(&others, seen->subject);
+        member = member ? member : culprit_member(&others, seen->peer);
+        if (!member || member->node == (int64_t)node->key.id || seen->time_us < since_us)
+            continue;
+        double ratio = sample_ratio(detector, rival->entries.items[i], &view, cell);
+        double *worst = &ratios[member - others.members];
+        *worst = *worst == 0 ? ratio : fmax(*worst, ratio);
     }
-    return weight > -LEAD / 2 && detector->cursor_us - since_us < UPLINK_DOUBT_US &&
-           is_large(detector, rival, cell, trial->size);
+    for (size_t i = 0; i < others.member_count; i++)
+        weight += ratios[i];
+    return weight + log(cell_share(cell)) > -LEAD / 2;
 }
 
 static void find_rivals(const struct choice *choice, struct trial *trial)
@@ -346,14 +355,16 @@ static void find_rivals(const struct choice *choice, struct trial *trial)
             bad[0]->peer)
             trial->only_partner = (int32_t)key.id;
         struct candidate *rival = candidate_find(detector, key);
-        if (!rival || rival->effect.weight > 0 || rival->entries.count == 0 ||
+        if (!rival || rival->entries.count == 0 ||
             (!has_proof && key.kind != candidate->key.kind && key.kind != CULPRIT_NODE))
             continue;
-        if (count == looked_at && may_be_uplink(detector, trial, rival)) {
+        if (count == looked_at && may_be_uplink(detector, trial, rival, choice->arena)) {
             trial->may_be_uplink = true;
             *arena_push(choice->arena, trial->rivals, trial->rival_count) = rival;
             continue;
         }
+        if (rival->effect.weight > 0)
+            continue;
         struct view view = { .own = &candidate->effect, .key = key };
         struct fit fit = weigh(detector, rival, &view);
         if (standing(rival, &fit) > standing(candidate, &trial->fit) - LEAD &&
@@ -371,10 +382,13 @@ static struct trial try_candidate(const struct choice *choice, struct candidate 
     trial.fit = weigh_beside_others(detector, candidate);
     if (trial.fit.evidence < SUSPICION)
         return trial;
-    trial.size =
-        fitted_size(detector, entries, trial.fit.first, entries->count, &trial.view, trial.fit.cell)
-            .median;
+    struct fitted sizes = fitted_size(detector, entries, trial.fit.first, entries->count,
+                                      &trial.view, trial.fit.cell);
+    trial.size = sizes.median;
     trial.is_large = is_large(detector, candidate, trial.fit.cell, trial.size);
+    trial.is_surely_large =
+        is_large(detector, candidate, trial.fit.cell,
+                 trial.size - (candidate->key.kind == CULPRIT_NODE ? sizes.doubt : 0));
     trial.has_lasted = has_lasted(detector, candidate, &trial.fit, trial.size);
     return trial;
 }
@@ -436,7 +450,7 @@ void choose_culprits(struct detector *detector)
     size_t count = 0;
     for (size_t i = 0; i < choice.chosen_count; i++) {
         struct trial trial = try_candidate(&choice, choice.chosen[i]);
-        if (trial.fit.evidence < detector->threshold || !trial.is_large || !trial.has_lasted)
+        if (trial.fit.evidence < detector->threshold || !trial.is_surely_large || !trial.has_lasted)
             continue;
         look_for_rivals(&choice, &trial);
         /* With twice the proof, or after many jobs, the planner has had its chance to part them. */

@@ -134,6 +134,23 @@ static bool is_of_one_stack(const struct judge *judge, const struct finding *a,
     return first && second && same(first->stack, second->stack);
 }
 
+/* A node that had the new value when it was first seen. */
+static bool came_with_the_change(struct judge *judge, const struct finding *change,
+                                 const struct finding *node)
+{
+    const struct node *own = cluster_node(judge->setting->cluster, node->culprit.members[0].node);
+    if (node->last_good_us || !own || change->culprit.mark || !look_alike(change, node) ||
+        !node->measure)
+        return false;
+    const struct archive *archive = &judge->setting->archive;
+    struct facts facts = { 0 };
+    archive->facts(archive->context, own->name, node->confirmed_us, judge->pass_arena, &facts);
+    for (const struct fact *fact = facts.items; fact < facts.items + facts.count; fact++)
+        if (same(fact->name, change->culprit.name) && same(fact->value, change->culprit.value))
+            return !culprit_member(&change->culprit, own->id);
+    return false;
+}
+
 /* A node that went wrong as it got the change, and was named before the change was. Once a change
  * has many nodes, what it does to a measure shows in them all. */
 static bool got_the_change(const struct finding *change, const struct finding *node)
@@ -172,7 +189,7 @@ static bool are_one_fault(struct judge *judge, const struct finding *a, const st
          culprits_share_node(&a->culprit, &b->culprit)))
         return true;
     if (first == CULPRIT_CHANGE && (second == CULPRIT_NODE || second == CULPRIT_PAIR))
-        return got_the_change(a, b);
+        return got_the_change(a, b) || came_with_the_change(judge, a, b);
     if (first == CULPRIT_NODE && second == CULPRIT_PAIR &&
         culprits_share_node(&a->culprit, &b->culprit))
         return true;
@@ -202,6 +219,8 @@ static bool are_one_fault(struct judge *judge, const struct finding *a, const st
         return true;
     return shared > 0 && shared == part->culprit.member_count &&
            part->culprit.kind != CULPRIT_CHANGE && a->measure == b->measure && look_alike(a, b) &&
+           (whole->culprit.kind == CULPRIT_GROUP ||
+            part->first_size < sqrt(ALIKE) * whole->first_size) &&
            part->confirmed_us <= whole->confirmed_us && part->began_us >= whole->last_good_us;
 }
 

@@ -126,26 +126,31 @@ bool residual_left(const struct kept *kept, const struct view *view, double *res
 /* What one sample says for each cell of a shift. */
 struct ratios {
     const float *cells;
-    int hidden; /* the cells below this are of faults that others could be hiding in it */
+    int hidden;  /* the cells below this are of faults that others could be hiding in it */
+    float least; /* for those */
 };
 
-/* Such a sample is as likely to show a fault as not. */
 static float ratio_at(struct ratios ratios, int cell)
 {
-    return cell < ratios.hidden ? MAX(ratios.cells[cell], (float)-M_LN2) : ratios.cells[cell];
+    return cell < ratios.hidden ? MAX(ratios.cells[cell], ratios.least) : ratios.cells[cell];
 }
 
-static struct ratios ratios_of(struct detector *detector, struct entry entry, double residual,
-                               double room)
+/* A sample that could hide a fault is as likely to show it as not. A whole group has so many of
+ * those that they must count for less, or they would outvote the clear ones. */
+static struct ratios ratios_of(struct detector *detector, struct entry entry,
+                               const struct view *view, double residual, double room)
 {
     size_t series = detector->kept[entry.index].seen.series;
+    bool is_group =
+        view->key.kind == CULPRIT_GROUP || (view->own && view->own->kind == CULPRIT_GROUP);
     while (detector->shifts_count <= series)
         *array_push(detector->shifts, detector->shifts_count) = NULL;
     if (!detector->shifts[series])
         detector->shifts[series] = shifts_create(&detector->yardstick->series[series]->noise,
                                                  detector->yardstick->least_size);
     return (struct ratios){ shifts_ratios(detector->shifts[series], residual, entry.twice),
-                            room > 0 ? shift_cell(room) + SHIFT_SHARES : 0 };
+                            room > 0 ? shift_cell(room) + SHIFT_SHARES : 0,
+                            is_group ? -0.15F : (float)-M_LN2 };
 }
 
 static bool is_rate(const struct detector *detector)
@@ -187,7 +192,7 @@ size_t weigh_job(struct detector *detector, const struct entries *entries, size_
         samples[has_failed] += is_new_launch || !is_lost;
         if (isinf(residual))
             continue;
-        struct ratios ratios = ratios_of(detector, entries->items[first], residual, room);
+        struct ratios ratios = ratios_of(detector, entries->items[first], view, residual, room);
         for (int cell = 0; cell < SHIFT_CELLS; cell++)
             sums[cell] += ratios.cells[cell];
         for (int cell = 0; cell < ratios.hidden; cell++)
@@ -214,7 +219,7 @@ double sample_ratio(struct detector *detector, struct entry entry, const struct 
     if (cell_is_failing(cell))
         return failure_ratio(detector, cell_share(cell), residual >= CRAWL_SIZE,
                              residual < CRAWL_SIZE);
-    return isinf(residual) ? 0 : ratio_at(ratios_of(detector, entry, residual, room), cell);
+    return isinf(residual) ? 0 : ratio_at(ratios_of(detector, entry, view, residual, room), cell);
 }
 
 /* ---- The CUSUM */
@@ -294,8 +299,9 @@ struct fitted fitted_size(struct detector *detector, const struct entries *entri
 {
     enum { ENOUGH = 3 };
     if (cell_is_failing(cell))
-        return (struct fitted){ CRAWL_SIZE, CRAWL_SIZE };
+        return (struct fitted){ CRAWL_SIZE, CRAWL_SIZE, 0 };
     double *values = xcalloc(end - first + 1, sizeof *values), size = shift_size(cell);
+    double loads = 0, variances = 0;
     size_t count = 0;
     for (int wanted = 2; wanted >= 0 && count < (wanted ? ENOUGH : 1); wanted--)
         for (size_t i = first; i < end; i++) {
@@ -303,11 +309,15 @@ struct fitted fitted_size(struct detector *detector, const struct entries *entri
             const struct kept *kept = &detector->kept[entry.index];
             if (purity(kept, entry, view) == wanted && residual_left(kept, view, &values[count]) &&
                 isfinite(values[count]) &&
-                (cell % SHIFT_SHARES == 0 || sample_ratio(detector, entry, view, cell) > 0))
+                (cell % SHIFT_SHARES == 0 || sample_ratio(detector, entry, view, cell) > 0)) {
+                float job = kept->seen.job_residual;
+                loads += job < values[count] ? fmax(0, fmin(job, NODE_SWING)) : 0;
+                variances += pow(detector->yardstick->series[kept->seen.series]->spread, 2);
                 count++;
+            }
         }
-    struct fitted sizes = { robust_median(values, count),
-                            count ? robust_quantile(values, count, 0.75) : NAN };
+    struct fitted sizes = { robust_median(values, count), robust_quantile(values, count, 0.75),
+                            (loads + sqrt(variances)) / fmax((double)count, 1) };
     free(values);
     bool is_beyond_grid = (sizes.median < size && cell < first_cell(detector) + SHIFT_SHARES) ||
                           (sizes.median > size && cell >= SHIFT_CELLS - SHIFT_SHARES);

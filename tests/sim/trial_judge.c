@@ -88,10 +88,19 @@ static void read_changes(void *context, int64_t since_us, int64_t until_us, stru
             *arena_push(arena, changes->items, changes->count) = facts->items[i];
 }
 
-static void read_no_facts(void *context, const char *node, int64_t time_us, struct arena *arena,
-                          struct facts *facts)
+static void read_facts(void *context, const char *node, int64_t time_us, struct arena *arena,
+                       struct facts *found)
 {
-    (void)context, (void)node, (void)time_us, (void)arena, (void)facts;
+    const struct facts *facts = &((struct trial *)context)->machine->facts;
+    for (const struct fact *fact = facts->items; fact < facts->items + facts->count; fact++) {
+        if (fact->time_us > time_us || !same(fact->node, node))
+            continue;
+        size_t i = 0;
+        while (i < found->count && !same(found->items[i].name, fact->name))
+            i++;
+        *(i < found->count ? &found->items[i] : arena_push(arena, found->items, found->count)) =
+            *fact;
+    }
 }
 
 static void read_no_hardware(void *context, int64_t since_us, struct arena *arena,
@@ -131,7 +140,7 @@ static struct judge_memory *memory_of(struct trial *trial)
         .fabrics = &memory->fabrics,
         .measures = &machine->measures,
         .marks = arena_new(trial->arena, struct mark, machine->mark_count),
-        .archive = { trial, read_no_page, read_samples, read_next_time, read_changes, read_no_facts,
+        .archive = { trial, read_no_page, read_samples, read_next_time, read_changes, read_facts,
                      read_no_hardware, read_no_run, read_set },
     };
     memory->judge = judge_create(&memory->setting);
