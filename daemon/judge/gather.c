@@ -99,12 +99,17 @@ static bool is_end_of(const char *device, const char *link)
            (second && starts_with(second + 2, device) && second[2 + length] == ':');
 }
 
-/* Where routes are not known, the samples can name only the switch that a bad link is on. */
-static bool are_one_part(const struct finding *link, const struct finding *other)
+/* Where routes are not known, the samples can name only the switch that a bad link is on. Where
+ * they are, a switch that is slow by all of its links has a fault of its own. */
+static bool are_one_part(const struct judge *judge, const struct finding *link,
+                         const struct finding *other)
 {
     const struct culprit *a = &link->culprit, *b = &other->culprit;
     if (is_among(a->name, b->value) || is_among(b->name, a->value))
         return true;
+    if (other->kind == KIND_SLOW && other->share == 1 &&
+        fabric_has_routes(fabric_at(judge->setting->fabrics, other->confirmed_us)))
+        return false;
     return a->kind == CULPRIT_LINK && b->kind == CULPRIT_SWITCH &&
            (is_end_of(b->name, a->name) || (strchr(b->name, '[') && culprits_share_node(a, b))) &&
            (link->kind == KIND_HARDWARE
@@ -194,7 +199,7 @@ static bool are_one_fault(struct judge *judge, const struct finding *a, const st
         culprits_share_node(&a->culprit, &b->culprit))
         return true;
     if ((first == CULPRIT_LINK || first == CULPRIT_SWITCH) && second <= CULPRIT_SWITCH &&
-        are_one_part(a, b))
+        are_one_part(judge, a, b))
         return true;
     if (a->kind == KIND_HARDWARE || b->kind == KIND_HARDWARE)
         return (finding_is_failing(a) || finding_is_failing(b)) && second == CULPRIT_SWITCH &&

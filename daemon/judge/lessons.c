@@ -80,22 +80,38 @@ static bool has_suspect(const struct detector *detector, const struct observatio
            is_suspected(detector, observation->peer, observation->time_us, share);
 }
 
-static size_t count_suspected(const struct detector *detector, struct lesson_list list,
-                              double share)
+static bool takes_part(int32_t node, const struct observation *observation)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < list.count; i++)
-        count += has_suspect(detector, &list.items[i], share);
-    return count;
+    return node && (observation->subject == node || observation->peer == node);
+}
+
+/* If nearly all samples are of nodes that are always slow, it is the yardstick that is wrong;
+ * unless they are one suspect's, as its re-runs are. */
+static bool is_yardstick_wrong(const struct detector *detector, struct lesson_list list)
+{
+    const struct observation *first = NULL;
+    size_t suspected = 0, of_subject = 0, of_peer = 0;
+    for (const struct observation *each = list.items; each < list.items + list.count; each++) {
+        if (!has_suspect(detector, each, 0.9))
+            continue;
+        first = first ? first : each;
+        suspected++;
+        of_subject += takes_part(first->subject, each);
+        of_peer += takes_part(first->peer, each);
+    }
+    return 4 * suspected > 3 * list.count && MAX(of_subject, of_peer) < suspected;
 }
 
 /* Among a few nodes, one that is always slow has half of the pairs and makes suspects of all its
- * partners, so only it is left out. If nearly all are always slow, the yardstick is wrong. */
+ * partners, so only it is left out. */
 static void teach(struct detector *detector, struct lesson_list list)
 {
-    double share = 2 * count_suspected(detector, list, 0) <= list.count         ? 0
-                   : 4 * count_suspected(detector, list, 0.9) <= 3 * list.count ? 0.9
-                                                                                : INFINITY;
+    size_t suspected = 0;
+    for (size_t i = 0; i < list.count; i++)
+        suspected += has_suspect(detector, &list.items[i], 0);
+    double share = 2 * suspected <= list.count          ? 0
+                   : is_yardstick_wrong(detector, list) ? INFINITY
+                                                        : 0.9;
     size_t kept = 0;
     for (size_t i = 0; i < list.count; i++)
         if (!has_suspect(detector, &list.items[i], share))

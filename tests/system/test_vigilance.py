@@ -1,6 +1,7 @@
 """plumbline does not say that all is well when it could not know, or could not tell."""
 
 import fcntl
+import random
 import shlex
 import signal
 import socket
@@ -12,7 +13,7 @@ from support.idle_slurm import IdleSlurm
 from support.incidents import database, open_incident
 from support.jobs import ALERTS_TO_A_FILE, await_alert, await_state, command_check, only_checks
 from support.site import wait_for
-from support.sweeps import NODES, import_nodes, incidents, when
+from support.sweeps import NODES, import_nodes, import_rows, incidents, when
 
 CHECKS = only_checks(one=command_check("echo value 1", scope="nodes"))
 HOST = socket.gethostname().split(".")[0]
@@ -139,3 +140,28 @@ def test_a_node_that_loses_what_half_the_nodes_gained_is_told(site):
 
     import_nodes(site, range(90), slowness)
     assert [(incident["culprit"], incident["began"]) for incident in incidents(site)] == [("n10", when(72))]
+
+
+@pytest.mark.parametrize("reruns", ["24 13", "13 24", "23 24 13"])
+def test_a_suspects_re_runs_set_no_level_for_a_path_that_is_new(site, reruns):
+    topology = site.write("topology.conf", "SwitchName=s1 Nodes=n[1-2]\nSwitchName=s2 Nodes=n[3-4]\n")
+    site.configure({"cluster": {"topology": str(topology)}})
+    pairs = f"12 34 12 34 {reruns} 34 12 12 34 {'13 24 34 23 14 ' * 4}".split()
+    import_rows(site, "time,check,metric,unit,node,peer,value",
+                [f"{when(job / 16)},pairs,bandwidth,MB/s,n{a},n{b},{(24 if '2' in a + b and job else 108) + job % 3}"
+                 for job, (a, b) in enumerate(pairs)])
+    assert [(incident["culprit"], incident["state"]) for incident in incidents(site)] == [("n2", "open")]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_step_for_all_blames_no_node_whose_partners_are_on_an_unknown_other_leaf(site, seed):
+    draw, rows = random.Random(seed), []
+    for job in range(90):
+        for _ in range(3):
+            order = draw.sample(range(16), 16 if job < 60 or job % 6 == 0 else 4)
+            for a, b in zip(order[::2], order[1::2]):
+                slowness = (1.2 if a // 8 != b // 8 else 1) * (1.3 if job >= 60 else 1) * draw.gauss(1, 0.015)
+                time = when(job if job <= 60 else 60 + (job - 60) / 16)
+                rows.append(f"{time},pairs,latency,us,{NODES[a]},{NODES[b]},{1.5 * slowness:.4f}")
+    import_rows(site, "time,check,metric,unit,node,peer,value", rows)
+    assert [incident["scope"] for incident in incidents(site)] == ["cluster"]
