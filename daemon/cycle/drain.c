@@ -7,7 +7,7 @@
 #include "cycle/steps.h"
 #include "launch/scheduler.h"
 #include "plan/situation.h"
-#include "render/drained.h"
+#include "render/summary.h"
 #include "store/incidents.h"
 #include "store/nodes.h"
 #include "store/silences.h"
@@ -46,9 +46,7 @@ static int tell_of_drain(const struct turn *turn, int64_t id, struct pl_error *e
         return -1;
     if (!incident.drained) /* it has ended meanwhile */
         return 0;
-    const char *undrain = scheduler_of(turn->config)->undrain_by_hand;
-    incident_word_drain(&incident, drain_command(incident.drained, undrain, turn->arena),
-                        turn->arena);
+    incident_word_drain(&incident, scheduler_of(turn->config)->undrain_by_hand, turn->arena);
     return store_incident_save(turn->store, &incident, EVENT_UPDATED, true, turn->now_us, err);
 }
 

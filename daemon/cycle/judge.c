@@ -187,7 +187,8 @@ static int store_judgment(const struct pass *pass, const struct judgment *judgme
         if (store_wish_add(pass->store, &judgment->wishes[i], err) < 0)
             return -1;
     if (store_levels_put(pass->store, &judgment->levels, err) < 0 ||
-        rulings_store(pass->store, judgment, pass->judging.now_us, is_past, pass->arena, err) < 0)
+        rulings_store(pass->store, pass->config, judgment, pass->judging.now_us, is_past,
+                      pass->arena, err) < 0)
         return -1;
     struct progress_note next = pass->next;
     next.whole = judgment->whole;

@@ -1,7 +1,7 @@
 #include "cycle/rulings.h"
 
 #include "base/log.h"
-#include "render/drained.h"
+#include "launch/scheduler.h"
 #include "render/evidence.h"
 #include "render/summary.h"
 #include "store/findings.h"
@@ -9,7 +9,6 @@
 #include "store/judge_state.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 /* A crowd that grows node by node is news each time that it doubles. */
 static bool has_doubled(size_t before, size_t now)
@@ -56,6 +55,7 @@ static int save(struct store *store, struct incident *incident, enum incident_ev
 
 struct writing {
     struct store *store;
+    const char *undrain;
     int64_t now_us;
     bool is_past;
 };
@@ -89,16 +89,6 @@ static int save_ruling(const struct writing *writing, const struct ruling *rulin
     return save(store, incident, event, is_known && is_news, writing->now_us, err);
 }
 
-/* The command comes from the daemon that drained the node, since only that knows the scheduler. One
- * of an earlier release gave none. */
-static void keep_drain(struct incident *incident, const struct incident *earlier,
-                       struct arena *arena)
-{
-    incident->drained = earlier->drained;
-    if (earlier->next.count > 0 && strstr(earlier->next.items[0], "plumbline verify "))
-        incident_word_drain(incident, earlier->next.items[0], arena);
-}
-
 /* What was accepted stays as it was said then. */
 static int store_ruling(const struct writing *writing, const struct ruling *ruling, int64_t *id,
                         struct arena *arena, struct pl_error *err)
@@ -106,8 +96,10 @@ static int store_ruling(const struct writing *writing, const struct ruling *ruli
     struct incident incident = ruling->incident;
     if (!ruling->earlier || ruling->earlier->state != INCIDENT_ACCEPTED) {
         incident_word(&incident, &ruling->evidence, arena);
-        if (incident.state == INCIDENT_OPEN && ruling->earlier && ruling->earlier->drained)
-            keep_drain(&incident, ruling->earlier, arena);
+        if (incident.state == INCIDENT_OPEN && ruling->earlier && ruling->earlier->drained) {
+            incident.drained = ruling->earlier->drained;
+            incident_word_drain(&incident, writing->undrain, arena);
+        }
         incident.evidence = evidence_json(&ruling->evidence, &incident, arena);
         if (save_ruling(writing, ruling, &incident, err) < 0)
             return -1;
@@ -138,10 +130,11 @@ static int withdraw(const struct writing *writing, struct incident incident, int
                 told != EVENT_NONE && told != EVENT_RESOLVED, writing->now_us, err);
 }
 
-int rulings_store(struct store *store, const struct judgment *judgment, int64_t now_us,
-                  bool is_past, struct arena *arena, struct pl_error *err)
+int rulings_store(struct store *store, const struct config *config, const struct judgment *judgment,
+                  int64_t now_us, bool is_past, struct arena *arena, struct pl_error *err)
 {
-    const struct writing writing = { store, now_us, is_past };
+    const struct writing writing = { store, scheduler_of(config)->undrain_by_hand, now_us,
+                                     is_past };
     int64_t *ids = arena_new(arena, int64_t, judgment->ruling_count);
     for (size_t i = 0; i < judgment->dropped.count; i++)
         if (store_finding_delete(store, judgment->dropped.items[i]->id, err) < 0)

@@ -186,6 +186,11 @@ static const char *fact_operand(const struct adviser *adviser, const char *fact,
     return word(adviser, arena_printf(adviser->arena, "fact:%s=%s", fact, value));
 }
 
+static const char *verify_command(const struct adviser *adviser, const char *nodes)
+{
+    return arena_printf(adviser->arena, "plumbline verify %s", word(adviser, nodes));
+}
+
 static void advise_to_measure(struct adviser *adviser)
 {
     const struct incident *incident = adviser->incident;
@@ -210,7 +215,7 @@ static void advise_to_measure(struct adviser *adviser)
                option(adviser, "metric", measure->metric), option(adviser, "rail", measure->rail),
                option(adviser, "nodes", nodes));
     if (nodes && incident->scope != SCOPE_LINK && !is_lost_switch(adviser->evidence))
-        advise(adviser, "plumbline verify %s", word(adviser, nodes));
+        advise(adviser, "%s", verify_command(adviser, nodes));
 }
 
 struct strings incident_advice(const struct incident *incident, const struct evidence *evidence,
@@ -238,4 +243,22 @@ struct strings incident_advice(const struct incident *incident, const struct evi
     }
     advise_to_measure(&adviser);
     return adviser.commands;
+}
+
+/* A plain `verify` would refuse the node, so the way back takes its place, and comes first. */
+void incident_word_drain(struct incident *incident, const char *undrain, struct arena *arena)
+{
+    struct adviser adviser = { incident, NULL, arena, { 0 } };
+    const char *verify = verify_command(&adviser, incident->drained);
+    if (undrain)
+        advise(&adviser, "%s %s && %s", undrain, word(&adviser, incident->drained), verify);
+    else
+        advise(&adviser, "%s --resume", verify);
+    for (size_t i = 0; i < incident->next.count; i++)
+        if (!same(incident->next.items[i], verify))
+            strings_add(&adviser.commands, arena, incident->next.items[i]);
+    incident->next = adviser.commands;
+    incident->summary =
+        arena_printf(arena, "%s plumbline has drained %s; verify it after the repair.",
+                     incident->summary, incident->drained);
 }

@@ -169,6 +169,11 @@ def test_without_slurm_the_alert_of_a_drain_advises_the_schedulers_own_command(s
     told = await_alert(site, "opened")["incident"]
     assert told["drained"] and "plumbline has drained n1" in told["summary"]
     assert pbs.calls("pbsnodes -o")
+    way_back, *others = told["next"]
+    assert way_back.startswith("pbsnodes -") and way_back.endswith(" n1 && plumbline verify n1")
+    assert others and not any("verify" in command for command in others)
+    site.run("rejudge")
+    assert site.json("incidents")["incidents"][0]["next"] == told["next"]
 
     site.write("value", "value 10\n")
     site.shadow("plumbline", f'exec {" ".join(site.argv())} "$@"')
