@@ -89,10 +89,14 @@ char *arena_vprintf(struct arena *arena, const char *format, va_list args)
 {
     va_list again;
     va_copy(again, args);
-    int length = vsnprintf(NULL, 0, format, args);
+    char line[256] = ""; /* most texts fit, and are then formatted only once */
+    int length = vsnprintf(line, sizeof line, format, args);
     size_t size = (size_t)MAX(length, 0) + 1;
     char *text = arena_alloc(arena, size, 1);
-    vsnprintf(text, size, format, again);
+    if (size <= sizeof line)
+        memcpy(text, line, size - 1);
+    else
+        vsnprintf(text, size, format, again);
     va_end(again);
     return text;
 }

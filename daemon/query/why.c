@@ -9,7 +9,6 @@
 #include "query/incidents.h"
 #include "query/standings.h"
 #include "query/user_jobs.h"
-#include "store/fabric.h"
 #include "store/nodes.h"
 #include <math.h>
 
@@ -37,7 +36,7 @@ struct job_inquiry {
     const struct user_jobs *parts;
     struct map *members; /* by name */
     struct why *why;
-    struct fabric_history history;
+    struct expectations expectations; /* with the fabric of the job and of the days before */
 };
 
 static int64_t end_of(const struct job_inquiry *inquiry, const struct user_job *part)
@@ -97,8 +96,8 @@ static struct job_fault fault_of(const struct job_inquiry *inquiry, const struct
         if (!find_bearing(incident, part->start_us, end_of(inquiry, part), &bearing))
             continue;
         affected = affected ? affected : map_of_names(&incident->nodes);
-        struct strings nodes =
-            incident_touches(incident, affected, part, &inquiry->history, inquiry->survey->arena);
+        struct strings nodes = incident_touches(
+            incident, affected, part, &inquiry->expectations.fabrics, inquiry->survey->arena);
         for (size_t k = 0; k < nodes.count; k++) {
             struct job_member *member = map_find_name(inquiry->members, nodes.items[k]);
             member->at_fault |= bearing == BEARING_AT_FAULT;
@@ -137,11 +136,7 @@ static int find_faults(struct job_inquiry *inquiry, struct pl_error *err)
         .ended = true, .suspects = true, .nodes = why->nodes, .since_us = why->since_us
     };
     struct incident_list list;
-    struct survey *survey = inquiry->survey;
-    if (incidents_find(survey, &search, &list, err) < 0 ||
-        (list.count > 0 &&
-         store_fabric_history(survey->store, survey->config, &survey->cluster, why->since_us,
-                              why->until_us, survey->arena, &inquiry->history, err) < 0))
+    if (incidents_find(inquiry->survey, &search, &list, err) < 0)
         return -1;
     why->dashboard_url = list.dashboard_url;
     struct job_fault *faults = NULL;
@@ -296,7 +291,7 @@ static void sort_out_nodes(const struct job_inquiry *inquiry)
 }
 
 /* In the headline measures, as the nodes stood when the job ended. */
-static int find_slowest(const struct job_inquiry *inquiry, struct pl_error *err)
+static int find_slowest(struct job_inquiry *inquiry, struct pl_error *err)
 {
     struct survey *survey = inquiry->survey;
     struct why *why = inquiry->why;
@@ -309,16 +304,15 @@ static int find_slowest(const struct job_inquiry *inquiry, struct pl_error *err)
         }
     }
     struct topics topics;
-    struct expectations expectations;
-    if (survey_topics(survey, &(struct filter){ .bytes = NO_BYTES }, &topics, err) < 0 ||
-        standings_open(survey, why->until_us, &expectations, err) < 0)
+    if (survey_topics(survey, &(struct filter){ .bytes = NO_BYTES }, &topics, err) < 0)
         return -1;
     struct topics headlines = headlines_of(&topics, survey->arena);
     struct node_standing *standings = NULL;
     double worst = 0;
     for (size_t h = 0; h < headlines.count; h++) {
         const struct measure *measure = headlines.items[h].measure;
-        if (standings_at(&expectations, measure, why->until_us, &nodes, &standings, err) < 0)
+        if (standings_at(&inquiry->expectations, measure, why->until_us, &nodes, &standings, err) <
+            0)
             return -1;
         for (size_t i = 0; i < nodes.count && measure->better != BETTER_NEITHER; i++) {
             const struct node_standing *own = &standings[nodes.items[i] - survey->cluster.nodes];
@@ -344,9 +338,11 @@ static int inquire(struct survey *survey, const struct user_jobs *parts, struct 
     struct filter changes = { .nodes = why->nodes,
                               .since_us = MAX(why->since_us - CHANGES_BEFORE_US, 1),
                               .until_us = why->until_us };
+    int64_t since_us = MIN(why->since_us, why->until_us - RECENT_DAYS * DAY_US);
     int status = -1;
-    if (survey_cluster(survey, err) < 0 || find_faults(&inquiry, err) < 0 ||
-        find_samples(&inquiry, err) < 0 || find_slowest(&inquiry, err) < 0 ||
+    if (expectations_open(survey, since_us, why->until_us, &inquiry.expectations, err) < 0 ||
+        find_faults(&inquiry, err) < 0 || find_samples(&inquiry, err) < 0 ||
+        find_slowest(&inquiry, err) < 0 ||
         change_log_read(survey, &changes, MAX_CHANGES, &why->changes, err) < 0)
         goto out;
     sort_out_nodes(&inquiry);
