@@ -128,7 +128,7 @@ static void write_sample(const struct machine *machine, const struct sample *sam
     if (sample->outcome == OUTCOME_OK)
         fprintf(out, "%.5g", sample->values.median);
     if (machine->options.busy)
-        fprintf(out, ",r%" PRId64 ",\"%s\"", sample->run,
+        fprintf(out, ",r%" PRId64 ",%d,\"%s\"", sample->run, measure->node_count,
                 sample->subject > 0
                     ? ""
                     : hostlist_compress(&machine->sets[-sample->subject - 1], machine->arena));
@@ -138,7 +138,7 @@ static void write_sample(const struct machine *machine, const struct sample *sam
 static void write_samples(struct machine *machine, FILE *out)
 {
     fputs("time,check,stack,variant,metric,bytes,rail,ranks,node,peer,outcome,unit,value", out);
-    fputs(machine->options.busy ? ",run,nodes\n" : "\n", out);
+    fputs(machine->options.busy ? ",run,node_count,nodes\n" : "\n", out);
     struct samples samples = { 0 };
     for (int64_t time_us = machine->options.start_us; time_us < machine_end_us(machine);
          time_us += machine->options.sweep_us) {
