@@ -89,3 +89,14 @@ export function measurePicker(measures, chosen, omitted = []) {
     );
   });
 }
+
+/** Narrows a list by nodes and time. @param {Route["params"]} params */
+export function listFilters(params) {
+  return el(
+    "div",
+    "controls",
+    textParam("Nodes", "nodes", params.nodes, "all"),
+    timeParam("From", "since", params, "2026-03-03 14:00, or 7d"),
+    timeParam("To", "until", params, "now"),
+  );
+}

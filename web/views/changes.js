@@ -1,11 +1,11 @@
 // Marks and changed facts, for any nodes and period.
 
 import { get } from "../api.js";
-import { el, put } from "../lib/dom.js";
+import { put } from "../lib/dom.js";
 import { count } from "../lib/format.js";
 import { markButton } from "../parts/actions.js";
 import { card, heading } from "../parts/basics.js";
-import { textParam, timeParam } from "../parts/controls.js";
+import { listFilters } from "../parts/controls.js";
 import { changeList } from "../parts/events.js";
 import { periodOf, periodText } from "../parts/period.js";
 import { limitOf, showMore } from "../parts/portion.js";
@@ -26,13 +26,7 @@ export function render(root, { params, period, changes, total }) {
   put(
     root,
     heading("Changes", null, markButton(params.nodes)),
-    el(
-      "div",
-      "controls",
-      textParam("Nodes", "nodes", params.nodes, "all"),
-      timeParam("From", "since", params, "2026-03-03 14:00, or 7d"),
-      timeParam("To", "until", params, "now"),
-    ),
+    listFilters(params),
     card(
       count(total, "change"),
       periodText(period),

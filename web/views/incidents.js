@@ -1,11 +1,11 @@
 // What is open, what awaits confirmation, what is over, and what is silenced.
 
 import { get } from "../api.js";
-import { el, put } from "../lib/dom.js";
+import { put } from "../lib/dom.js";
 import { count } from "../lib/format.js";
 import { silenceButton } from "../parts/actions.js";
 import { card, empty, heading } from "../parts/basics.js";
-import { textParam, timeParam } from "../parts/controls.js";
+import { listFilters } from "../parts/controls.js";
 import { incidentList } from "../parts/events.js";
 import { periodOf, periodText } from "../parts/period.js";
 import { portion } from "../parts/portion.js";
@@ -47,13 +47,7 @@ export function render(root, { params, period, incidents, silences }) {
   put(
     root,
     heading("Incidents", detail, silenceButton(params.nodes ?? "")),
-    el(
-      "div",
-      "controls",
-      textParam("On nodes", "nodes", params.nodes, "all"),
-      timeParam("From", "since", params, "2026-03-03 14:00, or 7d"),
-      timeParam("To", "until", params, "now"),
-    ),
+    listFilters(params),
     section("Open", inState("open")) ||
       card("Open", null, empty(filtered ? "None of these is open." : "No incident is open.")),
     section("Suspected", inState("suspect"), "Nobody is alerted until re-runs confirm these"),
