@@ -19,7 +19,8 @@
  * @typedef {Measure & {a: Side, b: Side, ratio: Value, low: Value, high: Value, change: Value,
  *   verdict: string, group: Text, path: Text}} Comparison
  * @typedef {{fact: string, a: Text, b: Text, nodes: Text}} DifferingFact
- * @typedef {{type: string, time: string, nodes: Text, node_count: number, id?: number, text?: string,
+ * @typedef {{type: string, time: string, nodes: Text, node_count: number, part?: Text,
+ *   id?: number, text?: string,
  *   who?: Text, fact?: string, from?: Text, to?: Text, stack?: Text, switch?: Text}} Change
  */
 

@@ -218,7 +218,7 @@ int doctor_read_trial(struct doctor *doctor, const struct job *job, struct pl_er
 {
     if (job->state == JOB_DONE)
         doctor_note(doctor, GRADE_OK, "test job", NULL,
-                    "job %" PRId64 " ran on %s (group %s), and wrote to the spool", job->id,
+                    "job %" PRId64 ", for %s (group %s), ran and wrote to the spool", job->id,
                     hostlist_compress(&job->nodes, doctor->arena), job->order.group);
     else
         doctor_note(doctor, GRADE_FAILED, "test job", advice_for(job),

@@ -7,6 +7,7 @@ struct rollout {
     struct fact fact;     /* the first of its changes */
     int64_t until_us;     /* the time of the last */
     struct strings nodes; /* empty for a fact that is about no node */
+    const char *part;     /* "link" or "switch" for a fact of the fabric, else NULL */
 };
 
 struct rollouts {

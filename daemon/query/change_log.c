@@ -119,8 +119,9 @@ static int gather_fabric(struct survey *survey, const struct rollout_finder *fin
             continue;
         struct fact fact = { change->time_us, .name = fabric_change_fact(change, survey->arena),
                              .previous = change->from, .value = change->to };
+        const char *part = change->component == COMPONENT_LINK ? "link" : "switch";
         *arena_push(survey->arena, finder->rollouts->items, finder->rollouts->count) =
-            (struct rollout){ fact, change->time_us, nodes };
+            (struct rollout){ fact, change->time_us, nodes, part };
     }
     return 0;
 }

@@ -373,7 +373,7 @@ int fabric_switch_nodes(struct survey *survey, int64_t time_us, const char **nam
         return -1;
     const struct component *found = fabric_component(view.snapshot.fabric, index);
     if (found->kind != COMPONENT_SWITCH)
-        return pl_refuse(err, "%s is a %s, and no switch", found->name,
+        return pl_refuse(err, "%s is a %s, not a switch", found->name,
                          component_kind_names[found->kind]);
     *name = found->name;
     *nodes = (struct strings){ 0 };

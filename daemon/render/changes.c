@@ -26,6 +26,7 @@ static void json_put_rollout(json_t *object, const struct rollout *rollout, stru
     json_put(object, "stack", json_text(fact->stack));
     json_put(object, "check", json_text(fact->check));
     json_put(object, "variant", json_text(fact->variant));
+    json_put(object, "part", json_text(rollout->part));
     put_nodes(object, &rollout->nodes, arena);
 }
 
@@ -61,6 +62,8 @@ const char *change_place(const struct change *change, struct arena *arena)
         return arena_printf(arena, "switch %s", change->mark->switch_name);
     if (change_nodes(change)->count > 0)
         strings_add(&parts, arena, hostlist_fold(change_nodes(change), LONGEST_HOSTLIST, arena));
+    else if (change->rollout && change->rollout->part)
+        return arena_printf(arena, "one %s", change->rollout->part);
     if (change->rollout) {
         const struct fact *fact = &change->rollout->fact;
         const char *const scope[] = { fact->stack, fact->check, fact->variant };

@@ -202,11 +202,11 @@ static void print_measures(const struct evidence *evidence, struct terminal *ter
 
 static void print_hardware(const struct evidence *evidence, struct terminal *terminal)
 {
-    struct table *table = open_table(terminal, "Hardware", "NODE|WHAT|EXPECTED|FOUND");
+    struct table *table = open_table(terminal, "Hardware", "WHERE|WHAT|EXPECTED|FOUND");
     for (size_t i = 0; i < evidence->hardware_count; i++) {
         const struct evidence_hardware *found = &evidence->hardware[i];
         table_text(table, found->node);
-        table_text(table, found->fact);
+        table_text(table, same(found->fact, found->node) ? "" : found->fact);
         table_text(table, found->expected);
         table_text(table, found->value);
     }

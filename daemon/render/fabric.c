@@ -101,7 +101,12 @@ static void print_summary(const struct fabric_view *view, struct terminal *termi
     }
     print_counts(view, terminal);
     size_t count = view->oddities.count;
-    if (!count && view->snapshot.subnet.cable_count)
+    const struct subnet *subnet = &view->snapshot.subnet;
+    if (subnet->cable_count && view->time_us < subnet->cables[0].since_us)
+        terminal_print(terminal, TONE_WARNING,
+                       "Nothing had been read by then. This is the cabling of %s.\n",
+                       time_local(subnet->cables[0].since_us).text);
+    else if (!count && subnet->cable_count)
         terminal_print(terminal, TONE_GOOD, "Nothing is odd.\n");
     if (count)
         terminal_print(terminal, TONE_WARNING, "\nWorth a look:\n");

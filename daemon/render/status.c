@@ -116,14 +116,25 @@ static void print_incidents(const struct overview *overview, struct terminal *te
         terminal_print(terminal, TONE_PLAIN, "%" PRId64 ": %s", overview->worst[i].id,
                        overview->worst[i].summary);
     }
+    int64_t hidden = -(int64_t)overview->worst_count;
+    for (size_t severity = 0; severity < COUNT_OF(severity_names); severity++)
+        hidden += overview->open[severity];
+    if (hidden > 0) {
+        heading(terminal, "");
+        terminal_print(terminal, TONE_DIM, "and %" PRId64 " more; see `plumbline incidents`",
+                       hidden);
+    }
 }
 
 static void print_coverage(const struct coverage *coverage, struct terminal *terminal)
 {
     int64_t away = coverage->stale - coverage->stale_in_service;
     heading(terminal, "Coverage");
-    terminal_print(terminal, TONE_PLAIN, "%" PRId64 " of %" PRId64 " nodes fresh", coverage->fresh,
-                   coverage->nodes);
+    if (coverage->nodes)
+        terminal_print(terminal, TONE_PLAIN, "%" PRId64 " of %" PRId64 " nodes fresh",
+                       coverage->fresh, coverage->nodes);
+    else
+        terminal_print(terminal, TONE_WARNING, "no node is being measured");
     if (coverage->stale)
         terminal_print(terminal, TONE_WARNING, ", %" PRId64 " stale", coverage->stale);
     if (away)

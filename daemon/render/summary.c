@@ -447,11 +447,14 @@ static void add_cause(struct writer *writer)
 static void add_suspicion(struct writer *writer)
 {
     const struct incident *incident = writer->incident;
+    const char *culprit = incident->scope == SCOPE_GROUP && incident->nodes.count > 0
+                              ? hostlist_fold(&incident->nodes, LONGEST_HOSTLIST, writer->arena)
+                              : incident->culprit;
     text_printf(&writer->text, "%s%s %s in %s",
                 incident->scope == SCOPE_LINK     ? "The link "
                 : incident->scope == SCOPE_SWITCH ? "Switch "
                                                   : "",
-                incident->culprit, incident->kind == KIND_FAILING ? "failed" : "looked slow",
+                culprit, incident->kind == KIND_FAILING ? "failed" : "looked slow",
                 measure_title(&incident->measure, writer->arena));
     if (isfinite(incident->change))
         text_printf(&writer->text, " (%s%s)", incident->scope == SCOPE_GROUP ? "at worst " : "",

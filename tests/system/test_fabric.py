@@ -142,6 +142,23 @@ def test_a_sample_keeps_the_path_of_its_time_and_rail(site):
     assert site.json("fabric", "n2/mlx5_1")["parent"] == "s4"
 
 
+def test_a_change_to_a_link_of_no_known_node_is_not_said_to_be_everywhere(site):
+    fabric = Fabric()
+    site.run("import", site.write("cables", fabric.ibnetdiscover()), "--time", "2d")
+    fabric.set_rate("s1", 5, "1xEDR")
+    site.run("import", site.write("cables", fabric.ibnetdiscover()), "--time", "1d")
+    (change,) = site.json("changes")["changes"]
+    assert (change["part"], change["node_count"]) == ("link", 0)
+    assert "one link" in site.run("changes").stdout
+
+
+def test_the_fabric_is_not_called_sound_before_it_was_read(site):
+    site.run("import", site.write("cables", Fabric().ibnetdiscover()), "--time", "2d")
+    assert "Nothing is odd" in site.run("fabric", "--time", "1d").stdout
+    before = site.run("fabric", "--time", "3d").stdout
+    assert "Nothing had been read by then" in before and "Nothing is odd" not in before
+
+
 def test_changes_are_kept_and_an_import_can_be_undone(site):
     watch = Watch(site, Fabric())
     sound = watch.now.isoformat()

@@ -123,8 +123,8 @@ function comparisonOf({ type, id, time, nodes, fact }) {
 }
 
 /** @param {Change} item */
-function placeOf({ nodes, node_count, stack, fact, switch: switchName }) {
-  if (!nodes && linkOf(fact)) return "link";
+function placeOf({ nodes, node_count, stack, part, switch: switchName }) {
+  if (!nodes && part) return `one ${part}`;
   if (switchName) return `switch ${switchName}`;
   if (!nodes) return stack ?? "whole cluster";
   return node_count > 1 && nodes.length > 24 ? count(node_count, "node") : folded(nodes);
