@@ -1,9 +1,12 @@
 """Listening beyond loopback, which only the lab's closed network makes safe to try."""
 
+import pytest
+
 from support.incidents import QUIET
 from support.lab import ADDRESSES
 
 
+@pytest.mark.untimed
 def test_beyond_loopback_reads_need_the_token_unless_that_is_turned_off(lab, site):
     for http, expected in (({}, 401), ({"token_for_reads": False}, 200)):
         site.configure(lab.config(http=http, **QUIET))

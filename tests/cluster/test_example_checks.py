@@ -1,11 +1,13 @@
 """The example checks in Slurm jobs. mpi4py's is among the field cases."""
 
+import pytest
+
 from support.examples import example_checks
 from support.exports import exported, only
 from support.jobs import only_checks, runs
 from support.lab import NODES
 from support.mpis import other_mpi
-from support.site import ROOT
+from support.site import ROOT, SOAK
 
 
 def measure(lab, site, checks, stack, nodes="n[1-2]", **sections):
@@ -27,12 +29,14 @@ def with_programs(stack, folder):
 
 
 def test_osu(lab, site):
+    """Its ranks spin, so four of them on two cores take minutes."""
+    nodes = NODES if SOAK else NODES[:2]
     mpi = other_mpi("mvapich")
     stack = with_programs(lab.stack(mpi), mpi.home / "libexec/osu-micro-benchmarks/mpi/pt2pt")
     rows = measure(lab, site, {name: check | {"rounds": 1} for name, check in example_checks("osu").items()}, stack,
-                   "n[1-4]")
+                   ",".join(nodes))
     for check, metric, size in (("osu-latency", "latency", 8), ("osu-bandwidth", "bandwidth", 1048576)):
-        assert visited(rows, check=check, metric=metric, bytes=str(size)) == NODES
+        assert visited(rows, check=check, metric=metric, bytes=str(size)) == nodes
 
 
 def test_imb(lab, site):
@@ -40,6 +44,7 @@ def test_imb(lab, site):
     assert only(rows, metric="latency", bytes=8, nodes="n[1-2]")["value"] > 0
 
 
+@pytest.mark.untimed
 def test_nccl_with_a_stand_in(lab, site):
     output = ROOT / "tests/fixtures/benchmarks/typed_nccl.txt"
     site.write("bin/all_reduce_perf", f'#!/bin/sh\n[ "$SLURM_PROCID" != 0 ] || head -14 {output}\n', 0o755)
@@ -51,6 +56,7 @@ def test_nccl_with_a_stand_in(lab, site):
     assert site.json("verify", "n[1-3]", status=0)["checks_run"] == ["nccl-allreduce"]
 
 
+@pytest.mark.untimed
 def test_chapel_with_a_stand_in(lab, site):
     site.write("stencil", """#!/bin/sh
 echo 'COMM=ofi: basic MCM mode, using "verbs;ofi_rxm" provider'

@@ -7,6 +7,7 @@ The hardware on which they happened is missing, so each test says how it brings 
 import os
 import re
 
+import pytest
 import yaml
 
 from support.examples import example_checks
@@ -129,6 +130,7 @@ def test_poor_scaling_is_told_apart_from_a_toy_problem(lab, site):
     assert (real["severity"] != "info", toy["severity"]) == (True, "info")
 
 
+@pytest.mark.untimed
 def test_a_pmi_limit_is_a_set_up_fault(lab, site):
     """A stand-in for the launcher fails as Cray's PMI does."""
     message = "_pmi2_add_kvs:ERROR: The KVS data segment of 30 entries is not large enough. " \

@@ -4,7 +4,7 @@ import pytest
 
 from support.jobs import ALERTS_TO_A_FILE, alerts, only_checks
 from support.lab import FAST, NODES
-from support.site import wait_for
+from support.site import SOAK, wait_for
 
 PAIRS = {"pattern": ["latency:8", "bandwidth:1MiB"], "args": ["--time-cap", "0.3"], "rounds": 3, "every": "1s",
          "sensitivity": {"bandwidth": "low", "latency": "off"}}
@@ -15,7 +15,7 @@ def seem_full(site):
     site.shadow("sinfo", 'PATH=${PATH#*:} sinfo "$@" | sed s/idle/allocated/')
 
 
-@pytest.mark.parametrize("cluster", ["idle", "full"])
+@pytest.mark.parametrize("cluster", ["idle", "full"] if SOAK else ["full"])
 def test_a_slowed_node_is_one_incident_that_names_it_alone_and_resolves(lab, site, cluster):
     if cluster == "full":
         seem_full(site)

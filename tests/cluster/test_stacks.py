@@ -31,6 +31,7 @@ def test_shared_memory_really_goes_off_under_three_mpis_side_by_side(site):
         assert off > 2 * on, stack
 
 
+@pytest.mark.untimed
 def test_hydra_launches_inside_a_slurm_job(lab, site):
     stacks = {name: lab.stack(other_mpi(name)) for name in ("mvapich", "intel")}
     site.configure(lab.config(**only_checks(it=PAIRS)) | {"stacks": stacks})
@@ -40,6 +41,7 @@ def test_hydra_launches_inside_a_slurm_job(lab, site):
         ("mvapich", "n2", "n3"), ("intel", "n2", "n3")}
 
 
+@pytest.mark.untimed
 def test_a_module_is_loaded_for_its_own_stack_alone_and_a_missing_one_is_named(lab, site):
     site.write("modules/mine/1.0", "#%Module\nsetenv FROM_MODULE 7\n")
     stacks = {name: {"setup": [lab.setup, f"module use {site.folder}/modules", f"module load {name}", "true"]}
@@ -52,6 +54,7 @@ def test_a_module_is_loaded_for_its_own_stack_alone_and_a_missing_one_is_named(l
     assert "Unable to locate a modulefile for 'nonesuch'" in by_stack["nonesuch"]["reason"]
 
 
+@pytest.mark.untimed
 def test_srun_with_the_wrong_pmi_is_a_set_up_fault(lab, site):
     srun = "srun --mpi={} -N $PLUMBLINE_NODE_COUNT -w $PLUMBLINE_NODES -n $PLUMBLINE_RANKS -K1"
     stacks = {"right": {"setup": lab.setup, "launch": srun.format("pmix")},
@@ -62,6 +65,7 @@ def test_srun_with_the_wrong_pmi_is_a_set_up_fault(lab, site):
 
 
 @pytest.mark.parametrize("scheduler", ["direct", "torque"])
+@pytest.mark.untimed
 def test_mpirun_alone_reaches_every_node(lab, site, scheduler):
     if scheduler == "torque":
         Pbs(site, scheduler, NODES).folder.joinpath("agent").symlink_to(lab.agent)

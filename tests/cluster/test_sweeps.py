@@ -31,6 +31,7 @@ def test_run_finds_the_shaped_node_and_spares_its_neighbours(lab, site):
         assert value == pytest.approx(23.9, rel=0.03) if "n2" in pair else value > 50, pair
 
 
+@pytest.mark.untimed
 def test_serve_measures_all_nodes_within_and_across_switches(lab, site):
     site.configure(lab.config(cluster=FAST))
     site.serve()
@@ -57,6 +58,7 @@ def test_doctor_passes_the_lab_and_notices_a_spool_that_is_not_shared(lab, site)
     assert "nodes share" in failed["advice"]
 
 
+@pytest.mark.untimed
 def test_hosts_that_are_named_unlike_their_nodes_are_measured_and_find_their_switches(lab, site):
     hosts = {"n1": "ip-10-77-0-11", "n2": "ip-10-77-0-12", "n3": "n3-ib", "n4": "n4.cluster"}
     try:

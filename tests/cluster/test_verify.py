@@ -3,7 +3,7 @@
 import pytest
 
 from support.lab import NODES
-from support.site import wait_for
+from support.site import SOAK, wait_for
 
 # Only bandwidth on a shaped link is steady enough here to be held to a threshold, and four nodes
 # on shared cores lose a tenth of that to any other process.
@@ -47,6 +47,7 @@ def test_a_healthy_cluster_passes_and_fails_once_all_of_it_is_slowed(maintenance
     assert "worse than before the mark" in line["reason"]
 
 
+@pytest.mark.skipif(not SOAK, reason="test_verify_resume.py fails a slowed node too")
 def test_exactly_the_slowed_node_fails(maintenance, site):
     maintenance.shape("n2", "200mbit")
     printed = site.run("verify", "n[1-4]", "--reservation", "maint", status=1).stdout

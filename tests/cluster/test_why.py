@@ -69,6 +69,7 @@ def test_one_command_says_whether_the_fabric_was_at_fault_for_a_job(accounting, 
     assert 4 <= round(answer["node_hours"] * 3600) < 60
 
 
+@pytest.mark.untimed
 def test_without_accounting_the_controller_still_knows_a_job(lab, site):
     running = lab.occupy("n[1-2]")
     answer = site.json("why", running)

@@ -1,5 +1,6 @@
 """The MPIs of scripts/fetch-mpis, each with a probe built for it."""
 
+import fcntl
 import os
 import shutil
 import subprocess
@@ -28,8 +29,11 @@ def other_mpi(name):
     """Fetches it where it is missing, and brings its probe up to date."""
     if not (MPIS / name / "mpicc").exists() and not shutil.which("micromamba") and not os.environ.get("CI"):
         pytest.skip(f"micromamba is missing, and fetches {name}")
-    subprocess.run([ROOT / "scripts" / "fetch-mpis", MPIS, name], check=True)
     build = BUILD / f"probe-{name}"
-    subprocess.run(["make", "-s", "-C", ROOT, "probe", f"MPICC={MPIS / name / 'mpicc'}", f"BUILD={build}"],
-                   check=True, env={**os.environ, "MAKEFLAGS": ""})
+    MPIS.mkdir(parents=True, exist_ok=True)
+    with open(MPIS / "lock", "w") as lock:  # tests that run side by side ask for the same one
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        subprocess.run([ROOT / "scripts" / "fetch-mpis", MPIS, name], check=True)
+        subprocess.run(["make", "-s", "-j2", "-C", ROOT, "probe", f"MPICC={MPIS / name / 'mpicc'}", f"BUILD={build}"],
+                       check=True, env={**os.environ, "MAKEFLAGS": ""})
     return Mpi(MPIS / name, build / "plumbline-probe")
