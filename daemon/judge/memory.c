@@ -69,7 +69,8 @@ static void pack_yardstick(struct packer *packer, struct yardstick *yardstick)
                 xcalloc(1, sizeof(struct series));
         struct series *series = yardstick->series[i];
         pack(packer, series, offsetof(struct series, past));
-        pack(packer, series->past, MIN(series->count, (size_t)REMEMBERED) * sizeof *series->past);
+        series->count = MIN(series->count, (size_t)REMEMBERED);
+        pack(packer, series->past, series->count * sizeof *series->past);
     }
 }
 
