@@ -37,7 +37,8 @@ export async function load({ params }) {
   const address = text && (await exactMatch(text));
   // The Back button then skips this view.
   if (address && location.hash === asked) location.replace(address);
-  if (address) return { text, matches: [] };
+  // The next view takes over, and until then this one must not say that nothing was found.
+  if (address) await new Promise(() => {});
 
   const [{ nodes }, { switches }] = await Promise.all([get("nodes"), get("switches")]);
   const matches = [
