@@ -176,7 +176,7 @@ def test_a_group_that_is_always_refused_is_told_of_until_it_is_gone(site):
     two_groups(site, "nonesuch")
     site.serve()
     await_alert(site, "opened", "in the group gpu: qsub: Unknown queue")
-    assert samples(site)
+    wait_for(lambda: samples(site), "the other group")
     site.run("nodes", "retire", "g[1-8]")
     await_alert(site, "resolved", "in the group gpu")
 
