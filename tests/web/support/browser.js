@@ -9,10 +9,13 @@ import { chromium } from "playwright-core";
 export const DESKTOP = { width: 1360, height: 900 };
 export const PHONE = { width: 320, height: 740 };
 
+// The whole browser spends more on opening a window than most tests do on their pages.
+const BROWSERS = ["chromium-headless-shell", "chromium", "chromium-browser"];
+
 export function launchBrowser() {
-  const executablePath = process.env.PATH.split(delimiter)
-    .flatMap((folder) => [join(folder, "chromium"), join(folder, "chromium-browser")])
-    .find(existsSync);
+  const folders = process.env.PATH.split(delimiter);
+  const paths = BROWSERS.flatMap((name) => folders.map((folder) => join(folder, name)));
+  const executablePath = paths.find(existsSync);
   assert(executablePath, "chromium is not in PATH; run `make deps test`");
   const args = ["--disable-background-networking", "--disable-component-update", "--disable-gpu"];
   return chromium.launch({ executablePath, args: [...args, "--disable-quic", "--disable-sync"] });
