@@ -6,7 +6,7 @@ PACKAGES := sqlite3 libmicrohttpd libcurl jansson yaml-0.1 zlib $(if $(HAVE_SYST
 SANITIZER_address := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 SANITIZER_thread := -fsanitize=thread
 SANITIZER_fuzzer := $(SANITIZER_address) -fsanitize=fuzzer-no-link
-SANITIZER := $(if $(SANITIZE),$(SANITIZER_$(SANITIZE)) -Og)
+SANITIZER := $(SANITIZER_$(SANITIZE))
 
 DAEMON_FLAGS := $(COMMON_FLAGS) -Idaemon $(if $(HAVE_SYSTEMD),-DHAVE_SYSTEMD) \
 	$(shell pkg-config --cflags $(PACKAGES) 2>/dev/null)

@@ -58,4 +58,4 @@ rpm: dist ## make an RPM in build/dist/RPMS
 	env -u MAKEFLAGS -u BUILD rpmbuild -tb --define '_topdir $(abspath $(BUILD))/dist' $(RPMBUILD_FLAGS) $(TARBALL)
 
 test-package: $(UPLOT_FILES) ## as root: build, install and try the tarball and both packages
-	$(PYTEST) -n 2 tests/package
+	$(PYTEST) tests/package

@@ -12,6 +12,7 @@ export PLUMBLINE_BUILD := $(abspath $(BUILD))
 export PLUMBLINE_MPIS ?= $(abspath build/mpis)
 PYTEST := $(PYTHON) -m pytest $(PYTEST_FLAGS)
 FUZZ_SECONDS ?= 30
+FUZZ_CFLAGS ?= -Og -g
 
 $(BUILD)/obj/tests/%.o: tests/%.c | libraries
 	@mkdir -p $(@D)
@@ -32,33 +33,41 @@ $(BUILD)/tests/unit/test_model $(BUILD)/tests/unit/test_incident_life: private L
 node_modules/.package-lock.json: package-lock.json
 	$(call show,NPM) npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
 
-.PHONY: test test-programs test-unit test-system test-web test-cluster test-sanitize test-threads \
-	bench soak fuzz fuzzers lint
+.PHONY: test test-programs test-unit test-system test-web test-cluster test-cluster-untimed \
+	test-cluster-timed test-sanitize test-threads bench soak fuzz fuzzers lint
 
 test-programs: all $(UNIT_TESTS) $(SIMULATORS)
 
 test: test-programs node_modules/.package-lock.json ## run the unit, system and browser tests
-	@$(MAKE) --no-print-directory -j2 --output-sync=target test-system test-unit test-web
+	@$(MAKE) --no-print-directory -j2 --output-sync=target test-system test-web test-unit
 
-test-unit: $(UNIT_TESTS)
+# The judge's simulated months take too long to repeat under the sanitizers.
+test-unit: $(filter-out $(if $(SANITIZE),%/test_judge),$(UNIT_TESTS))
 	@scripts/unit-tests $^
 
 test-system: all $(SIMULATORS)
-	$(PYTEST) -n 3 tests/system
+	$(PYTEST) -n 4 tests/system
 
 test-web: all $(SIMULATORS) node_modules/.package-lock.json
 	node --test $(wildcard tests/web/*.test.js)
 
-test-cluster: all $(SIMULATORS) ## as root: test on a four-node Slurm cluster in namespaces
-	$(PYTEST) -n 3 -m untimed tests/cluster
+test-cluster: ## as root: test on a four-node Slurm cluster in namespaces
+	@$(MAKE) --no-print-directory test-cluster-untimed
+	@$(MAKE) --no-print-directory test-cluster-timed
+
+test-cluster-untimed: all
+	$(PYTEST) -n 4 -m untimed tests/cluster
+
+test-cluster-timed: all
 	$(PYTEST) -m 'not untimed' tests/cluster
 
 test-sanitize: ## run the unit and system tests under AddressSanitizer and UBSan
-	@$(MAKE) --no-print-directory BUILD=build/asan SANITIZE=address test-programs
-	@$(MAKE) --no-print-directory -j1 BUILD=build/asan SANITIZE=address test-unit test-system
+	@$(MAKE) --no-print-directory --output-sync=target BUILD=build/asan SANITIZE=address CFLAGS='-Og -g' \
+		PYTEST_FLAGS="-m 'not large' $(PYTEST_FLAGS)" test-system test-unit
 
 test-threads: ## run the daemon's threads under ThreadSanitizer
-	@$(MAKE) --no-print-directory BUILD=build/tsan SANITIZE=thread PYTEST_FLAGS='-m threads' test-system
+	@$(MAKE) --no-print-directory BUILD=build/tsan SANITIZE=thread CFLAGS='-O0 -g' \
+		PYTEST_FLAGS='-m threads $(PYTEST_FLAGS)' test-system
 
 soak: test-programs ## run the long versions of the fault and growth tests
 	SOAK=1 scripts/unit-tests $(UNIT_TESTS)
@@ -69,7 +78,7 @@ bench: all $(SIMULATORS) $(BENCHES) node_modules/.package-lock.json ## measure s
 		$(wildcard tests/bench/bench_*))
 
 fuzz: ## fuzz every parser for FUZZ_SECONDS
-	@$(MAKE) --no-print-directory BUILD=build/fuzz SANITIZE=fuzzer CC=clang fuzzers
+	@$(MAKE) --no-print-directory BUILD=build/fuzz SANITIZE=fuzzer CC=clang CFLAGS='$(FUZZ_CFLAGS)' fuzzers
 
 fuzzers: $(FUZZERS)
 	@scripts/fuzz $(FUZZ_SECONDS) $^

@@ -16,9 +16,9 @@ from support.site import ROOT, wait_for
 
 VERSION = (ROOT / "VERSION").read_text().strip()
 FIRST_RELEASE_STATE = (ROOT / "tests/databases/format-1.sql").read_text()
-# Unoptimised, since four builds are made here and none is timed.
-BUILD_ENV = {"PATH": os.environ["PATH"], "HOME": os.environ["HOME"], "LANG": "C.UTF-8", "CFLAGS": "-O0",
-             "DEB_BUILD_OPTIONS": "noopt noautodbgsym",
+# Four builds are made here and none is timed. With the same flags, all but the first come from ccache.
+BUILD_ENV = {"PATH": f"/usr/lib/ccache:{os.environ['PATH']}", "HOME": os.environ["HOME"], "LANG": "C.UTF-8",
+             "CFLAGS": "-O0", "CPPFLAGS": "", "DEB_BUILD_OPTIONS": "noopt noautodbgsym",
              **{name: value for name, value in os.environ.items() if name.lower().startswith(("npm_", "node_"))}}
 
 PRIVATE_SYSTEM = """
@@ -37,13 +37,14 @@ class Machine:
 
     def __init__(self, folder):
         self.folder = folder
+        self.env = BUILD_ENV | {"CCACHE_DIR": str(folder.parent / "ccache")}
         self.keeper = subprocess.Popen(["unshare", "--mount", "sh", "-ec", PRIVATE_SYSTEM],
                                        stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         assert self.keeper.stdout.readline() == b"ready\n", "these tests need root, to mount"
         self.enter = ["nsenter", "--mount", "--target", str(self.keeper.pid)]
 
     def shell(self, script):
-        done = subprocess.run([*self.enter, "bash", "-ec", f"cd {self.folder}\n{script}"], env=BUILD_ENV, text=True,
+        done = subprocess.run([*self.enter, "bash", "-ec", f"cd {self.folder}\n{script}"], env=self.env, text=True,
                               stdout=subprocess.PIPE, stderr=subprocess.STDOUT, timeout=900)
         assert done.returncode == 0, done.stdout[-5000:]
         return done.stdout

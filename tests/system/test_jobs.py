@@ -58,6 +58,7 @@ def test_the_ranks_of_a_hung_launch_die_with_it(site):
     wait_for(lambda: not leftovers(site), "the job's processes to go", timeout=10)
 
 
+@pytest.mark.large
 def test_gigabytes_from_the_probe_fill_neither_the_spool_nor_the_database(site):
     line = '{"plumbline":1}' + " " * 4000
     probe = site.write("probe", f"#!/bin/sh\n[ $1 = --identify ] || yes '{line}' | head -c 2G\n", 0o755)

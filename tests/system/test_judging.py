@@ -247,6 +247,7 @@ def test_facts_that_come_after_their_samples_ask_for_rejudge(site):
     assert incidents(site)[0]["causes"][0]["to"] == "new"
 
 
+@pytest.mark.large
 def test_one_import_split_imports_and_rejudge_agree(site, tmp_path):
     month = tmp_path / "month"
     subprocess.run([BUILD / "tests/sim/sim_fabric", "--seed", "7", "--nodes", "128", "--days", "12", "--measures", "5",

@@ -67,6 +67,7 @@ def task(heading, measuring):
     return "".join(line for line in lines if not re.match(r"plumbline (verify|run) ", line))
 
 
+@pytest.mark.large
 def test_the_everyday_tasks_on_a_simulated_cluster(site, shell):
     subprocess.run([BUILD / "tests/sim/sim_fabric", "--now", "--nodes=96", "--days=20", "--sweeps-per-day=2",
                     site.folder], check=True)
@@ -95,6 +96,7 @@ def test_the_everyday_tasks_on_a_simulated_cluster(site, shell):
     assert "Faults by group" in (site.folder / "month.html").read_text()
 
 
+@pytest.mark.large
 def test_the_tasks_that_measure(site, shell):
     (stacks,) = examples("tasks.md", "yaml", "A new MPI")
     quick = {"sizes": [8], "launches": 1, "args": ["--time-cap", "0.05"]}

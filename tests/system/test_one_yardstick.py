@@ -11,7 +11,7 @@ import pytest
 
 from support.site import BUILD, SOAK, Site
 
-pytestmark = pytest.mark.soak
+pytestmark = [pytest.mark.soak, pytest.mark.large]
 
 SEEDS = range(1, 13 if SOAK else 2)
 FILES = ("first.ibnetdiscover", "routes.dump_fts", "later.ibnetdiscover", "facts.csv", "samples.csv")
