@@ -234,9 +234,9 @@ static uint64_t run_id(struct cut cut, struct seat seat)
 
 bool runs_overlap(uint64_t a, uint64_t b)
 {
-    enum { MASK = (1 << 21) - 1 };
-    uint64_t first = a >> 21 & MASK, second = b >> 21 & MASK;
-    return a >> 42 == b >> 42 && first < second + (b & MASK) && second < first + (a & MASK);
+    uint64_t first = a >> 21 & RUN_WIDTH, second = b >> 21 & RUN_WIDTH;
+    return a >> 42 == b >> 42 && first < second + (b & RUN_WIDTH) &&
+           second < first + (a & RUN_WIDTH);
 }
 
 static bool is_in_run(uint64_t id, struct seat seat)

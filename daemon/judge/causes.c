@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { MOST_CAUSES = 5, MOST_COMPARED = 8 };
+enum { MOST_CAUSES = 5, MOST_COMPARED = 24 };
 /* Just above the score of a change that one bad node and one healthy node both got. */
 static const double LEAST_SCORE = 0.67;
 /* A change reaches, and is seen on, the other nodes within a week or so. */
@@ -377,16 +377,23 @@ static void add_oddities(const struct telling *telling, const struct node *node)
     const struct cluster *cluster = telling->judge->setting->cluster;
     struct facts own = facts_of(telling, node->name), peers[MOST_COMPARED] = { 0 };
     struct strings names = { 0 };
+    size_t healthy = 0, met = 0;
+    for (size_t i = 0; i < cluster->count; i++)
+        healthy += !telling->blamed[i] && same(cluster->nodes[i].group, node->group);
+    /* From all over the group, or a roll-out that is half done would look odd. */
     for (size_t i = 0; i < cluster->count && names.count < MOST_COMPARED && own.count; i++) {
-        if (telling->blamed[i] || !same(cluster->nodes[i].group, node->group))
+        if (telling->blamed[i] || !same(cluster->nodes[i].group, node->group) ||
+            met++ % (1 + healthy / MOST_COMPARED))
             continue;
         peers[names.count] = facts_of(telling, cluster->nodes[i].name);
-        strings_add(&names, telling->arena, cluster->nodes[i].name);
+        if (peers[names.count].count > 0)
+            strings_add(&names, telling->arena, cluster->nodes[i].name);
     }
     for (const struct fact *fact = own.items; fact < own.items + own.count && names.count >= 2;
          fact++) {
         const char *usual = value_in(&peers[0], fact);
-        bool is_odd = usual && !same(usual, fact->value) && concerns(telling, fact);
+        bool is_odd = usual && !same(usual, fact->value) && concerns(telling, fact) &&
+                      !(fact->previous && fact->time_us > telling->incident->began_us);
         for (size_t i = 1; i < names.count && is_odd; i++)
             is_odd = same(usual, value_in(&peers[i], fact));
         if (is_odd)

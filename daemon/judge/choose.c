@@ -1,18 +1,14 @@
 /* Step 4: take the best candidate, set aside what it explains, and repeat. A candidate so chosen is
  * confirmed if it has proof beside the others, and leads its rivals for the same bad samples. */
+#include "judge/choose.h"
 #include "base/memory.h"
-#include "judge/detector.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* Rivals are found in a fair pick of so many bad samples. */
-enum { MOST_LOOKED_AT = 64 };
 /* A suspect gets so many jobs to show itself, and more while each brings it a nat nearer. */
 enum { MOST_WISHED_JOBS = 8 };
-/* By then the rest of a switch has been measured, if it ever is. */
-static const int64_t UPLINK_DOUBT_US = 2 * DAY_US;
 
 struct choice {
     struct detector *detector;
@@ -22,34 +18,6 @@ struct choice {
     struct candidate **chosen;
     size_t chosen_count;
 };
-
-/* How a chosen candidate stands beside all the others. */
-struct trial {
-    struct candidate *candidate;
-    struct view view;
-    struct fit fit;
-    double size;
-    bool is_large, is_surely_large, has_lasted;
-    bool may_be_parts, may_be_uplink;
-    struct candidate **rivals; /* those that it does not lead */
-    size_t rival_count;
-    int32_t only_partner; /* of a node in all its bad samples, or 0 */
-};
-
-static const struct observation *seen_at(const struct detector *detector,
-                                         const struct candidate *candidate, size_t entry)
-{
-    return &detector->kept[candidate->entries.items[entry].index].seen;
-}
-
-/* A change that fits is far likelier than a fault that came by chance just then. Between the other
- * kinds the odds only break ties. */
-static double standing(const struct candidate *candidate, const struct fit *fit)
-{
-    if (candidate->key.kind == CULPRIT_CHANGE)
-        return fit->weight + LEAD + 1;
-    return fit->weight - 0.1 * candidate->key.kind - 0.01 * candidate->key.from_path;
-}
 
 static bool goes_before(const struct candidate *a, const struct candidate *b)
 {
@@ -78,114 +46,6 @@ static struct candidate *queue_pop(struct choice *choice)
     }
     queue[at] = last;
     return best;
-}
-
-/* ---- A few bad parts as a rival */
-
-struct part_gain {
-    struct candidate *part;
-    double weight;
-};
-
-static int compare_gains(const void *left, const void *right)
-{
-    const struct part_gain *a = left, *b = right;
-    return a->weight != b->weight ? COMPARE(b->weight, a->weight)
-                                  : COMPARE(a->part->key.id, b->part->key.id);
-}
-
-/* The samples of a broad candidate, as its parts take them over. */
-struct takeover {
-    const struct view *view;
-    int cell;
-    bool adds_up; /* a sample with two of the parts in it may be twice as bad */
-    int64_t since_us;
-    enum __attribute__((packed)) { OTHER, OPEN, TAKEN } * states; /* by index among the kept */
-};
-
-/* How well a part that is always bad explains the open samples, which it then takes if `takes`. Its
- * other samples can only speak against that. */
-static double gain_of(struct detector *detector, const struct candidate *part,
-                      const struct takeover *takeover, bool takes)
-{
-    double gain = 0;
-    for (size_t i = 0; i < part->entries.count; i++) {
-        struct entry entry = part->entries.items[i];
-        if (takeover->states[entry.index] == TAKEN ||
-            seen_at(detector, part, i)->time_us < takeover->since_us)
-            continue;
-        double ratio = sample_ratio(detector, entry, takeover->view, takeover->cell);
-        entry.twice = true;
-        if (takeover->adds_up)
-            ratio = fmax(ratio, sample_ratio(detector, entry, takeover->view, takeover->cell));
-        gain += takeover->states[entry.index] == OPEN ? ratio : fmin(ratio, 0);
-        if (takes)
-            takeover->states[entry.index] = TAKEN;
-    }
-    return gain;
-}
-
-static bool has_open_entry(const struct candidate *part, const struct takeover *takeover)
-{
-    for (size_t i = 0; i < part->entries.count; i++)
-        if (takeover->states[part->entries.items[i].index] == OPEN)
-            return true;
-    return false;
-}
-
-/* The weight of "just these few of a kind are bad", less what it takes to say which they are. */
-static double weight_of_few(struct detector *detector, const struct candidate *broad,
-                            const struct fit *fit, const struct view *view, enum culprit_kind kind)
-{
-    struct takeover takeover = {
-        .view = view,
-        .cell = cell_is_failing(fit->cell) ? SHIFT_CELLS : fit->cell - fit->cell % SHIFT_SHARES,
-        .adds_up = cell_share(fit->cell) < 0.9,
-        .since_us = seen_at(detector, broad, fit->first)->time_us,
-        .states = xcalloc(detector->kept_count, sizeof *takeover.states),
-    };
-    for (size_t i = fit->first; i < broad->entries.count; i++)
-        if (kind != CULPRIT_NODE || !seen_at(detector, broad, i)->launch_lost)
-            takeover.states[broad->entries.items[i].index] = OPEN;
-
-    struct part_gain *gains = NULL;
-    size_t count = 0, taken = 0;
-    for (size_t i = 0; i < detector->listed_count; i++) {
-        struct candidate *part = detector->listed[i];
-        bool is_part = part->key.kind == kind && part->key.id != broad->key.id &&
-                       has_open_entry(part, &takeover);
-        double weight = is_part ? gain_of(detector, part, &takeover, false) : 0;
-        if (weight > 0)
-            *array_push(gains, count) = (struct part_gain){ part, weight };
-    }
-    array_sort(gains, count, sizeof *gains, compare_gains);
-    double nodes = (double)detector->nodes_seen, weight = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (gain_of(detector, gains[i].part, &takeover, false) <= 1 + log(nodes / (double)count))
-            continue;
-        weight += gain_of(detector, gains[i].part, &takeover, true);
-        taken++;
-    }
-    free(gains);
-    free(takeover.states);
-    /* One alone is an ordinary rival. */
-    return taken < 2 ? -INFINITY : weight - (double)taken * (1 + log(nodes / (double)taken));
-}
-
-/* Of a few nodes; or, where only a share of its samples is bad, of a few switches. */
-static double weight_of_parts(struct detector *detector, const struct candidate *broad,
-                              const struct fit *fit, const struct view *view)
-{
-    double weight = -INFINITY;
-    if (broad->key.kind == CULPRIT_NODE || fit->first == broad->entries.count)
-        return weight;
-    if (fit->cell < SHIFT_CELLS + FAILURE_SHARES)
-        weight = weight_of_few(detector, broad, fit, view, CULPRIT_NODE);
-    for (uint32_t kind = CULPRIT_SWITCH;
-         kind <= CULPRIT_NEIGHBOURS && kind <= broad->key.kind && cell_share(fit->cell) < 0.9;
-         kind++)
-        weight = fmax(weight, weight_of_few(detector, broad, fit, view, (enum culprit_kind)kind));
-    return weight;
 }
 
 /* ---- Choosing */
@@ -278,102 +138,6 @@ static struct fit *copy_fits(const struct detector *detector)
     return fits;
 }
 
-/* ---- Rivals */
-
-static void count_candidate(void *counts, struct candidate_key key, bool twice)
-{
-    (void)twice;
-    ++*(size_t *)map_slot(counts, &key, sizeof key);
-}
-
-/* Another extent of the same switch or group, run of names, or change is the same story. */
-static bool is_same_story(struct candidate_key a, struct candidate_key b)
-{
-    return a.kind == b.kind &&
-           (a.id == b.id || (a.kind == CULPRIT_NEIGHBOURS && runs_overlap(a.id, b.id)) ||
-            a.kind == CULPRIT_CHANGE || a.kind == CULPRIT_GROUP);
-}
-
-/* All that goes to one node takes the same uplink, however often it is measured. So only the
- * switch's other nodes can tell a bad uplink from a node that is bad whenever it leaves the switch.
- */
-static bool may_be_uplink(struct detector *detector, const struct trial *trial,
-                          const struct candidate *rival, struct arena *arena)
-{
-    const struct candidate *node = trial->candidate;
-    if (node->key.kind != CULPRIT_NODE || cell_is_failing(trial->fit.cell) ||
-        rival->key.from_path == PATH_UNKNOWN ||
-        (rival->key.kind != CULPRIT_SWITCH && rival->key.kind != CULPRIT_NEIGHBOURS))
-        return false;
-    int64_t since_us = seen_at(detector, node, trial->fit.first)->time_us;
-    int cell = trial->fit.cell - trial->fit.cell % SHIFT_SHARES + SHIFT_SHARES - 1;
-    if (detector->cursor_us - since_us >= UPLINK_DOUBT_US ||
-        !is_large(detector, rival, cell, trial->size))
-        return false;
-    struct culprit others = candidate_culprit(detector, rival, arena);
-    double *ratios = arena_new(arena, double, others.member_count), weight = 0;
-    struct view view = { .own = &rival->effect, .key = rival->key };
-    for (size_t i = 0; i < rival->entries.count; i++) {
-        const struct observation *seen = seen_at(detector, rival, i);
-        struct member *member = culprit_member(&others, seen->subject);
-        member = member ? member : culprit_member(&others, seen->peer);
-        if (!member || member->node == (int64_t)node->key.id || seen->time_us < since_us)
-            continue;
-        double ratio = sample_ratio(detector, rival->entries.items[i], &view, cell);
-        double *worst = &ratios[member - others.members];
-        *worst = *worst == 0 ? ratio : fmax(*worst, ratio);
-    }
-    for (size_t i = 0; i < others.member_count; i++)
-        weight += ratios[i];
-    return weight + log(cell_share(cell)) > -LEAD / 2;
-}
-
-static void find_rivals(const struct choice *choice, struct trial *trial)
-{
-    struct detector *detector = choice->detector;
-    const struct candidate *candidate = trial->candidate;
-    bool has_proof = trial->fit.evidence >= detector->threshold; /* until then, few rivals matter */
-    const struct observation **bad = NULL;
-    size_t bad_count = 0, looked_at = 0;
-    for (size_t i = trial->fit.first; i < candidate->entries.count; i++)
-        if (sample_ratio(detector, candidate->entries.items[i], &trial->view, trial->fit.cell) > 0)
-            *arena_push(choice->arena, bad, bad_count) = seen_at(detector, candidate, i);
-
-    struct map *counts = map_create(sizeof(size_t));
-    for (size_t i = 0; i < bad_count; i += 1 + bad_count / MOST_LOOKED_AT, looked_at++) {
-        struct sample_place place;
-        detector_place(detector, bad[i], &place);
-        list_candidates(detector, &place, bad[i]->time_us, count_candidate, counts);
-    }
-    for (size_t i = 0; i < map_count(counts); i++) {
-        size_t count = *(size_t *)map_value_at(counts, i);
-        struct candidate_key key;
-        memcpy(&key, map_key_at(counts, i), sizeof key);
-        if (2 * count < looked_at || is_same_story(key, candidate->key))
-            continue;
-        if (key.kind == CULPRIT_NODE && candidate->key.kind == CULPRIT_NODE && count == looked_at &&
-            bad[0]->peer)
-            trial->only_partner = (int32_t)key.id;
-        struct candidate *rival = candidate_find(detector, key);
-        if (!rival || rival->entries.count == 0 ||
-            (!has_proof && key.kind != candidate->key.kind && key.kind != CULPRIT_NODE))
-            continue;
-        if (count == looked_at && may_be_uplink(detector, trial, rival, choice->arena)) {
-            trial->may_be_uplink = true;
-            *arena_push(choice->arena, trial->rivals, trial->rival_count) = rival;
-            continue;
-        }
-        if (rival->effect.weight > 0)
-            continue;
-        struct view view = { .own = &candidate->effect, .key = key };
-        struct fit fit = weigh(detector, rival, &view);
-        if (standing(rival, &fit) > standing(candidate, &trial->fit) - LEAD &&
-            (!has_proof || weight_of_parts(detector, rival, &fit, &view) < fit.weight))
-            *arena_push(choice->arena, trial->rivals, trial->rival_count) = rival;
-    }
-    map_destroy(counts);
-}
-
 static struct trial try_candidate(const struct choice *choice, struct candidate *candidate)
 {
     struct detector *detector = choice->detector;
@@ -391,15 +155,6 @@ static struct trial try_candidate(const struct choice *choice, struct candidate 
                  trial.size - (candidate->key.kind == CULPRIT_NODE ? sizes.doubt : 0));
     trial.has_lasted = has_lasted(detector, candidate, &trial.fit, trial.size);
     return trial;
-}
-
-static void look_for_rivals(const struct choice *choice, struct trial *trial)
-{
-    find_rivals(choice, trial);
-    trial->may_be_parts = trial->fit.evidence >= choice->detector->threshold &&
-                          trial->candidate->key.kind != CULPRIT_CHANGE &&
-                          weight_of_parts(choice->detector, trial->candidate, &trial->fit,
-                                          &trial->view) > trial->fit.weight - LEAD;
 }
 
 /* Rivals that the samples cannot part are named together. */
@@ -440,6 +195,35 @@ static size_t count_jobs(const struct detector *detector, const struct trial *tr
     return count;
 }
 
+/* What has proof only once it looks well again was a spell of load. */
+static bool is_bad_now(struct detector *detector, const struct trial *trial)
+{
+    const struct candidate *candidate = trial->candidate;
+    uint32_t job = seen_at(detector, candidate, candidate->entries.count - 1)->job;
+    double sum = 0;
+    for (size_t i = candidate->entries.count;
+         i-- > 0 && seen_at(detector, candidate, i)->job == job;)
+        sum += sample_ratio(detector, candidate->entries.items[i], &trial->view, trial->fit.cell);
+    return sum > 0;
+}
+
+/* With no topology, paths that were always slower may just be longer. */
+static bool may_be_distance(struct detector *detector, const struct trial *trial,
+                            const struct finding *finding)
+{
+    const struct observation *first = seen_at(detector, trial->candidate, trial->fit.first);
+    const struct series *series = detector->yardstick->series[first->series];
+    bool is_some =
+        finding->culprit.kind == CULPRIT_NEIGHBOURS ||
+        (finding->culprit.kind == CULPRIT_GROUP && finding->share < 1 && detector->nodes_seen > 2);
+    if (!is_some || !first->peer || series->key.path != PATH_UNKNOWN || finding_is_failing(finding))
+        return false;
+    bool is_common = series->noise.below[density_bin(0.7 * finding->size)] < 0.9;
+    return finding->began_us - series->first_us < 2 * DAY_US ||
+           (finding->share < 1 && (is_common || series_is_young(series))) ||
+           !was_well(detector, finding);
+}
+
 void choose_culprits(struct detector *detector)
 {
     struct arena *arena = detector->judge->arena;
@@ -450,12 +234,13 @@ void choose_culprits(struct detector *detector)
     size_t count = 0;
     for (size_t i = 0; i < choice.chosen_count; i++) {
         struct trial trial = try_candidate(&choice, choice.chosen[i]);
-        if (trial.fit.evidence < detector->threshold || !trial.is_surely_large || !trial.has_lasted)
+        if (trial.fit.evidence < detector->threshold || !trial.is_surely_large ||
+            !trial.has_lasted || !is_bad_now(detector, &trial))
             continue;
-        look_for_rivals(&choice, &trial);
+        find_rivals(detector, &trial, choice.arena);
         /* With twice the proof, or after many jobs, the planner has had its chance to part them. */
         bool leads = (trial.rival_count == 0 && !trial.may_be_parts) || is_pair_at_fault(&trial);
-        if (trial.may_be_uplink)
+        if (trial.may_be_path)
             continue;
         if (!leads && trial.fit.evidence < 2 * detector->threshold &&
             (trial.may_be_parts || count_jobs(detector, &trial) <= MOST_WISHED_JOBS))
@@ -469,9 +254,7 @@ void choose_culprits(struct detector *detector)
             continue;
         struct finding *finding =
             describe_finding(detector, trial.candidate, &trial.fit, &trial.view, culprit, arena);
-        /* Paths that were always slower may just be longer. */
-        if (culprit.kind == CULPRIT_NEIGHBOURS && !finding_is_failing(finding) &&
-            !was_well(detector, finding))
+        if (may_be_distance(detector, &trial, finding))
             continue;
         findings_add(&found, choice.arena, finding);
         *array_push(proven, count) = trial;
@@ -533,7 +316,7 @@ void choose_suspects(struct detector *detector, struct findings *suspects)
         struct trial trial = try_candidate(&choice, choice.chosen[i]);
         if (!trial.is_large || is_one_wild_sample(detector, &trial))
             continue;
-        look_for_rivals(&choice, &trial);
+        find_rivals(detector, &trial, choice.arena);
         /* Load comes and goes all day, and is not worth showing. */
         bool is_shown = trial.candidate->key.kind != CULPRIT_GROUP;
         struct arena *arena = is_shown ? judge->arena : judge->pass_arena;

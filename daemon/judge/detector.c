@@ -13,6 +13,9 @@
 static const double THRESHOLD_OF_ONE_NODE = 14;
 /* The samples of a job share its conditions, so one job is never enough. */
 static const double MOST_OF_ONE_JOB = 0.7;
+/* A density doubts what it has not seen. A node that is off while the rest of its job is well gets
+ * so many nats more, so that two such jobs are enough. */
+static const double BENEFIT = 2.5;
 /* Imported samples tell of no job. One ends after ten quiet minutes, or after an hour. */
 static const int64_t JOB_GAP_US = 10 * MINUTE_US, LONGEST_JOB_US = HOUR_US;
 enum { FEW_ENTRIES = 64 };
@@ -167,18 +170,12 @@ static void drop_entries(struct candidate *candidate, size_t count)
     forget_sums(candidate);
 }
 
-static int64_t time_of_entry(const struct detector *detector, const struct candidate *candidate,
-                             size_t entry)
-{
-    return detector->kept[candidate->entries.items[entry].index].seen.time_us;
-}
-
 static void reweigh(struct detector *detector, struct candidate *candidate)
 {
     struct entries *entries = &candidate->entries;
     if (entries->count > MOST_ENTRIES) {
         if (!candidate->since_us)
-            candidate->since_us = time_of_entry(detector, candidate, 0);
+            candidate->since_us = seen_at(detector, candidate, 0)->time_us;
         drop_entries(candidate, entries->count - MOST_ENTRIES / 2);
     }
     if (!candidate->cusum && entries->count > FEW_ENTRIES)
@@ -206,7 +203,7 @@ static void forget_old_entries(struct detector *detector)
         struct candidate *candidate = detector->listed[i];
         size_t old = 0;
         while (old < candidate->entries.count &&
-               time_of_entry(detector, candidate, old) < detector->cursor_us - WINDOW_US)
+               seen_at(detector, candidate, old)->time_us < detector->cursor_us - WINDOW_US)
             old++;
         drop_entries(candidate, old);
         if (old > 0)
@@ -247,11 +244,17 @@ void detector_refresh(struct detector *detector)
     detector->threshold = THRESHOLD_OF_ONE_NODE + log((double)MAX(detector->nodes_seen, 1));
     double most = MOST_OF_ONE_JOB * detector->threshold;
     const struct visits *visits = &detector->yardstick->visits;
+    double wild = fmax(0, visits->wild_share - 1.0 / REMEMBERED);
     for (int cell = 0; cell < CELLS; cell++) {
         double shared = most, alone = most;
         if (!cell_is_failing(cell)) {
             shared = 1 + shift_surprise(&visits->noise, cell) + 2 * log(cell_share(cell));
-            alone = 2.5 + shift_surprise(&visits->alone, cell);
+            alone = BENEFIT + shift_surprise(&visits->alone, cell);
+            /* Where nodes do go wild for a job, the next may do so by any size. */
+            if (wild > 0) {
+                shared = fmin(shared, 1 - log(wild));
+                alone = fmin(alone, 1 - log(wild));
+            }
         }
         detector->caps[cell] = (float)fmax(1, fmin(shared, most));
         detector->caps_alone[cell] = (float)fmax(1, fmin(alone, most));
@@ -398,7 +401,8 @@ static void note_levels(struct detector *detector, const struct kept *kept, size
 }
 
 /* Choosing takes long, so it is done again only when a candidate that could be confirmed has gained
- * or lost a tenth of its evidence, or when it has come to last. This numbers those steps. */
+ * a tenth or has come to last, or when a node that may be a rival has lost as much. This numbers
+ * those steps. */
 static int ripeness(const struct detector *detector, const struct candidate *candidate)
 {
     const struct fit *fit = &candidate->fit;
@@ -468,8 +472,9 @@ static bool weigh_job_samples(struct detector *detector, size_t first)
     bool has_proof = false;
     for (size_t i = 0; i < joining.touched_count; i++) {
         reweigh(detector, joining.touched[i].candidate);
+        int gained = ripeness(detector, joining.touched[i].candidate) - joining.touched[i].ripeness;
         has_proof |=
-            ripeness(detector, joining.touched[i].candidate) != joining.touched[i].ripeness;
+            gained > 0 || (gained < 0 && joining.touched[i].candidate->key.kind == CULPRIT_NODE);
     }
     free(joining.touched);
     return has_proof;

@@ -110,6 +110,12 @@ struct detector {
     size_t watch_count;
 };
 
+static inline const struct observation *seen_at(const struct detector *detector,
+                                                const struct candidate *candidate, size_t entry)
+{
+    return &detector->kept[candidate->entries.items[entry].index].seen;
+}
+
 /* ---- detector.c */
 
 struct detector *detector_create(struct judge *judge, const struct measure *measure);
@@ -151,7 +157,9 @@ void list_candidates(const struct detector *detector, const struct sample_place 
 struct candidate *candidate_find(const struct detector *detector, struct candidate_key key);
 struct candidate *candidate_list(struct detector *detector, struct candidate_key key);
 struct candidate_key node_key(int64_t node);
-bool runs_overlap(uint64_t a, uint64_t b); /* the ids of two runs of neighbours */
+/* The id of a run of neighbours ends in its width. */
+enum { RUN_WIDTH = (1 << 21) - 1 };
+bool runs_overlap(uint64_t a, uint64_t b);
 
 /* Who the candidate is, by name. Its latest sample tells. */
 struct culprit candidate_culprit(const struct detector *detector, const struct candidate *candidate,
@@ -248,6 +256,12 @@ void end_cleared_findings(struct detector *detector, int64_t until_us);
 /* Ends those that nothing will measure again. */
 void end_moot_findings(struct detector *detector);
 void wish_for_recoveries(struct detector *detector);
+
+/* ---- narrow.c */
+
+/* Takes out of a switch or group the paths or nodes that the entries up to `end` show to be well.
+ * Returns whether there were any. */
+bool narrow_culprit(struct detector *detector, struct watch *watch, size_t end);
 
 /* ---- memory.c */
 

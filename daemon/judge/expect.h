@@ -70,6 +70,7 @@ struct node_offset {
 
 /* Nodes' medians in one job. They tell how often a healthy node is off with all its partners. */
 struct visits {
+    double wild_share; /* of those that were far off while the rest of their job was well */
     struct density noise, alone; /* in any job; and while the rest of its job is well */
     size_t count;
     struct visit_residual {

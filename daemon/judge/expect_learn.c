@@ -14,6 +14,8 @@ static const int64_t SETTLING_US = 5 * DAY_US;
 /* A day fills an eighth of the memory, so a busy series remembers about a week. */
 enum { PICKED_A_DAY = REMEMBERED / 8 };
 enum { FEWEST_IN_BLOCKS = 16 };
+/* More than congestion gives. */
+static const double WILD_SIZE = 0.35;
 /* Load is seen in the middles of spans of three hours. It is taken to be 2% at least, 5% until two
  * days have been seen, and anything at all in the first few jobs. */
 enum { SPAN_MINUTES = 180, LEAST_SPANS = 12 };
@@ -207,12 +209,14 @@ static void learn_visits(const struct lesson *lesson)
             visits->past[visits->count++] = seen[i];
     free(seen);
 
-    double all[REMEMBERED], alone[REMEMBERED];
+    double all[REMEMBERED], alone[REMEMBERED], wild = 0;
     for (size_t i = 0; i < visits->count; i++) {
         const struct visit_residual *visit = &visits->past[i];
         all[i] = visit->residual;
         alone[i] = visit->job_residual < visit->residual / 2 ? visit->residual : 0;
+        wild += alone[i] > WILD_SIZE;
     }
+    visits->wild_share = wild / fmax((double)visits->count, 1);
     density_learn(&visits->noise, all, visits->count);
     density_learn(&visits->alone, alone, visits->count);
 }
@@ -247,6 +251,7 @@ static void learn_nodes(const struct lesson *lesson)
         gather(lesson, first, false, raw);
         float gain = (float)robust_select(lesson->scratch, count, 3 * count / 4);
         bool is_faster = gain < -2 * lesson->small;
+        gain += (float)lesson->small / 2; /* it rests on few samples, and must not be overrated */
         node->gain = !is_faster          ? 0
                      : node->days_faster ? fmaxf(gain, (3 * node->gain + gain) / 4)
                                          : gain;

@@ -226,7 +226,7 @@ static bool are_one_fault(struct judge *judge, const struct finding *a, const st
            part->culprit.kind != CULPRIT_CHANGE && a->measure == b->measure && look_alike(a, b) &&
            (whole->culprit.kind == CULPRIT_GROUP ||
             part->first_size < sqrt(ALIKE) * whole->first_size) &&
-           part->confirmed_us <= whole->confirmed_us && part->began_us >= whole->last_good_us;
+           part->confirmed_us < whole->confirmed_us && part->began_us >= whole->last_good_us;
 }
 
 static bool follows(const struct finding *worse, const struct finding *lesser)
@@ -254,7 +254,8 @@ static bool is_of_nodes(const struct finding *finding)
 static bool went_wrong_together(const struct finding *a, const struct finding *b)
 {
     return is_of_nodes(b) && are_of_one_time(a, b) && look_alike(a, b) && !finding_is_failing(a) &&
-           (a->kind == KIND_HARDWARE || began_together(a, b));
+           (a->kind == KIND_HARDWARE ||
+            (began_together(a, b) && !a->last_good_us == !b->last_good_us));
 }
 
 /* An accept covers the fault as it was then, in whichever measure it is found later. */

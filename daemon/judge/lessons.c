@@ -102,6 +102,15 @@ static bool is_yardstick_wrong(const struct detector *detector, struct lesson_li
     return 4 * suspected > 3 * list.count && MAX(of_subject, of_peer) < suspected;
 }
 
+/* Until its blocks are known, a long path makes suspects of its ends, and must yet be learned.
+ * Among so many nodes a slow one does no harm there. */
+static bool may_be_far(const struct detector *detector, const struct observation *observation)
+{
+    const struct series *series = detector->yardstick->series[observation->series];
+    return observation->peer && series->key.path == PATH_UNKNOWN && series_is_young(series) &&
+           detector->nodes_seen >= 32;
+}
+
 /* Among a few nodes, one that is always slow has half of the pairs and makes suspects of all its
  * partners, so only it is left out. */
 static void teach(struct detector *detector, struct lesson_list list)
@@ -114,7 +123,7 @@ static void teach(struct detector *detector, struct lesson_list list)
                                                         : 0.9;
     size_t kept = 0;
     for (size_t i = 0; i < list.count; i++)
-        if (!has_suspect(detector, &list.items[i], share))
+        if (may_be_far(detector, &list.items[i]) || !has_suspect(detector, &list.items[i], share))
             list.items[kept++] = list.items[i];
     yardstick_learn(detector->yardstick, list.items, kept);
     free(list.items);

@@ -61,6 +61,7 @@ static void pack_yardstick(struct packer *packer, struct yardstick *yardstick)
     pack_value(packer, yardstick->failures);
     pack_value(packer, visits->noise);
     pack_value(packer, visits->alone);
+    pack_value(packer, visits->wild_share);
     visits->count = MIN(pack_count(packer, visits->count), (size_t)REMEMBERED);
     pack(packer, visits->past, visits->count * sizeof *visits->past);
     for (size_t i = 0, count = pack_count(packer, yardstick->series_count); i < count; i++) {

@@ -292,41 +292,6 @@ static void forget_old_jobs(const struct detector *detector, struct watch *watch
     memmove(entries->items, entries->items + first, entries->count * sizeof *entries->items);
 }
 
-static enum path path_of(const struct detector *detector, struct entry entry)
-{
-    return detector->yardstick->series[detector->kept[entry.index].seen.series]->key.path;
-}
-
-/* A switch or group may have been named before any of its shorter paths was measured. Returns
- * whether the shortest have now proved to be well, while the others stay bad. */
-static bool narrow_paths(struct detector *detector, struct watch *watch, const struct view *view,
-                         size_t end)
-{
-    struct culprit *culprit = &watch->finding->culprit;
-    struct entries *entries = &watch->entries;
-    if (culprit->kind != CULPRIT_SWITCH && culprit->kind != CULPRIT_GROUP)
-        return false;
-    double sums[PATH_COUNT] = { 0 }, all = 0, shorter = 0;
-
-    for (size_t i = 0; i < end; i++) {
-        double ratio = sample_ratio(detector, entries->items[i], view, watch->cell);
-        sums[path_of(detector, entries->items[i])] += ratio;
-        all += ratio;
-    }
-    enum path from = PATH_ACROSS;
-    for (shorter = sums[PATH_SAME_SWITCH]; shorter > -2 * LEAD && from < PATH_ACROSS_4; from++)
-        shorter += sums[from];
-    if (shorter > -2 * LEAD || all - shorter < 2 * detector->threshold)
-        return false;
-    culprit->from_path = from;
-    size_t kept = 0;
-    for (size_t i = 0; i < entries->count; i++)
-        if (path_of(detector, entries->items[i]) >= from)
-            entries->items[kept++] = entries->items[i];
-    entries->count = kept;
-    return true;
-}
-
 /* What a review changes for the other candidates. */
 enum revision { REVISED_NOTHING, REVISED_SIZE, REVISED_EXTENT };
 
@@ -347,7 +312,7 @@ static enum revision review(struct detector *detector, struct watch *watch)
     }
 
     struct recovery recovery = weigh_recovery(detector, watch, &view);
-    if (narrow_paths(detector, watch, &view, recovery.fault_end))
+    if (narrow_culprit(detector, watch, recovery.fault_end))
         return REVISED_EXTENT;
     struct finding refitted = *finding;
     describe_size(detector, &refitted, entries, recovery.fault_first, recovery.fault_end, &view,
@@ -363,6 +328,12 @@ static enum revision review(struct detector *detector, struct watch *watch)
         double limit =
             evidence_limit(detector, finding->culprit.kind, good->series,
                            finding->size * finding->share, detector->cursor_us - good->time_us);
+        /* Many pairs in a row may have missed a switch's one bad uplink. */
+        if (finding->share < 1 &&
+            (finding->culprit.kind == CULPRIT_SWITCH ||
+             finding->culprit.kind == CULPRIT_NEIGHBOURS) &&
+            detector->cursor_us - good->time_us < DAY_US)
+            limit = 0;
         if (finding_is_failing(finding) ? finding->culprit.kind > CULPRIT_PAIR ||
                                               has_stopped_failing(detector, watch, &recovery)
                                         : limit >= RECOVERY * detector->threshold) {

@@ -225,6 +225,12 @@ static bool spares_measured_nodes(const struct telling *telling)
 {
     const struct cluster *cluster = telling->judge->setting->cluster;
     const char *asked = NULL;
+    size_t spared = 0;
+    for (size_t i = 0; i < cluster->count; i++)
+        spared += !telling->blamed[i] && !cluster->nodes[i].retired &&
+                  same(cluster->nodes[i].group, telling->widest->culprit.group);
+    if (spared >= 2 && 10 * spared >= telling->blamed_count)
+        return true;
     for (size_t i = 0; i < cluster->count; i++) {
         const struct node *node = &cluster->nodes[i];
         if (telling->blamed[i] || node->retired || (asked && same(node->group, asked)))

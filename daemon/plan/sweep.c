@@ -10,6 +10,7 @@ enum { CONFIRMING_NODES = 4 };
 enum { FEW_CHANGED_NODES = 4 };
 /* A node that has been due for this long would, after one more 48-hour job, be three days old. */
 #define OVERDUE_US (18 * HOUR_US)
+#define STARVED_US (3 * DAY_US)
 /* A waiting job's pool cannot be changed, so it is replaced as that goes out of date. Not sooner,
  * because it must have waited longer than a user's job to get a node that comes free. */
 #define NET_PATIENCE_US (12 * HOUR_US)
@@ -393,6 +394,10 @@ bool sweep_busy_nodes(struct sweep *sweep)
     size_t size = next_net(sweep, pool.count);
     if (size == 0)
         return false;
+    /* Some nodes always come free at the wrong moment, so the small nets are for them alone. */
+    struct picks starved = busy_since(sweep, sweep->situation->now_us - STARVED_US);
+    if (size < job_size(sweep, 0) && starved.count >= 2 * size)
+        pool = starved;
     struct job_order order = order_for(sweep, PURPOSE_SWEEP, &(struct picks){ 0 }, &pool);
     order_widen(&order, sweep->situation, &pool, size);
     order.patience_us = NET_PATIENCE_US;

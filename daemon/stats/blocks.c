@@ -74,7 +74,7 @@ struct proposal {
 static double gain_of(const struct tier *tier, struct moments apart)
 {
     double all = tier->all.count, together = all - apart.count;
-    if (fmin(apart.count, together) < fmax(NARROWEST_BLOCK, LEAST_SHARE * all))
+    if (fmin(apart.count, together) < NARROWEST_BLOCK || apart.count < LEAST_SHARE * all)
         return 0;
     double step = apart.sum / apart.count - (tier->all.sum - apart.sum) / together;
     double gain = step * step * apart.count * together / all;

@@ -16,7 +16,7 @@ enum { NEAR_BINS = 4 };
 static const struct {
     double share, width;
 } prior[] = { { 0.7, 0.15 }, { 0.25, 0.5 }, { 0.05, 2 } };
-static const double PRIOR_COUNT = 2, LEAST_PRIOR = 0.01, FLOOR = 5e-4;
+static const double PRIOR_COUNT = 2, LEAST_PRIOR = 0.01, FLOOR = 1.2e-3;
 
 static double position_of(double residual)
 {

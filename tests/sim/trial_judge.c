@@ -13,6 +13,7 @@ struct judge_memory {
     struct fabric_history fabrics;
     struct judge *judge;
     struct samples *samples; /* by measure, in order of time */
+    struct facts *facts;     /* by node */
     struct measure_period *periods;
     struct judge_pass pass;
     size_t facts_seen;
@@ -91,9 +92,11 @@ static void read_changes(void *context, int64_t since_us, int64_t until_us, stru
 static void read_facts(void *context, const char *node, int64_t time_us, struct arena *arena,
                        struct facts *found)
 {
-    const struct facts *facts = &((struct trial *)context)->machine->facts;
+    const struct trial *trial = context;
+    const struct node *own = cluster_node_named(&trial->machine->cluster, node);
+    const struct facts *facts = own ? &trial->memory->facts[own->id - 1] : &(struct facts){ 0 };
     for (const struct fact *fact = facts->items; fact < facts->items + facts->count; fact++) {
-        if (fact->time_us > time_us || !same(fact->node, node))
+        if (fact->time_us > time_us)
             continue;
         size_t i = 0;
         while (i < found->count && !same(found->items[i].name, fact->name))
@@ -131,6 +134,7 @@ static struct judge_memory *memory_of(struct trial *trial)
     struct judge_memory *memory = trial->memory = arena_new(trial->arena, struct judge_memory, 1);
     memory->fabrics = fabric_history_of(machine->fabric, trial->arena);
     memory->samples = arena_new(trial->arena, struct samples, machine->measures.count);
+    memory->facts = arena_new(trial->arena, struct facts, machine->cluster.count);
     memory->periods = arena_new(trial->arena, struct measure_period, machine->measures.count);
     for (size_t i = 0; i < machine->measures.count; i++)
         memory->periods[i].measure = machine->measures.items[i].id;
@@ -199,7 +203,7 @@ static const char *list_findings(struct trial *trial, struct findings findings)
 static void keep_rulings(struct trial *trial, const struct judgment *judgment)
 {
     struct arena *scratch = arena_create();
-    bool has_suspects = false;
+
     for (size_t i = 0; i < judgment->withdrawal_count; i++) {
         struct incident *incident = &trial->incidents[judgment->withdrawals[i].incident->id - 1];
         incident->state = INCIDENT_DISMISSED;
@@ -208,7 +212,7 @@ static void keep_rulings(struct trial *trial, const struct judgment *judgment)
     for (size_t i = 0; i < judgment->ruling_count; i++) {
         const struct ruling *ruling = &judgment->rulings[i];
         struct incident incident = ruling->incident;
-        has_suspects |= incident.state == INCIDENT_SUSPECT;
+
         if (incident.state == INCIDENT_SUSPECT)
             continue;
         incident_word(&incident, &ruling->evidence, scratch);
@@ -221,7 +225,7 @@ static void keep_rulings(struct trial *trial, const struct judgment *judgment)
                 incident.id ? incident.id : (int64_t)trial->incident_count;
         }
     }
-    trial->suspected += has_suspects;
+
     arena_destroy(scratch);
 }
 
@@ -241,12 +245,20 @@ void trial_judge(struct trial *trial, int64_t now_us, bool is_last)
     memory->pass.now_us = now_us;
     memory->pass.new_notes = setting->mark_count > marks;
     memory->pass.new_facts = machine->facts.count > memory->facts_seen || is_last;
-    memory->facts_seen = machine->facts.count;
+    for (; memory->facts_seen < machine->facts.count; memory->facts_seen++) {
+        const struct fact *fact = &machine->facts.items[memory->facts_seen];
+        const struct node *node = cluster_node_named(&machine->cluster, fact->node);
+        if (node) {
+            struct facts *own = &memory->facts[node->id - 1];
+            *arena_push(trial->arena, own->items, own->count) = *fact;
+        }
+    }
 
     const struct judgment *judgment = judge_weigh(memory->judge, &memory->pass);
     memory->pass.wished_run = machine->runs;
     memory->pass.wished_us = now_us;
     trial->wish_count = 0;
+    trial->suspected += judgment->wish_count > 0;
     for (size_t i = 0; i < judgment->wish_count; i++)
         trial_keep_wish(trial, judgment->wishes[i]);
     if (!judgment->has_turned && !is_last && now_us - memory->told_us < DAY_US)

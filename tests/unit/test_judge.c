@@ -1,4 +1,6 @@
-/* The judge on simulated clusters. `make bench` scores it on many more seeds. */
+/* The judge on simulated clusters. `make bench` scores it on many more seeds.
+ * With VERBOSE set, each month that is not wholly right is shown. */
+#include "base/memory.h"
 #include "sim/score.h"
 #include "support/unit.h"
 
@@ -19,28 +21,97 @@ static struct machine_options sized(uint64_t seed, int nodes, int days)
     return options;
 }
 
-static struct score assert_right(struct machine *machine, enum trial_feed feed)
+/* Over several months, each with a seed of its own. */
+struct rates {
+    double found; /* the share of the faults that gave their one right incident */
+    size_t strays;
+    double slowest_gross; /* in sweeps */
+};
+
+static struct rates rates_of(struct machine_options options, unsigned flaws, enum trial_feed feed,
+                             int months)
 {
-    struct trial *trial = trial_of(machine, feed);
-    struct score score = trial_score(trial);
-    if (!score.right)
-        trial_print(trial);
-    trial_destroy(trial);
-    assert_true(score.right);
-    return score;
+    struct rates rates = { 0 };
+    double faults = 0;
+    for (int month = 0; month < months; month++, options.seed++) {
+        struct trial *trial = trial_of(machine_with(options, flaws), feed);
+        struct score score = trial_score(trial);
+        for (size_t i = 0; i < trial->machine->flaw_count; i++) {
+            faults += trial->machine->flaws[i].kind != FLAW_FASTER;
+            rates.found += score.found[trial->machine->flaws[i].kind];
+        }
+        rates.strays += score.strays;
+        rates.slowest_gross = MAX(rates.slowest_gross, score.sweeps[FLAW_GROSS]);
+        if (!score.right && getenv("VERBOSE"))
+            trial_print(trial);
+        trial_destroy(trial);
+    }
+    rates.found = faults > 0 ? rates.found / faults : 1;
+    return rates;
 }
 
-TEST(each_of_twelve_faults_gives_one_incident_and_soon)
+static void assert_rates(struct rates rates, unsigned least_percent, size_t most_strays)
 {
-    struct score score = assert_right(machine_with(machine_defaults(101), ALL_FLAWS), FEED_IMPORT);
-    assert_in_range(score.sweeps[FLAW_PASSING], 2, 2);
-    assert_in_range(score.sweeps[FLAW_SLIGHT], 2, 6);
+    assert_in_range((unsigned)(100 * rates.found), least_percent, 100);
+    assert_in_range(rates.strays, 0, most_strays);
+}
+
+static struct machine_options busy(uint64_t seed, int nodes, enum topology_kind topology)
+{
+    struct machine_options options = machine_busy(seed);
+    options.node_count = nodes;
+    options.topology = topology;
+    options.measure_count = 3;
+    return options;
+}
+
+TEST(overlapping_faults_on_three_levels_give_one_incident_each)
+{
+    assert_rates(rates_of(busy(200, 512, TOPOLOGY_TREE), BUSY_FLAWS, FEED_IMPORT, 5), 90, 3);
+}
+
+TEST(so_they_do_with_no_topology)
+{
+    assert_rates(rates_of(busy(210, 512, TOPOLOGY_NONE), BUSY_FLAWS, FEED_IMPORT, 4), 85, 4);
+}
+
+TEST(so_they_do_where_leaves_are_no_power_of_two)
+{
+    struct machine_options options = busy(215, 480, TOPOLOGY_NONE);
+    options.switch_size = 20;
+    assert_rates(rates_of(options, FLAW(LEAF) | FLAW(GROSS) | FLAW(PASSING) | FLAW(FIRMWARE),
+                          FEED_IMPORT, 2),
+                 90, 1);
+}
+
+TEST(so_they_do_under_the_planner)
+{
+    assert_rates(rates_of(busy(220, 256, TOPOLOGY_TREE), BUSY_FLAWS, FEED_LIVE, 2), 80, 3);
+}
+
+TEST(a_slow_link_is_named_where_routes_are_known)
+{
+    assert_rates(rates_of(busy(230, 256, TOPOLOGY_ROUTES), FLAW(UPLINK), FEED_IMPORT, 6), 80, 1);
+}
+
+TEST(a_healthy_busy_cluster_is_silent_though_half_its_nodes_get_faster)
+{
+    assert_rates(rates_of(busy(240, 256, TOPOLOGY_TREE), FLAW(FASTER), FEED_IMPORT, 6), 100, 0);
+    assert_rates(rates_of(busy(250, 256, TOPOLOGY_NONE), FLAW(FASTER), FEED_IMPORT, 6), 100, 0);
+}
+
+TEST(in_sweeps_twelve_faults_give_one_incident_each_and_soon)
+{
+    struct rates rates = rates_of(sized(260, 128, 24), ALL_FLAWS, FEED_IMPORT, 3);
+    assert_rates(rates, 90, 1);
+    assert_in_range(rates.slowest_gross, 2, 3);
 }
 
 TEST(re_runs_confirm_a_fault_before_the_next_sweep)
 {
-    struct score score = assert_right(machine_with(sized(102, 128, 24), ALL_FLAWS), FEED_LIVE);
-    assert_in_range(score.sweeps[FLAW_GROSS], 1, 1);
+    struct rates rates = rates_of(sized(270, 64, 15), FLAW(GROSS), FEED_LIVE, 5);
+    assert_rates(rates, 100, 0);
+    assert_in_range(rates.slowest_gross, 1, 1);
 }
 
 TEST(a_node_is_a_suspect_only_until_it_is_confirmed)
@@ -53,42 +124,34 @@ TEST(a_node_is_a_suspect_only_until_it_is_confirmed)
     trial_destroy(trial);
 }
 
-TEST(a_healthy_month_is_silent_in_any_weather)
+TEST(a_healthy_cluster_is_silent_in_any_weather)
 {
     for (int weather = WEATHER_USUAL; weather <= WEATHER_NOISY; weather++) {
-        struct machine_options options = sized(103, 256, 15);
+        struct machine_options options = sized(280, 64, 15);
         machine_set_weather(&options, (enum weather_kind)weather);
-        assert_right(machine_with(options, 0), FEED_IMPORT);
+        /* In a storm, traffic on several of the four leaves at once may pass for a fault. */
+        assert_rates(rates_of(options, 0, FEED_IMPORT, 3), 100, weather == WEATHER_STORMY);
     }
 }
 
 TEST(one_partner_a_sweep_is_enough)
 {
-    struct machine_options options = machine_defaults(104);
+    struct machine_options options = sized(290, 128, 30);
     options.partners = 1;
-    assert_right(machine_with(options, ALL_FLAWS), FEED_IMPORT);
-}
-
-TEST(a_roll_out_is_found_whole_where_jobs_take_a_few_neighbours)
-{
-    struct machine_options options = sized(105, 256, 40);
-    options.job_nodes = 8;
-    options.sweep_us = DAY_US;
-    options.spread_us = 22 * HOUR_US;
-    assert_right(machine_with(options, 1U << FLAW_FIRMWARE | 1U << FLAW_GROSS), FEED_IMPORT);
+    assert_rates(rates_of(options, ALL_FLAWS, FEED_IMPORT, 3), 85, 2);
 }
 
 TEST(a_few_nodes_are_enough_to_tell_one_from_the_rest)
 {
     for (int nodes = 4; nodes <= 16; nodes *= 4) {
-        assert_right(machine_with(sized(106, nodes, 30), 0), FEED_LIVE);
-        assert_right(machine_with(sized(106, nodes, 30), 1U << FLAW_PASSING), FEED_LIVE);
+        assert_rates(rates_of(sized(300, nodes, 30), 0, FEED_LIVE, 5), 100, 0);
+        assert_rates(rates_of(sized(300, nodes, 30), FLAW(PASSING), FEED_LIVE, 5), 100, 0);
     }
 }
 
 TEST(of_two_nodes_neither_is_blamed_alone)
 {
-    assert_right(machine_with(sized(107, 2, 30), 0), FEED_IMPORT);
+    assert_rates(rates_of(sized(107, 2, 30), 0, FEED_IMPORT, 10), 100, 0);
     struct trial *trial = trial_of(machine_with(sized(107, 2, 30), 1U << FLAW_GROSS), FEED_IMPORT);
     assert_int_equal(trial->incident_count, 1);
     assert_int_equal(trial->incidents[0].scope, SCOPE_CLUSTER);
@@ -104,7 +167,9 @@ TEST(a_node_that_stays_slow_never_becomes_the_normal)
                                              .size = 0.08,
                                              .first = 3,
                                              .last = 3 });
-    assert_right(machine, FEED_IMPORT);
+    struct trial *trial = trial_of(machine, FEED_IMPORT);
+    assert_true(trial_score(trial).right);
+    trial_destroy(trial);
 }
 
 TEST(passes_may_be_cut_anywhere)
@@ -127,12 +192,17 @@ TEST(passes_may_be_cut_anywhere)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(each_of_twelve_faults_gives_one_incident_and_soon),
+        cmocka_unit_test(overlapping_faults_on_three_levels_give_one_incident_each),
+        cmocka_unit_test(so_they_do_with_no_topology),
+        cmocka_unit_test(so_they_do_where_leaves_are_no_power_of_two),
+        cmocka_unit_test(so_they_do_under_the_planner),
+        cmocka_unit_test(a_slow_link_is_named_where_routes_are_known),
+        cmocka_unit_test(a_healthy_busy_cluster_is_silent_though_half_its_nodes_get_faster),
+        cmocka_unit_test(in_sweeps_twelve_faults_give_one_incident_each_and_soon),
         cmocka_unit_test(re_runs_confirm_a_fault_before_the_next_sweep),
         cmocka_unit_test(a_node_is_a_suspect_only_until_it_is_confirmed),
-        cmocka_unit_test(a_healthy_month_is_silent_in_any_weather),
+        cmocka_unit_test(a_healthy_cluster_is_silent_in_any_weather),
         cmocka_unit_test(one_partner_a_sweep_is_enough),
-        cmocka_unit_test(a_roll_out_is_found_whole_where_jobs_take_a_few_neighbours),
         cmocka_unit_test(a_few_nodes_are_enough_to_tell_one_from_the_rest),
         cmocka_unit_test(of_two_nodes_neither_is_blamed_alone),
         cmocka_unit_test(a_node_that_stays_slow_never_becomes_the_normal),

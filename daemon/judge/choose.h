@@ -1,0 +1,26 @@
+/* choose.h - what the files of step 4 share. */
+#pragma once
+#include "judge/detector.h"
+
+/* How a chosen candidate stands beside all the others. */
+struct trial {
+    struct candidate *candidate;
+    struct view view;
+    struct fit fit;
+    double size;
+    bool is_large, is_surely_large, has_lasted;
+    bool may_be_parts;
+    bool may_be_path; /* an uplink, or traffic between two switches, for which it must wait */
+    struct candidate **rivals; /* those that it does not lead */
+    size_t rival_count;
+    int32_t only_partner; /* of a node in all its bad samples, or 0 */
+};
+
+/* The weight, with the odds of its kind beforehand. */
+double standing(const struct candidate *candidate, const struct fit *fit);
+void find_rivals(struct detector *detector, struct trial *trial, struct arena *arena);
+
+/* The weight of "just a few nodes are bad", or where only a share of the samples is, "a few
+ * switches". */
+double weight_of_parts(struct detector *detector, const struct candidate *broad,
+                       const struct fit *fit, const struct view *view);

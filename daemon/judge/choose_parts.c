@@ -1,0 +1,116 @@
+/* A few bad parts, as a rival to the whole that they are in. */
+#include "base/memory.h"
+#include "judge/choose.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+struct part_gain {
+    struct candidate *part;
+    double weight;
+};
+
+static int compare_gains(const void *left, const void *right)
+{
+    const struct part_gain *a = left, *b = right;
+    return a->weight != b->weight ? COMPARE(b->weight, a->weight)
+                                  : COMPARE(a->part->key.id, b->part->key.id);
+}
+
+/* The samples of a broad candidate, as its parts take them over. */
+struct takeover {
+    const struct view *view;
+    int cell;
+    bool adds_up; /* a sample with two of the parts in it may be twice as bad */
+    bool needs_more; /* a part counts only if it is bad in other samples too */
+int64_t since_us;
+enum __attribute__((packed)) { OTHER, OPEN, TAKEN } * states; /* by index among the kept */
+};
+
+/* How well a part that is always bad explains the open samples, which it then takes if `takes`. Its
+ * other samples can only speak against that. */
+static double gain_of(struct detector *detector, const struct candidate *part,
+                      const struct takeover *takeover, bool takes)
+{
+    double gain = 0;
+bool has_more = !takeover->needs_more;
+    for (size_t i = 0; i < part->entries.count; i++) {
+        struct entry entry = part->entries.items[i];
+        if (takeover->states[entry.index] == TAKEN ||
+            seen_at(detector, part, i)->time_us < takeover->since_us)
+            continue;
+        double ratio = sample_ratio(detector, entry, takeover->view, takeover->cell);
+        entry.twice = true;
+        if (takeover->adds_up)
+            ratio = fmax(ratio, sample_ratio(detector, entry, takeover->view, takeover->cell));
+        gain += takeover->states[entry.index] == OPEN ? ratio : fmin(ratio, 0);
+has_more |= takeover->states[entry.index] == OTHER && ratio > 0;
+        if (takes)
+            takeover->states[entry.index] = TAKEN;
+    }
+    return has_more || takes ? gain : 0;
+}
+
+static bool has_open_entry(const struct candidate *part, const struct takeover *takeover)
+{
+    for (size_t i = 0; i < part->entries.count; i++)
+        if (takeover->states[part->entries.items[i].index] == OPEN)
+            return true;
+    return false;
+}
+
+/* The weight of "just these few of a kind are bad", less what it takes to say which they are. */
+static double weight_of_few(struct detector *detector, const struct candidate *broad,
+                            const struct fit *fit, const struct view *view, enum culprit_kind kind)
+{
+    struct takeover takeover = {
+        .view = view,
+        .cell = cell_is_failing(fit->cell) ? SHIFT_CELLS : fit->cell - fit->cell % SHIFT_SHARES,
+        .adds_up = cell_share(fit->cell) < 0.9,
+        /* One bad uplink spoils all that goes to a few nodes, but nothing within their switch. */
+.needs_more = kind == CULPRIT_NODE && broad->key.kind != CULPRIT_GROUP && broad->key.from_path != PATH_UNKNOWN && cell_share(fit->cell) < 0.9,
+.since_us = seen_at(detector, broad, fit->first)->time_us,
+        .states = xcalloc(detector->kept_count, sizeof *takeover.states),
+    };
+    for (size_t i = fit->first; i < broad->entries.count; i++)
+        if (kind != CULPRIT_NODE || !seen_at(detector, broad, i)->launch_lost)
+            takeover.states[broad->entries.items[i].index] = OPEN;
+
+    struct part_gain *gains = NULL;
+    size_t count = 0, taken = 0;
+    for (size_t i = 0; i < detector->listed_count; i++) {
+        struct candidate *part = detector->listed[i];
+        bool is_part = part->key.kind == kind && part->key.id != broad->key.id &&
+                       has_open_entry(part, &takeover);
+        double weight = is_part ? gain_of(detector, part, &takeover, false) : 0;
+        if (weight > 0)
+            *array_push(gains, count) = (struct part_gain){ part, weight };
+    }
+    array_sort(gains, count, sizeof *gains, compare_gains);
+    double nodes = (double)detector->nodes_seen, weight = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (gain_of(detector, gains[i].part, &takeover, false) <= 1 + log(nodes / (double)count))
+            continue;
+        weight += gain_of(detector, gains[i].part, &takeover, true);
+        taken++;
+    }
+    free(gains);
+    free(takeover.states);
+    /* One alone is an ordinary rival. */
+    return taken < 2 ? -INFINITY : weight - (double)taken * (1 + log(nodes / (double)taken));
+}
+
+double weight_of_parts(struct detector *detector, const struct candidate *broad,
+                       const struct fit *fit, const struct view *view)
+{
+    double weight = -INFINITY;
+    if (broad->key.kind == CULPRIT_NODE || fit->first == broad->entries.count)
+        return weight;
+    if (fit->cell < SHIFT_CELLS + FAILURE_SHARES)
+        weight = weight_of_few(detector, broad, fit, view, CULPRIT_NODE);
+    for (uint32_t kind = CULPRIT_SWITCH;
+         kind <= CULPRIT_NEIGHBOURS && kind <= broad->key.kind && cell_share(fit->cell) < 0.9;
+         kind++)
+        weight = fmax(weight, weight_of_few(detector, broad, fit, view, (enum culprit_kind)kind));
+    return weight;
+}

@@ -1,0 +1,170 @@
+/* What else could have spoiled a chosen candidate's bad samples. */
+#include "base/memory.h"
+#include "judge/choose.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Rivals are found in a fair pick of so many samples. */
+enum { MOST_LOOKED_AT = 64 };
+/* By then the rest of a switch has been measured, if it ever is. */
+static const int64_t UPLINK_DOUBT_US = 2 * DAY_US;
+/* Users' traffic between two switches can cost this much, for as long as their jobs run. */
+static const double MOST_OF_TRAFFIC = 0.55;
+static const int64_t TRAFFIC_LASTS_US = DAY_US;
+
+/* A change that fits is far likelier than a fault that came by chance just then. Between the other
+ * kinds the odds only break ties. */
+double standing(const struct candidate *candidate, const struct fit *fit)
+{
+    if (candidate->key.kind == CULPRIT_CHANGE)
+        return fit->weight + LEAD + 1;
+    return fit->weight - 0.1 * candidate->key.kind - 0.01 * candidate->key.from_path;
+}
+
+/* Some of a trial's samples, and how many of them each candidate has. */
+struct pick {
+    const struct observation **samples;
+    size_t count, looked_at;
+    struct map *met;
+};
+
+static void count_candidate(void *counts, struct candidate_key key, bool twice)
+{
+    (void)twice;
+    ++*(size_t *)map_slot(counts, &key, sizeof key);
+}
+
+static struct pick pick_samples(struct detector *detector, const struct trial *trial, bool bad,
+                                struct arena *arena)
+{
+    const struct candidate *candidate = trial->candidate;
+    struct pick pick = { .met = map_create(sizeof(size_t)) };
+    for (size_t i = trial->fit.first; i < candidate->entries.count; i++) {
+        double ratio =
+            sample_ratio(detector, candidate->entries.items[i], &trial->view, trial->fit.cell);
+        if (bad ? ratio > 0 : ratio < 0)
+            *arena_push(arena, pick.samples, pick.count) = seen_at(detector, candidate, i);
+    }
+    for (size_t i = 0; i < pick.count; i += 1 + pick.count / MOST_LOOKED_AT, pick.looked_at++) {
+        struct sample_place place;
+        detector_place(detector, pick.samples[i], &place);
+        list_candidates(detector, &place, pick.samples[i]->time_us, count_candidate, pick.met);
+    }
+    return pick;
+}
+
+/* Another extent of the same switch or group, run of names, or change is the same story. */
+static bool is_same_story(struct candidate_key a, struct candidate_key b)
+{
+    return a.kind == b.kind &&
+           (a.id == b.id || (a.kind == CULPRIT_NEIGHBOURS && runs_overlap(a.id, b.id)) ||
+            a.kind == CULPRIT_CHANGE || a.kind == CULPRIT_GROUP);
+}
+
+static bool is_of_uplinks(struct candidate_key key)
+{
+    return (key.kind == CULPRIT_SWITCH || key.kind == CULPRIT_NEIGHBOURS) &&
+           key.from_path != PATH_UNKNOWN;
+}
+
+/* All that goes to one node takes the same uplink, however often it is measured. So each of the
+ * switch's other nodes speaks only once. */
+static bool are_others_well(struct detector *detector, const struct trial *trial,
+                            const struct candidate *rival, int cell, struct arena *arena)
+{
+    int64_t since_us = seen_at(detector, trial->candidate, trial->fit.first)->time_us;
+    struct culprit others = candidate_culprit(detector, rival, arena);
+    double *ratios = arena_new(arena, double, others.member_count), weight = 0;
+    struct view view = view_of(rival);
+    for (size_t i = 0; i < rival->entries.count; i++) {
+        const struct observation *seen = seen_at(detector, rival, i);
+        struct member *member = culprit_member(&others, seen->subject);
+        member = member ? member : culprit_member(&others, seen->peer);
+        if (!member || member->node == (int64_t)trial->candidate->key.id ||
+            seen->time_us < since_us)
+            continue;
+        double ratio = sample_ratio(detector, rival->entries.items[i], &view, cell);
+        /* Another node that takes this uplink may be a suspect already. */
+        if (ratio == 0 && seen->residual > trial->size / 2)
+            ratio = LEAD / 2;
+        double *worst = &ratios[member - others.members];
+        *worst = *worst == 0 ? ratio : fmax(*worst, ratio);
+    }
+    for (size_t i = 0; i < others.member_count; i++)
+        weight += ratios[i];
+    return weight <= -LEAD / 2;
+}
+
+/* Of a node whose bad samples all left by the uplinks of `key`. */
+static bool may_be_uplink(struct detector *detector, const struct trial *trial,
+                          struct candidate_key key, const struct pick *bad, struct arena *arena)
+{
+    struct pick good = pick_samples(detector, trial, false, arena);
+    const size_t *left = map_find(good.met, &key, sizeof key);
+    size_t good_within = good.looked_at - (left ? *left : 0);
+    map_destroy(good.met);
+    if (good_within >= 2)
+        return true;
+
+    const struct candidate *rival = candidate_find(detector, key);
+    int cell = trial->fit.cell - trial->fit.cell % SHIFT_SHARES + SHIFT_SHARES - 1;
+    if (detector->cursor_us - bad->samples[bad->count / 2]->time_us >= UPLINK_DOUBT_US ||
+        trial->size * cell_share(cell) < detector->yardstick->least_size)
+        return false;
+    if (rival && rival->entries.count > 0)
+        return !are_others_well(detector, trial, rival, cell, arena);
+    /* A switch gathers no evidence from a node that is at fault already. */
+    const struct entries *own = &trial->candidate->entries;
+    return detector->kept[own->items[own->count - 1].index].effect_count > 1;
+}
+
+static bool may_be_path(struct detector *detector, const struct trial *trial,
+                        struct candidate_key key, const struct pick *bad, struct arena *arena)
+{
+    struct candidate_key own = trial->candidate->key;
+    if (!is_of_uplinks(key) || cell_is_failing(trial->fit.cell))
+        return false;
+    if (own.kind == CULPRIT_NODE)
+        return may_be_uplink(detector, trial, key, bad, arena);
+    return own.kind == key.kind && (key.from_path == MAX(own.from_path, (uint32_t)PATH_ACROSS)) &&
+           trial->size < MOST_OF_TRAFFIC &&
+           (own.kind == CULPRIT_SWITCH || (key.id & RUN_WIDTH) <= (own.id & RUN_WIDTH)) &&
+           detector->cursor_us - bad->samples[0]->time_us < TRAFFIC_LASTS_US;
+}
+
+static bool is_led(struct detector *detector, const struct trial *trial,
+                   const struct candidate *rival, bool has_proof)
+{
+    struct view view = { .own = &trial->candidate->effect, .key = rival->key };
+    struct fit fit = weigh(detector, rival, &view);
+    return standing(rival, &fit) <= standing(trial->candidate, &trial->fit) - LEAD ||
+           (has_proof && weight_of_parts(detector, rival, &fit, &view) >= fit.weight);
+}
+
+void find_rivals(struct detector *detector, struct trial *trial, struct arena *arena)
+{
+    struct candidate_key own = trial->candidate->key, key;
+    bool has_proof = trial->fit.evidence >= detector->threshold; /* until then, few rivals matter */
+    struct pick bad = pick_samples(detector, trial, true, arena);
+    for (size_t i = 0; i < map_count(bad.met); i++) {
+        size_t count = *(size_t *)map_value_at(bad.met, i);
+        memcpy(&key, map_key_at(bad.met, i), sizeof key);
+        if (2 * count < bad.looked_at || is_same_story(key, own) ||
+            (!has_proof && key.kind != own.kind && key.kind != CULPRIT_NODE))
+            continue;
+        bool has_all = bad.count > 0 && count == bad.looked_at;
+        if (has_all && key.kind == CULPRIT_NODE && own.kind == CULPRIT_NODE  && bad.samples[0]->peer)
+            trial->only_partner = (int32_t)key.id;
+        bool is_path = has_proof && has_all && may_be_path(detector, trial, key, &bad, arena);
+        trial->may_be_path |= is_path;
+        struct candidate *rival = candidate_find(detector, key);
+        if (rival && rival->entries.count > 0 &&
+            (is_path || (rival->effect.weight == 0 && !is_led(detector, trial, rival, has_proof))))
+            *arena_push(arena, trial->rivals, trial->rival_count) = rival;
+    }
+    map_destroy(bad.met);
+    trial->may_be_parts = has_proof && own.kind != CULPRIT_CHANGE &&
+                          weight_of_parts(detector, trial->candidate, &trial->fit, &trial->view) >
+                              trial->fit.weight - LEAD;
+}

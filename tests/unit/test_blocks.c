@@ -1,0 +1,64 @@
+#include "base/memory.h"
+#include "base/random.h"
+#include "stats/blocks.h"
+#include "support/normal.h"
+#include "support/unit.h"
+
+#include <math.h>
+
+enum { PAIRS = 600, NODES = 720 };
+
+TEST(a_seat_is_the_last_number_in_a_name)
+{
+    assert_int_equal(seat_of("cn017").number, 17);
+    assert_int_equal(seat_of("r2n05-ib").number, 5);
+    assert_int_equal(seat_of("login").number, 0);
+    assert_int_equal(seat_of("ip-99999999999999999999").number, 999999);
+    assert_int_equal(seat_of("cn9").row, seat_of("cn010").row);
+    assert_int_not_equal(seat_of("r1n05").row, seat_of("r2n05").row);
+}
+
+/* As jobs have them: half of the pairs are near in name. */
+static struct blocks learn(uint64_t seed, int leaf, int pod, double step, int slow_node)
+{
+    struct random random = { seed };
+    struct seated_pair pairs[PAIRS];
+    for (size_t i = 0; i < PAIRS; i++) {
+        int a = (int)random_below(&random, NODES);
+        int b = (a + 1 + (int)random_below(&random, i % 2 ? 12 : 300)) % NODES;
+        double slowness =
+            step * ((a / leaf != b / leaf) + (a / pod != b / pod)) + 0.02 * random_normal(&random);
+        slowness += (i % 100 == 0) + (a == slow_node || b == slow_node);
+        pairs[i] = (struct seated_pair){ { 1, a + 1 }, { 1, b + 1 }, slowness };
+    }
+    return blocks_learn(pairs, PAIRS);
+}
+
+TEST(leaves_and_pods_of_any_width_are_found)
+{
+    for (int leaf = 8; leaf <= 40; leaf++) {
+        struct blocks blocks = learn((uint64_t)leaf, leaf, 6 * leaf, 0.2, -1);
+        assert_int_equal(blocks.count, 2);
+        assert_int_equal(blocks.cuts[0].width, leaf);
+        assert_int_equal(blocks.cuts[0].phase, 1);
+        assert_int_equal(blocks.cuts[1].width, 6 * leaf);
+        assert_true(fabs(blocks.steps[2] - blocks.steps[0] - 0.4) < 0.02);
+    }
+}
+
+TEST(noise_and_a_slow_node_make_no_blocks)
+{
+    for (uint64_t seed = 0; seed < 30; seed++)
+        assert_int_equal(learn(seed, 16, 128, 0, 0).count, 0);
+    assert_int_equal(blocks_learn(NULL, 0).count, 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_seat_is_the_last_number_in_a_name),
+        cmocka_unit_test(leaves_and_pods_of_any_width_are_found),
+        cmocka_unit_test(noise_and_a_slow_node_make_no_blocks),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
