@@ -21,10 +21,10 @@ static int compare_gains(const void *left, const void *right)
 struct takeover {
     const struct view *view;
     int cell;
-    bool adds_up; /* a sample with two of the parts in it may be twice as bad */
+    bool adds_up;    /* a sample with two of the parts in it may be twice as bad */
     bool needs_more; /* a part counts only if it is bad in other samples too */
-int64_t since_us;
-enum __attribute__((packed)) { OTHER, OPEN, TAKEN } * states; /* by index among the kept */
+    int64_t since_us;
+    enum __attribute__((packed)) { OTHER, OPEN, TAKEN } * states; /* by index among the kept */
 };
 
 /* How well a part that is always bad explains the open samples, which it then takes if `takes`. Its
@@ -33,7 +33,7 @@ static double gain_of(struct detector *detector, const struct candidate *part,
                       const struct takeover *takeover, bool takes)
 {
     double gain = 0;
-bool has_more = !takeover->needs_more;
+    bool has_more = !takeover->needs_more;
     for (size_t i = 0; i < part->entries.count; i++) {
         struct entry entry = part->entries.items[i];
         if (takeover->states[entry.index] == TAKEN ||
@@ -44,7 +44,7 @@ bool has_more = !takeover->needs_more;
         if (takeover->adds_up)
             ratio = fmax(ratio, sample_ratio(detector, entry, takeover->view, takeover->cell));
         gain += takeover->states[entry.index] == OPEN ? ratio : fmin(ratio, 0);
-has_more |= takeover->states[entry.index] == OTHER && ratio > 0;
+        has_more |= takeover->states[entry.index] == OTHER && ratio > 0;
         if (takes)
             takeover->states[entry.index] = TAKEN;
     }
@@ -68,8 +68,9 @@ static double weight_of_few(struct detector *detector, const struct candidate *b
         .cell = cell_is_failing(fit->cell) ? SHIFT_CELLS : fit->cell - fit->cell % SHIFT_SHARES,
         .adds_up = cell_share(fit->cell) < 0.9,
         /* One bad uplink spoils all that goes to a few nodes, but nothing within their switch. */
-.needs_more = kind == CULPRIT_NODE && broad->key.kind != CULPRIT_GROUP && broad->key.from_path != PATH_UNKNOWN && cell_share(fit->cell) < 0.9,
-.since_us = seen_at(detector, broad, fit->first)->time_us,
+        .needs_more = kind == CULPRIT_NODE && broad->key.kind != CULPRIT_GROUP &&
+                      broad->key.from_path != PATH_UNKNOWN && cell_share(fit->cell) < 0.9,
+        .since_us = seen_at(detector, broad, fit->first)->time_us,
         .states = xcalloc(detector->kept_count, sizeof *takeover.states),
     };
     for (size_t i = fit->first; i < broad->entries.count; i++)

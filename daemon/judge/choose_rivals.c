@@ -154,7 +154,7 @@ void find_rivals(struct detector *detector, struct trial *trial, struct arena *a
             (!has_proof && key.kind != own.kind && key.kind != CULPRIT_NODE))
             continue;
         bool has_all = bad.count > 0 && count == bad.looked_at;
-        if (has_all && key.kind == CULPRIT_NODE && own.kind == CULPRIT_NODE  && bad.samples[0]->peer)
+        if (has_all && key.kind == CULPRIT_NODE && own.kind == CULPRIT_NODE && bad.samples[0]->peer)
             trial->only_partner = (int32_t)key.id;
         bool is_path = has_proof && has_all && may_be_path(detector, trial, key, &bad, arena);
         trial->may_be_path |= is_path;
