@@ -317,8 +317,11 @@ void choose_suspects(struct detector *detector, struct findings *suspects)
         if (!trial.is_large || is_one_wild_sample(detector, &trial))
             continue;
         find_rivals(detector, &trial, choice.arena);
-        /* Load comes and goes all day, and is not worth showing. */
-        bool is_shown = trial.candidate->key.kind != CULPRIT_GROUP;
+        /* Load comes and goes all day, and is not worth showing. Nor is a faint suspicion of what
+         * has measured well since. */
+        bool is_shown =
+            trial.candidate->key.kind != CULPRIT_GROUP &&
+            (2 * trial.fit.evidence >= detector->threshold || is_bad_now(detector, &trial));
         struct arena *arena = is_shown ? judge->arena : judge->pass_arena;
         struct culprit culprit = culprit_with_twins(detector, &trial, arena);
         struct finding *suspect =
