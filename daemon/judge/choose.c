@@ -9,6 +9,7 @@
 
 /* A suspect gets so many jobs to show itself, and more while each brings it a nat nearer. */
 enum { MOST_WISHED_JOBS = 8 };
+enum { ENOUGH_TO_HALVE = 20 };
 
 struct choice {
     struct detector *detector;
@@ -146,13 +147,10 @@ static struct trial try_candidate(const struct choice *choice, struct candidate 
     trial.fit = weigh_beside_others(detector, candidate);
     if (trial.fit.evidence < SUSPICION)
         return trial;
-    struct fitted sizes = fitted_size(detector, entries, trial.fit.first, entries->count,
-                                      &trial.view, trial.fit.cell);
-    trial.size = sizes.median;
+    trial.size =
+        fitted_size(detector, entries, trial.fit.first, entries->count, &trial.view, trial.fit.cell)
+            .median;
     trial.is_large = is_large(detector, candidate, trial.fit.cell, trial.size);
-    trial.is_surely_large =
-        is_large(detector, candidate, trial.fit.cell,
-                 trial.size - (candidate->key.kind == CULPRIT_NODE ? sizes.doubt : 0));
     trial.has_lasted = has_lasted(detector, candidate, &trial.fit, trial.size);
     return trial;
 }
@@ -195,6 +193,22 @@ static size_t count_jobs(const struct detector *detector, const struct trial *tr
     return count;
 }
 
+/* A node's samples are few. It may be drifting, so the later half of them may speak alone. */
+static bool is_surely_large(struct detector *detector, const struct trial *trial)
+{
+    const struct candidate *candidate = trial->candidate;
+    size_t first = trial->fit.first, end = candidate->entries.count;
+    if (candidate->key.kind != CULPRIT_NODE)
+        return trial->is_large;
+    double size =
+        fitted_size(detector, &candidate->entries, first, end, &trial->view, trial->fit.cell).least;
+    if (end - first >= ENOUGH_TO_HALVE)
+        size = fmax(size, fitted_size(detector, &candidate->entries, (first + end) / 2, end,
+                                      &trial->view, trial->fit.cell)
+                              .least);
+    return is_large(detector, candidate, trial->fit.cell, size);
+}
+
 /* What has proof only once it looks well again was a spell of load. */
 static bool is_bad_now(struct detector *detector, const struct trial *trial)
 {
@@ -234,7 +248,7 @@ void choose_culprits(struct detector *detector)
     size_t count = 0;
     for (size_t i = 0; i < choice.chosen_count; i++) {
         struct trial trial = try_candidate(&choice, choice.chosen[i]);
-        if (trial.fit.evidence < detector->threshold || !trial.is_surely_large ||
+        if (trial.fit.evidence < detector->threshold || !is_surely_large(detector, &trial) ||
             !trial.has_lasted || !is_bad_now(detector, &trial))
             continue;
         find_rivals(detector, &trial, choice.arena);

@@ -8,7 +8,7 @@ struct trial {
     struct view view;
     struct fit fit;
     double size;
-    bool is_large, is_surely_large, has_lasted;
+    bool is_large, has_lasted;
     bool may_be_parts;
     bool may_be_path; /* an uplink, or traffic between two switches, for which it must wait */
     struct candidate **rivals; /* those that it does not lead */

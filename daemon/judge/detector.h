@@ -207,7 +207,7 @@ int first_cell(const struct detector *detector); /* of a size that is worth tell
 /* The size that the entries from `first` to `end` show, finer than the cell's. */
 struct fitted {
     double median, upper;
-    double doubt; /* how much of it may be its jobs' load, or chance */
+    double least; /* the median, less what may be its jobs' load, or chance */
 };
 struct fitted fitted_size(struct detector *detector, const struct entries *entries, size_t first,
                           size_t end, const struct view *view, int cell);

@@ -265,6 +265,9 @@ struct fit weigh_on(struct detector *detector, const struct candidate *candidate
     for (int cell = first_cell(detector); cell < CELLS; cell++) {
         float evidence = cusum->evidence[cell], weight = cusum->weights[cell];
         size_t first = cusum->firsts[cell];
+        /* Chance has far fewer tries at failure than at sizes. */
+        if (cell_is_failing(cell) && evidence >= SUSPICION)
+            evidence += logf((float)SHIFT_CELLS / (CELLS - SHIFT_CELLS));
         if ((evidence < WORTH_KEEPING && candidate->key.kind != CULPRIT_CHANGE) ||
             !is_large(detector, candidate, cell, (1 + SLACK) * cell_size(cell)))
             continue;
@@ -299,7 +302,7 @@ struct fitted fitted_size(struct detector *detector, const struct entries *entri
 {
     enum { ENOUGH = 3 };
     if (cell_is_failing(cell))
-        return (struct fitted){ CRAWL_SIZE, CRAWL_SIZE, 0 };
+        return (struct fitted){ CRAWL_SIZE, CRAWL_SIZE, CRAWL_SIZE };
     double *values = xcalloc(end - first + 1, sizeof *values), size = shift_size(cell);
     double loads = 0, variances = 0;
     size_t count = 0;
@@ -316,8 +319,8 @@ struct fitted fitted_size(struct detector *detector, const struct entries *entri
                 count++;
             }
         }
-    struct fitted sizes = { robust_median(values, count), robust_quantile(values, count, 0.75),
-                            (loads + sqrt(variances)) / fmax((double)count, 1) };
+    struct fitted sizes = { robust_median(values, count), robust_quantile(values, count, 0.75), 0 };
+    sizes.least = sizes.median - (loads + sqrt(variances)) / fmax((double)count, 1);
     free(values);
     bool is_beyond_grid = (sizes.median < size && cell < first_cell(detector) + SHIFT_SHARES) ||
                           (sizes.median > size && cell >= SHIFT_CELLS - SHIFT_SHARES);
