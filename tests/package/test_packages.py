@@ -18,7 +18,7 @@ VERSION = (ROOT / "VERSION").read_text().strip()
 FIRST_RELEASE_STATE = (ROOT / "tests/databases/format-1.sql").read_text()
 # Four builds are made here and none is timed. With the same flags, all but the first come from ccache.
 BUILD_ENV = {"PATH": f"/usr/lib/ccache:{os.environ['PATH']}", "HOME": os.environ["HOME"], "LANG": "C.UTF-8",
-             "CFLAGS": "-O0", "CPPFLAGS": "", "DEB_BUILD_OPTIONS": "noopt noautodbgsym",
+             "CFLAGS": "-O0", "CPPFLAGS": "", "CCACHE_SLOPPINESS": "locale", "DEB_BUILD_OPTIONS": "noopt noautodbgsym",
              **{name: value for name, value in os.environ.items() if name.lower().startswith(("npm_", "node_"))}}
 
 PRIVATE_SYSTEM = """
