@@ -99,7 +99,7 @@ def test_a_job_that_is_ended_from_outside_keeps_what_it_measured_and_blames_no_n
 def test_a_run_that_times_out_in_the_queue_takes_its_job_along(site):
     pbs = batch(site)
     pbs.start("hold")
-    site.run("run", "--timeout", "1s", status=(1, 2))
+    site.run("run", "--timeout", "5s", status=(1, 2))  # time to submit, on a busy host too
     await_state(site, "cancelled")
     assert pbs.calls("qdel") == ["qdel 1.head.example"]
 

@@ -96,6 +96,7 @@ def command_lines(site):
 
 
 @pytest.mark.soak
+@pytest.mark.large
 def test_every_command_survives_odd_values(quiet_site):
     for words in command_lines(quiet_site):
         done = quiet_site.run(*words, status=(0, 1, 2), stdin=subprocess.DEVNULL)

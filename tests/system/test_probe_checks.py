@@ -19,6 +19,7 @@ def quick_launches(site):
     site.env |= IN_TESTS
 
 
+@pytest.mark.large
 def test_every_built_in_check_measures(site):
     site.configure({"checks": {"allgather": {"launches": 1}, "thread-levels": {"launches": 1}}})
     checks = site.json("config")["checks"]
