@@ -12,7 +12,6 @@ export PLUMBLINE_BUILD := $(abspath $(BUILD))
 export PLUMBLINE_MPIS ?= $(abspath build/mpis)
 PYTEST := $(PYTHON) -m pytest $(PYTEST_FLAGS)
 FUZZ_SECONDS ?= 30
-FUZZ_CFLAGS ?= -Og -g
 
 $(BUILD)/obj/tests/%.o: tests/%.c | libraries
 	@mkdir -p $(@D)
@@ -78,7 +77,7 @@ bench: all $(SIMULATORS) $(BENCHES) node_modules/.package-lock.json ## measure s
 		$(wildcard tests/bench/bench_*))
 
 fuzz: ## fuzz every parser for FUZZ_SECONDS
-	@$(MAKE) --no-print-directory BUILD=build/fuzz SANITIZE=fuzzer CC=clang CFLAGS='$(FUZZ_CFLAGS)' fuzzers
+	@$(MAKE) --no-print-directory BUILD=build/fuzz SANITIZE=fuzzer CC=clang CFLAGS='-Og -g' fuzzers
 
 fuzzers: $(FUZZERS)
 	@scripts/fuzz $(FUZZ_SECONDS) $^

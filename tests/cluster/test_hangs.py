@@ -1,4 +1,5 @@
-"""A node or a pair that hangs MPI, with real probes under real Slurm."""
+"""A node or a pair that hangs MPI, with real probes under real Slurm. On a busy machine the healthy pairs time
+out too, so these run alone."""
 
 import pytest
 
@@ -22,7 +23,6 @@ def pairs_that(site, outcome_is_ok):
             if row["peer"] and (row["outcome"] == "ok") == outcome_is_ok}
 
 
-@pytest.mark.untimed
 def test_a_launch_that_hangs_before_it_prints_is_split_into_pairs(lab, site):
     configure(lab, site, '[ "$(hostname)" = n3 ] && exec sleep 60')
     site.run("run", "pairs", status=(1, 2))
@@ -43,7 +43,6 @@ def await_incident(site):
 
 
 # n1 runs the job's script and rank 0, which does the reporting.
-@pytest.mark.untimed
 @pytest.mark.parametrize("node", NODES if SOAK else ["n1"])
 def test_a_node_that_hangs_mpi_is_named_alone(lab, site, node):
     lab.hang_mpi(node, *(other for other in NODES if other != node))
@@ -54,7 +53,7 @@ def test_a_node_that_hangs_mpi_is_named_alone(lab, site, node):
     assert node not in [listed["name"] for listed in site.json("nodes")["nodes"] if listed["coverage"] == "fresh"]
 
 
-@pytest.mark.untimed
+@pytest.mark.skipif(not SOAK, reason="waits for hangs for minutes: SOAK=1")
 def test_a_pair_that_hangs_mpi_is_named_as_a_pair(lab, site):
     lab.hang_mpi("n2", "n3")
     configure(lab, site)

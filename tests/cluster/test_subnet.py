@@ -34,7 +34,7 @@ def test_each_fault_is_one_incident_within_two_collections_and_resolves_on_repai
     def collect(times):
         for _ in range(times):
             before = collections()
-            site.write("go", "")
+            (site.folder / "go").touch()
             wait_for(lambda: collections() > before, "a collection")
 
     def told(event):
