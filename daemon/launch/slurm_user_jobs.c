@@ -80,6 +80,16 @@ static bool any_started(const struct user_jobs *jobs)
     return false;
 }
 
+/* If a step's record comes before its job's, the accounting makes up a job of this name, which has
+ * only the step's nodes. */
+static bool any_made_up(const struct user_jobs *jobs)
+{
+    for (size_t i = 0; i < jobs->count; i++)
+        if (same(jobs->items[i].name, "allocation"))
+            return true;
+    return false;
+}
+
 int slurm_find_user_jobs(const struct user_job_search *search, struct arena *arena,
                          struct user_jobs *jobs, struct pl_error *err)
 {
@@ -88,7 +98,7 @@ int slurm_find_user_jobs(const struct user_job_search *search, struct arena *are
     if (accounted && parse_jobs(accounted, arena, jobs, err) < 0)
         return -1;
     /* The controller's few minutes would pass for a full list. */
-    if (!search->id || any_started(jobs))
+    if (!search->id || (any_started(jobs) && !any_made_up(jobs)))
         return accounted ? 0 : pl_context(err, "past jobs come from Slurm's accounting");
 
     /* The accounting runs some seconds behind, if the site has any. */
