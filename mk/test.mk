@@ -11,6 +11,7 @@ FUZZERS := $(call programs,tests/fuzz/fuzz_*.c)
 export PLUMBLINE_BUILD := $(abspath $(BUILD))
 export PLUMBLINE_MPIS ?= $(abspath build/mpis)
 PYTEST := $(PYTHON) -m pytest $(PYTEST_FLAGS)
+SYSTEM_TESTS ?= tests/system
 FUZZ_SECONDS ?= 30
 
 $(BUILD)/obj/tests/%.o: tests/%.c | libraries
@@ -45,7 +46,7 @@ test-unit: $(filter-out $(if $(SANITIZE),%/test_judge),$(UNIT_TESTS))
 	@scripts/unit-tests $^
 
 test-system: all $(SIMULATORS)
-	$(PYTEST) -n 4 tests/system
+	$(PYTEST) -n 4 $(SYSTEM_TESTS)
 
 test-web: all $(SIMULATORS) node_modules/.package-lock.json
 	node --test $(wildcard tests/web/*.test.js)

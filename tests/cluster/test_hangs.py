@@ -23,6 +23,7 @@ def pairs_that(site, outcome_is_ok):
             if row["peer"] and (row["outcome"] == "ok") == outcome_is_ok}
 
 
+@pytest.mark.skipif(not SOAK, reason="waits for hangs for half a minute: SOAK=1")
 def test_a_launch_that_hangs_before_it_prints_is_split_into_pairs(lab, site):
     configure(lab, site, '[ "$(hostname)" = n3 ] && exec sleep 60')
     site.run("run", "pairs", status=(1, 2))
