@@ -102,6 +102,23 @@ static bool is_yardstick_wrong(const struct detector *detector, struct lesson_li
     return 4 * suspected > 3 * list.count && MAX(of_subject, of_peer) < suspected;
 }
 
+/* One or two nodes can be suspects only as a whole, and their few samples are soon learned. */
+static int64_t all_suspected_since(const struct detector *detector)
+{
+    int64_t since_us = INT64_MAX;
+    for (size_t i = 0; i < detector->listed_count && detector->nodes_seen <= 2; i++) {
+        const struct candidate *group = detector->listed[i];
+        if (group->entries.count == 0 || group->fit.evidence < SUSPICION / 2 ||
+            cell_share(group->fit.cell) < 0.9)
+            continue;
+        const struct observation *first = seen_at(detector, group, group->fit.first);
+        const struct series *series = detector->yardstick->series[first->series];
+        if (series->count > 0 && is_grown(series, first->time_us))
+            since_us = MIN(since_us, first->time_us);
+    }
+    return since_us;
+}
+
 /* Until its blocks are known, a long path makes suspects of its ends, and must yet be learned.
  * Among so many nodes a slow one does no harm there. */
 static bool may_be_far(const struct detector *detector, const struct observation *observation)
@@ -115,6 +132,7 @@ static bool may_be_far(const struct detector *detector, const struct observation
  * partners, so only it is left out. */
 static void teach(struct detector *detector, struct lesson_list list)
 {
+    int64_t doubt_us = all_suspected_since(detector);
     size_t suspected = 0;
     for (size_t i = 0; i < list.count; i++)
         suspected += has_suspect(detector, &list.items[i], 0);
@@ -123,7 +141,8 @@ static void teach(struct detector *detector, struct lesson_list list)
                                                         : 0.9;
     size_t kept = 0;
     for (size_t i = 0; i < list.count; i++)
-        if (may_be_far(detector, &list.items[i]) || !has_suspect(detector, &list.items[i], share))
+        if (list.items[i].time_us < doubt_us &&
+            (may_be_far(detector, &list.items[i]) || !has_suspect(detector, &list.items[i], share)))
             list.items[kept++] = list.items[i];
     yardstick_learn(detector->yardstick, list.items, kept);
     free(list.items);

@@ -350,6 +350,9 @@ static double mean_size(int cell, double size)
 bool is_large(const struct detector *detector, const struct candidate *candidate, int cell,
               double size)
 {
+    /* A link carries all that is routed over it, in one direction at least. */
+    if (candidate->key.kind == CULPRIT_LINK && !cell_is_failing(cell) && cell_share(cell) < 0.5)
+        return false;
     return cell_is_failing(cell) ||
            (candidate->key.kind == CULPRIT_NODE
                 ? fmax(size / 2, mean_size(cell, size))
