@@ -64,7 +64,7 @@ static void try_effect(struct detector *detector, struct candidate *candidate)
         .kind = (enum culprit_kind)candidate->key.kind,
         .size = sizes.median,
         .upper_size = sizes.upper,
-        .steady = cell_share(fit->cell) > 0.9,
+        .steady = cell_is_steady(fit->cell),
         .failing = cell_is_failing(fit->cell),
         .weight = fit->weight,
     };
@@ -181,7 +181,7 @@ static struct culprit culprit_with_twins(const struct detector *detector, const 
 /* A node that is well with others, and bad with one partner, is at fault only with that one. */
 static bool is_pair_at_fault(const struct trial *trial)
 {
-    return trial->only_partner && cell_share(trial->fit.cell) < 0.9;
+    return trial->only_partner && !cell_is_steady(trial->fit.cell);
 }
 
 static size_t count_jobs(const struct detector *detector, const struct trial *trial)
@@ -318,7 +318,7 @@ static bool is_one_wild_sample(struct detector *detector, const struct trial *tr
     for (size_t i = trial->fit.first; i < entries->count && bad < 2; i++)
         bad += sample_ratio(detector, entries->items[i], &trial->view, trial->fit.cell) >
                SUSPICION / 2;
-    return bad == 1 && cell_share(trial->fit.cell) < 0.9 && !cell_is_failing(trial->fit.cell);
+    return bad == 1 && !cell_is_steady(trial->fit.cell) && !cell_is_failing(trial->fit.cell);
 }
 
 void choose_suspects(struct detector *detector, struct findings *suspects)

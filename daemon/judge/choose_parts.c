@@ -66,10 +66,10 @@ static double weight_of_few(struct detector *detector, const struct candidate *b
     struct takeover takeover = {
         .view = view,
         .cell = cell_is_failing(fit->cell) ? SHIFT_CELLS : fit->cell - fit->cell % SHIFT_SHARES,
-        .adds_up = cell_share(fit->cell) < 0.9,
+        .adds_up = !cell_is_steady(fit->cell),
         /* One bad uplink spoils all that goes to a few nodes, but nothing within their switch. */
         .needs_more = kind == CULPRIT_NODE && broad->key.kind != CULPRIT_GROUP &&
-                      broad->key.from_path != PATH_UNKNOWN && cell_share(fit->cell) < 0.9,
+                      broad->key.from_path != PATH_UNKNOWN && !cell_is_steady(fit->cell),
         .since_us = seen_at(detector, broad, fit->first)->time_us,
         .states = xcalloc(detector->kept_count, sizeof *takeover.states),
     };
@@ -110,7 +110,7 @@ double weight_of_parts(struct detector *detector, const struct candidate *broad,
     if (fit->cell < SHIFT_CELLS + FAILURE_SHARES)
         weight = weight_of_few(detector, broad, fit, view, CULPRIT_NODE);
     for (uint32_t kind = CULPRIT_SWITCH;
-         kind <= CULPRIT_NEIGHBOURS && kind <= broad->key.kind && cell_share(fit->cell) < 0.9;
+         kind <= CULPRIT_NEIGHBOURS && kind <= broad->key.kind && !cell_is_steady(fit->cell);
          kind++)
         weight = fmax(weight, weight_of_few(detector, broad, fit, view, (enum culprit_kind)kind));
     return weight;

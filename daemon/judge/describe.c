@@ -111,7 +111,7 @@ void describe_size(struct detector *detector, struct finding *finding,
     enum culprit_kind kind = finding->culprit.kind;
     bool is_of_paths = kind == CULPRIT_LINK || kind == CULPRIT_SWITCH || kind == CULPRIT_NEIGHBOURS;
     first = end - MIN(end - first, (size_t)SIZED_SAMPLES);
-    finding->share = cell_share(cell) > 0.9 ? 1 : cell_share(cell);
+    finding->share = cell_is_steady(cell) ? 1 : cell_share(cell);
     finding->kind = cell_is_failing(cell)                ? KIND_FAILING
                     : finding->share < 1 && !is_of_paths ? KIND_ERRATIC
                                                          : KIND_SLOW;

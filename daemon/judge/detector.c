@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* Noise gives a candidate T nats about once in e^T tries. A node has some ten thousand tries a
- * month, over all its measures and cells, so this aims at one false incident in 25 years. */
+ * month, over all its measures and cells, so this aims at one false incident in ten years. */
 static const double THRESHOLD_OF_ONE_NODE = 14;
 /* The samples of a job share its conditions, so one job is never enough. */
 static const double MOST_OF_ONE_JOB = 0.7;

@@ -201,6 +201,7 @@ double sample_ratio(struct detector *detector, struct entry entry, const struct 
                     int cell);
 
 bool cell_is_failing(int cell);
+bool cell_is_steady(int cell); /* nearly all of the samples are bad */
 double cell_share(int cell);
 double cell_size(int cell);
 int first_cell(const struct detector *detector); /* of a size that is worth telling */

@@ -69,8 +69,7 @@ static bool is_suspected(const struct detector *detector, int32_t node, int64_t 
     const struct candidate *candidate = node > 0 ? candidate_find(detector, node_key(node)) : NULL;
     return candidate && candidate->entries.count && candidate->fit.evidence >= SUSPICION &&
            cell_share(candidate->fit.cell) >= share &&
-           detector->kept[candidate->entries.items[candidate->fit.first].index].seen.time_us <=
-               time_us;
+           seen_at(detector, candidate, candidate->fit.first)->time_us <= time_us;
 }
 
 static bool has_suspect(const struct detector *detector, const struct observation *observation,
@@ -109,7 +108,7 @@ static int64_t all_suspected_since(const struct detector *detector)
     for (size_t i = 0; i < detector->listed_count && detector->nodes_seen <= 2; i++) {
         const struct candidate *group = detector->listed[i];
         if (group->entries.count == 0 || group->fit.evidence < SUSPICION / 2 ||
-            cell_share(group->fit.cell) < 0.9)
+            !cell_is_steady(group->fit.cell))
             continue;
         const struct observation *first = seen_at(detector, group, group->fit.first);
         const struct series *series = detector->yardstick->series[first->series];

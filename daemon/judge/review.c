@@ -17,7 +17,8 @@ static bool stands(const struct watch *watch)
     return !watch->finding->closed_us;
 }
 
-/* The effect follows a fault that shrinks. One that grows must be confirmed again. */
+/* For others the effect follows the fault. For its own candidate, growth must be confirmed again.
+ */
 static struct effect effect_of(const struct finding *finding)
 {
     return (struct effect){ .candidate = culprit_candidate(&finding->culprit),

@@ -32,6 +32,11 @@ double cell_share(int cell)
                                  : shift_share(cell);
 }
 
+bool cell_is_steady(int cell)
+{
+    return cell_share(cell) > 0.9;
+}
+
 double cell_size(int cell)
 {
     return cell_is_failing(cell) ? CRAWL_SIZE : shift_size(cell);
@@ -343,7 +348,7 @@ double evidence_limit(const struct detector *detector, enum culprit_kind kind, s
 
 static double mean_size(int cell, double size)
 {
-    return cell_share(cell) > 0.9 ? size : size * cell_share(cell);
+    return cell_is_steady(cell) ? size : size * cell_share(cell);
 }
 
 /* A node that is slow now and then holds up every job on it. */
