@@ -115,6 +115,8 @@ void gate_weigh(struct gate *gate, const struct gate_measure *measured)
         gate_weigh_pairs(&weighing);
         if (measured->under_load)
             gate_weigh_load(&weighing);
+        else
+            gate_weigh_noise(&weighing);
     }
     map_destroy(groups);
     arena_destroy(scratch);

@@ -16,9 +16,9 @@ enum { SAMPLES_FOR_A_SPREAD = 10, SAMPLES_FOR_A_HUMP = 20 };
 
 /* What the samples of one kind of path are held to, in slowness. */
 struct path_limits {
-    size_t nodes;                     /* that have such samples now */
-    double peers_level, peers_margin; /* NAN without any */
-    double past_margin;               /* NAN without a past */
+    size_t nodes;                                   /* that have such samples now */
+    double peers_level, peers_spread, peers_margin; /* NAN without any */
+    double past_spread, past_margin;                /* NAN without a past */
 };
 
 struct grader {
@@ -109,7 +109,9 @@ static void set_limits(struct grader *grader)
         grader->paths[path] = (struct path_limits){
             .nodes = nodes[path],
             .peers_level = now ? now->level : NAN,
+            .peers_spread = now ? now->spread : NAN,
             .peers_margin = now ? margin_of_peers(now, weighing->least_change) : NAN,
+            .past_spread = past ? past->spread : NAN,
             .past_margin = past ? margin_of_past(now, past, weighing->least_change) : NAN,
         };
     }
@@ -123,24 +125,36 @@ static void compare(const struct grader *grader, const struct gate_sample *sampl
                     struct grade *grade, enum basis basis, double expected, double margin)
 {
     const struct measure *measure = grader->weighing->measured.measure;
-    if (basis == BASIS_PEERS || basis == BASIS_PAST)
-        expected += sample->accepted_at_most;
-    if (!isnan(expected) && !grade->is_bad)
-        *grade = (struct grade){ true, slowness_of(measure, sample->value) > expected + margin,
-                                 basis, value_of(measure, expected) };
+    if (isnan(expected) || grade->is_bad)
+        return;
+    grade->counts = true;
+    grade->is_bad = slowness_of(measure, sample->value) > expected + margin;
+    grade->basis = basis;
+    grade->expected = value_of(measure, expected);
+}
+
+static void note_excess(const struct grader *grader, const struct gate_sample *sample,
+                        struct grade *grade, double expected, double spread)
+{
+    grade->excess = slowness_of(grader->weighing->measured.measure, sample->value) - expected;
+    grade->spread = spread;
 }
 
 static void compare_with_peers(const struct grader *grader, const struct gate_sample *sample,
                                struct grade *grade)
 {
     const struct path_limits *limits = &grader->paths[sample->path];
-    if (limits->nodes >= (sample->node == sample->peer ? 2 : 3))
-        compare(grader, sample, grade, BASIS_PEERS, limits->peers_level, limits->peers_margin);
+    if (limits->nodes >= (sample->node == sample->peer ? 2 : 3)) {
+        double expected = limits->peers_level + sample->accepted_at_most;
+        compare(grader, sample, grade, BASIS_PEERS, expected, limits->peers_margin);
+        note_excess(grader, sample, grade, expected, limits->peers_spread);
+    }
     if (sample->path < PATH_SAME_SWITCH || !isnan(limits->past_margin))
         return;
     for (enum path path = PATH_SAME_SWITCH; path <= PATH_ACROSS_4; path++)
         if (path != sample->path)
-            compare(grader, sample, grade, BASIS_PEERS, grader->paths[path].peers_level,
+            compare(grader, sample, grade, BASIS_PEERS,
+                    grader->paths[path].peers_level + sample->accepted_at_most,
                     log(OTHER_PATH_FACTOR));
 }
 
@@ -149,11 +163,14 @@ static void compare_with_past(const struct grader *grader, const struct gate_sam
 {
     struct gate *gate = grader->weighing->gate;
     struct yardstick *past = grader->weighing->measured.past;
-    double margin = grader->paths[sample->path].past_margin;
-    if (isnan(margin))
+    const struct path_limits *limits = &grader->paths[sample->path];
+    if (isnan(limits->past_margin))
         return;
     struct observation observation = gate_observe(gate, past, sample);
-    compare(grader, sample, grade, BASIS_PAST, yardstick_expected(past, &observation), margin);
+    double expected = yardstick_expected(past, &observation) + sample->accepted_at_most;
+    compare(grader, sample, grade, BASIS_PAST, expected, limits->past_margin);
+    note_excess(grader, sample, grade, expected, limits->past_spread);
+    grade->has_past = true;
     gate->nodes[sample->node].has_past = gate->nodes[sample->peer].has_past = true;
 }
 
@@ -172,9 +189,9 @@ static struct grade grade_sample(const struct grader *grader, const struct gate_
 {
     const struct weighing *weighing = grader->weighing;
     if (sample->outcome != OUTCOME_OK)
-        return (struct grade){ .counts = true, .is_bad = true };
-    struct grade grade = { .counts =
-                               weighing->measured.under_load || isinf(weighing->least_change) };
+        return (struct grade){ .counts = true, .is_bad = true, .excess = NAN };
+    struct grade grade = { .counts = weighing->measured.under_load || isinf(weighing->least_change),
+                           .excess = NAN };
     if (!grade.counts) {
         compare_with_peers(grader, sample, &grade);
         compare_with_past(grader, sample, &grade);

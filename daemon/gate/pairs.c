@@ -8,17 +8,12 @@ struct pair_votes {
     int against, in_favour;
 };
 
-static bool is_explained(const struct gate_node *node)
-{
-    return node->own.measure || node->uplink.measure;
-}
-
 static void weigh_pair(const struct weighing *weighing, const struct pair_votes *votes)
 {
     struct gate *gate = weighing->gate;
     const struct gate_sample *sample = &weighing->measured.now.items[votes->bad.items[0]];
     const size_t ends[] = { sample->node, sample->peer };
-    if (is_explained(&gate->nodes[ends[0]]) || is_explained(&gate->nodes[ends[1]]))
+    if (gate_node_is_suspect(&gate->nodes[ends[0]]) || gate_node_is_suspect(&gate->nodes[ends[1]]))
         return;
     struct complaint complaint = complaint_about(weighing, votes->bad);
     complaint.against = votes->against;

@@ -1,12 +1,11 @@
 /* parts.h - what the files of the gate share. A measure's samples are graded (grade.c), each job
- * votes on each node (votes.c), and the votes become complaints and those verdicts (verdicts.c). */
+ * votes on each node (votes.c), and the votes become complaints. Those, and whether the noise
+ * allows a pass (noise.c), make the verdicts (verdicts.c). */
 #pragma once
 #include "gate/gate.h"
 
-/* Noise seldom strikes two jobs in a row and a fault always does, so a node fails when the votes
- * against it lead by this much, and is cleared as soon as they trail. A failed launch counts
- * double.
- */
+/* Noise seldom strikes two jobs in a row, and a fault always does. So a node fails once it has had
+ * this many more bad jobs than good ones. A failed launch counts as two. */
 enum { DECISIVE_LEAD = 4, FAILURE_WEIGHT = 2 };
 
 struct gate_demand {
@@ -34,8 +33,14 @@ struct gate_node {
     bool has_pairs, has_compared_pairs;
     bool is_masked; /* on some measure, most of its partners were suspects */
     struct complaint own, uplink, pair, load;
-    size_t other; /* the other end of `pair` */
+    size_t other;              /* the other end of `pair` */
+    struct complaint unproven; /* a measure that is too noisy to clear it yet */
 };
+
+static inline bool gate_node_is_suspect(const struct gate_node *node)
+{
+    return node->own.measure || node->uplink.measure;
+}
 
 struct gate {
     const struct request *request;
@@ -51,6 +56,10 @@ struct grade {
     bool counts, is_bad;
     enum basis basis;
     double expected;
+
+    /* Its slowness beyond its past or, without one, its peers; and the noise of that. Or NAN. */
+    double excess, spread;
+    bool has_past;
 };
 
 /* One measure within one group, with the samples in the order of their jobs. */
@@ -74,6 +83,7 @@ size_t gate_add_peers(const struct weighing *weighing, enum path path, struct ga
 void gate_grade(struct weighing *weighing);
 void gate_weigh_nodes(const struct weighing *weighing);
 void gate_weigh_pairs(const struct weighing *weighing);
+void gate_weigh_noise(const struct weighing *weighing);
 void gate_weigh_load(const struct weighing *weighing);
 
 /* What these bad samples have in common. The votes are left to the caller. */

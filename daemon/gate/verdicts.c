@@ -8,6 +8,7 @@ enum { LEAST_JOBS = 2, LEAST_JOBS_IF_ERRATIC = 6 };
 /* How long the gate persists. */
 enum {
     MOST_JOBS = 8,
+    MOST_JOBS_AMID_NOISE = 16,
     MOST_JOBS_FOR_A_DEMAND = 4,
     MOST_MISSES = 3,
     MOST_SET_UP_MISSES = 2,
@@ -68,14 +69,19 @@ static void decide_on_evidence(const struct gate *gate, const struct gate_node *
     }
 }
 
+static bool has_had_its_jobs(const struct gate_node *node, int most_jobs)
+{
+    return node->jobs[PAIRING_ROTATE] >= most_jobs || node->misses[PAIRING_ROTATE] >= MOST_MISSES ||
+           node->set_up_misses >= MOST_SET_UP_MISSES;
+}
+
 /* On what the node's ordinary jobs showed. */
 static void decide_on_node(const struct gate *gate, const struct gate_node *node,
                            struct verdict *verdict)
 {
     const struct complaint *complaint = node->own.measure ? &node->own : &node->uplink;
     int jobs = node->jobs[PAIRING_ROTATE];
-    bool is_spent = jobs >= MOST_JOBS || node->misses[PAIRING_ROTATE] >= MOST_MISSES ||
-                    node->set_up_misses >= MOST_SET_UP_MISSES;
+    bool is_spent = has_had_its_jobs(node, MOST_JOBS);
     if (node->sunk_width)
         verdict->most_nodes = MAX(node->sunk_width / 4, 2U);
     else if (node->own.measure && node->own.outcome != OUTCOME_OK)
@@ -106,8 +112,7 @@ static void decide_on_pair(const struct gate *gate, const struct gate_node *node
                            struct verdict *verdict)
 {
     const struct gate_node *other = &gate->nodes[node->other];
-    if (verdict->state != VERDICT_PASS || !node->pair.measure || other->own.measure ||
-        other->uplink.measure)
+    if (verdict->state != VERDICT_PASS || !node->pair.measure || gate_node_is_suspect(other))
         return;
     bool is_spent = node->route_jobs >= MOST_ROUTE_JOBS || other->obstacle;
     decide_on(verdict, &node->pair, complaint_is_decisive(&node->pair),
@@ -178,13 +183,16 @@ struct verdict *gate_verdicts(struct gate *gate)
         const struct gate_node *node = &gate->nodes[i];
         struct verdict *verdict = &verdicts[i];
         verdict->has_run = node->jobs[PAIRING_ROTATE] || node->has_result;
-        verdict->is_shunned =
-            node->own.measure || node->uplink.measure || node->obstacle || node->sunk_width;
+        verdict->is_shunned = gate_node_is_suspect(node) || node->obstacle || node->sunk_width;
         verdict->is_sound = node->jobs[PAIRING_ROTATE] && !verdict->is_shunned;
         if (!node->is_asked)
             continue;
         decide_on_node(gate, node, verdict);
         decide_on_pair(gate, node, verdict);
+        if (verdict->state == VERDICT_PASS && node->unproven.measure)
+            decide_on(verdict, &node->unproven, false,
+                      has_had_its_jobs(node, MOST_JOBS_AMID_NOISE) ? VERDICT_UNTESTED
+                                                                   : NEEDS_PARTNERS);
         if (node->obstacle && verdict->state != VERDICT_FAIL)
             *verdict = (struct verdict){ VERDICT_UNTESTED, DOUBT_OBSTACLE, node->obstacle,
                                          .is_shunned = true };

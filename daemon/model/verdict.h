@@ -33,7 +33,8 @@ enum bad_samples {
     BAD_ACROSS_ONLY,
     BAD_AND_ALL_ACROSS, /* it had no partner on its own switch, so that may be at fault */
     BAD_WITH_ONE_PARTNER,
-    BAD_FOR_THE_SWITCH, /* those that leave a switch, for most of the nodes under it */
+    BAD_FOR_THE_SWITCH,   /* those that leave a switch, for most of the nodes under it */
+    BAD_WITHIN_THE_NOISE, /* few or none, but together they do not rule out a fault */
 };
 
 /* The worst that one measure has to say of a node. */

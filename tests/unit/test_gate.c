@@ -4,6 +4,7 @@
 #include "render/verdict.h"
 #include "sim/maintenance.h"
 #include "support/unit.h"
+#include <string.h>
 
 static struct maintenance *begin(size_t node_count)
 {
@@ -72,6 +73,23 @@ TEST(a_slow_node_fails_and_its_partners_pass)
         assert_contains(reason(m, 1), "is worse than its peers'");
         maintenance_destroy(m);
     }
+}
+
+TEST(noise_hides_no_node_that_is_twice_as_slow)
+{
+    const size_t sizes[] = { 3, 4, 16 };
+    int held_back = 0;
+    for (uint64_t seed = 0; seed < 18; seed++) {
+        struct maintenance *m = maintenance_create(sizes[seed % COUNT_OF(sizes)], seed);
+        m->noise = 0.3;
+        maintenance_remember(m, seed % 2 ? 10 : 0);
+        m->ailments[1].link = 2;
+        maintenance_verify(m);
+        assert_int_not_equal(m->verdicts[1].state, VERDICT_PASS);
+        held_back += strstr(reason(m, 1), "is too noisy to rule out a fault: ") != NULL;
+        maintenance_destroy(m);
+    }
+    assert_true(held_back > 0);
 }
 
 TEST(a_third_of_the_nodes_can_be_slow_without_any_history)
@@ -358,6 +376,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(healthy_clusters_pass_at_any_size_and_noise),
         cmocka_unit_test(a_slow_node_fails_and_its_partners_pass),
+        cmocka_unit_test(noise_hides_no_node_that_is_twice_as_slow),
         cmocka_unit_test(a_third_of_the_nodes_can_be_slow_without_any_history),
         cmocka_unit_test(a_roll_out_that_slows_every_node_fails_them_all),
         cmocka_unit_test(a_mark_without_a_past_passes_nobody),
