@@ -43,7 +43,7 @@ struct verify_past *verify_past_open(const struct round *round, const struct gat
     struct verify_past *past = arena_new(arena, struct verify_past, 1);
     *past = (struct verify_past){ .round = round, .gate = gate };
     struct requests earlier;
-    if (store_requests_latest(store, EARLIER_REQUESTS, arena, &earlier, err) < 0 ||
+    if (store_requests_before(store, INT64_MAX, EARLIER_REQUESTS, arena, &earlier, err) < 0 ||
         store_incidents(store, 1U << INCIDENT_ACCEPTED, arena, &past->accepted,
                         &past->accepted_count, err) < 0)
         return NULL;

@@ -30,9 +30,7 @@ int store_counter_add(struct store *store, int64_t run, const struct counter *co
 int store_counters_between(struct store *store, int64_t since_us, int64_t until_us,
                            counter_visitor *visit, void *context, struct pl_error *err)
 {
-    struct query *query = store_query(store, sql_between);
-    query_bind_int(query, ":since", since_us);
-    query_bind_int(query, ":until", until_us ? until_us : INT64_MAX);
+    struct query *query = query_period(store, sql_between, since_us, until_us);
     int result = 0;
     while (result >= 0 && query_row(query)) {
         struct counter counter = {

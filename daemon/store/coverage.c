@@ -135,11 +135,8 @@ int store_coverage_note_fact(struct store *store, const struct config *config,
     query_bind_name(query, ":variant", fact->variant);
     query_bind_name(query, ":name", fact->name);
     query_bind_int(query, ":time", fact->time_us);
-    bool changed = query_row(query);
-    if (query_end(query, err) < 0)
-        return -1;
-
-    return changed ? store_coverage_note_change(store, config, fact, err) : 0;
+    int changed = query_has_row(query, err);
+    return changed > 0 ? store_coverage_note_change(store, config, fact, err) : changed;
 }
 
 static const char sql_suspect_node[] =

@@ -201,19 +201,12 @@ static int interrupt(struct store *store, const struct sighting *sighting,
     return query_run(query, err);
 }
 
-static int run_on_node(struct store *store, const char *sql, int64_t node, struct pl_error *err)
-{
-    struct query *query = store_query(store, sql);
-    query_bind_int(query, ":node", node);
-    return query_run(query, err);
-}
-
 static int update_node(struct store *store, int64_t node, const char *name, struct pl_error *err)
 {
     if (same(name, "switch"))
-        return run_on_node(store, sql_set_switch, node, err);
+        return query_run(query_with(store, sql_set_switch, ":node", node), err);
     if (ends_with(name, ".model") || ends_with(name, ".board_id"))
-        return run_on_node(store, sql_set_hardware, node, err);
+        return query_run(query_with(store, sql_set_hardware, ":node", node), err);
     return 0;
 }
 
@@ -290,9 +283,7 @@ static int inherit(struct store *store, const struct sighting *echo, struct pl_e
     int added = add_sighting(store, *echo, err);
     if (added <= 0)
         return added;
-    struct query *query = store_query(store, sql_count_inherited);
-    query_bind_int(query, ":import", echo->import);
-    return query_run(query, err);
+    return query_run(query_with(store, sql_count_inherited, ":import", echo->import), err);
 }
 
 /* Stores what other imports saw too of the facts that an import held. */
@@ -335,19 +326,17 @@ static int remove_from_node(struct store *store, int64_t import, int64_t node, i
     if (query_run(query, err) < 0)
         return -1;
     *removed += sqlite3_changes(store_sqlite(store));
-    if (run_on_node(store, sql_relink_node, node, err) < 0 ||
+    if (query_run(query_with(store, sql_relink_node, ":node", node), err) < 0 ||
         replay_echoes(store, import, node, err) < 0)
         return -1;
-    if (had_switch && run_on_node(store, sql_set_switch, node, err) < 0)
+    if (had_switch && query_run(query_with(store, sql_set_switch, ":node", node), err) < 0)
         return -1;
-    return run_on_node(store, sql_set_hardware, node, err);
+    return query_run(query_with(store, sql_set_hardware, ":node", node), err);
 }
 
 static int forget_some_echoes(struct store *store, int64_t import, struct pl_error *err)
 {
-    struct query *query = store_query(store, sql_forget_some_echoes);
-    query_bind_int(query, ":import", import);
-    return query_run(query, err) < 0 ? -1 : sqlite3_changes(store_sqlite(store));
+    return query_count_changes(query_with(store, sql_forget_some_echoes, ":import", import), err);
 }
 
 int store_fact_echoes_forget(struct store *store, int64_t import, struct pl_error *err)
@@ -408,19 +397,10 @@ int store_facts_at(struct store *store, const char *node, int64_t time_us, fact_
     return visit_facts(query, visit, context, err);
 }
 
-static struct query *query_between(struct store *store, const char *sql, int64_t since_us,
-                                   int64_t until_us)
-{
-    struct query *query = store_query(store, sql);
-    query_bind_int(query, ":since", since_us);
-    query_bind_int(query, ":until", until_us ? until_us : INT64_MAX);
-    return query;
-}
-
 int store_facts_between(struct store *store, int64_t since_us, int64_t until_us,
                         fact_visitor *visit, void *context, struct pl_error *err)
 {
-    return visit_facts(query_between(store, sql_between, since_us, until_us), visit, context, err);
+    return visit_facts(query_period(store, sql_between, since_us, until_us), visit, context, err);
 }
 
 int store_port_facts(struct store *store, fact_visitor *visit, void *context, struct pl_error *err)
@@ -431,6 +411,6 @@ int store_port_facts(struct store *store, fact_visitor *visit, void *context, st
 int store_fact_changes_between(struct store *store, int64_t since_us, int64_t until_us,
                                fact_visitor *visit, void *context, struct pl_error *err)
 {
-    struct query *query = query_between(store, sql_changes_between, since_us, until_us);
+    struct query *query = query_period(store, sql_changes_between, since_us, until_us);
     return visit_facts(query, visit, context, err);
 }

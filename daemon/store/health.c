@@ -66,16 +66,12 @@ static const char sql_cycle_seen_set[] =
 
 int store_cycle_seen(struct store *store, int64_t *seen_us, struct pl_error *err)
 {
-    struct query *query = store_query(store, sql_cycle_seen);
-    *seen_us = query_row(query) ? query_int(query, 0) : 0;
-    return query_end(query, err);
+    return query_one_int(store_query(store, sql_cycle_seen), seen_us, err);
 }
 
 int store_cycle_seen_set(struct store *store, int64_t seen_us, struct pl_error *err)
 {
-    struct query *query = store_query(store, sql_cycle_seen_set);
-    query_bind_int(query, ":seen", seen_us);
-    return query_run(query, err);
+    return query_run(query_with(store, sql_cycle_seen_set, ":seen", seen_us), err);
 }
 
 int store_dashboard_url(struct store *store, const struct config *config, struct arena *arena,
@@ -141,11 +137,7 @@ static const char sql_vanished[] = "SELECT name FROM nodes"
 int store_vanished_nodes(struct store *store, struct arena *arena, struct strings *names,
                          struct pl_error *err)
 {
-    *names = (struct strings){ 0 };
-    struct query *query = store_query(store, sql_vanished);
-    while (query_row(query))
-        strings_add(names, arena, query_copy(query, 0, arena));
-    return query_end(query, err);
+    return query_strings(store_query(store, sql_vanished), arena, names, err);
 }
 
 static const char sql_returned[] =
@@ -159,10 +151,7 @@ static const char sql_returned[] =
 int store_returned_count(struct store *store, int64_t since_us, int64_t *count,
                          struct pl_error *err)
 {
-    struct query *query = store_query(store, sql_returned);
-    query_bind_int(query, ":since", since_us);
-    *count = query_row(query) ? query_int(query, 0) : 0;
-    return query_end(query, err);
+    return query_one_int(query_with(store, sql_returned, ":since", since_us), count, err);
 }
 
 /* ---- The cycle's troubles */
@@ -184,11 +173,9 @@ int store_trouble_report(struct store *store, const char *part, const char *text
 {
     struct query *query = store_query(store, sql_trouble_exists);
     query_bind_text(query, ":part", part);
-    bool known = query_row(query);
-    if (query_end(query, err) < 0)
-        return -1;
-    if (!text && !known)
-        return 0;
+    int known = query_has_row(query, err);
+    if (known < 0 || (!text && !known))
+        return known;
 
     if (store_begin(store, err) < 0)
         return -1;

@@ -58,19 +58,11 @@ struct day_span {
     int64_t measure, first_day, last_day;
 };
 
-static struct query *query_about(struct store *store, const char *sql, int64_t id)
-{
-    struct query *query = store_query(store, sql);
-    query_bind_int(query, ":import", id);
-    return query;
-}
-
 int store_import_begin(struct store *store, struct import_record *record, struct pl_error *err)
 {
     struct query *query = store_query(store, sql_unfinished);
     query_bind_name(query, ":source", record->source);
-    record->id = query_row(query) ? query_int(query, 0) : 0;
-    if (query_end(query, err) < 0)
+    if (query_one_int(query, &record->id, err) < 0)
         return -1;
     if (record->id)
         return 0;
@@ -79,16 +71,13 @@ int store_import_begin(struct store *store, struct import_record *record, struct
     query_bind_int(query, ":time", record->time_us);
     query_bind_name(query, ":who", record->who);
     query_bind_name(query, ":source", record->source);
-    if (query_run(query, err) < 0)
-        return -1;
-    record->id = sqlite3_last_insert_rowid(store_sqlite(store));
-    return 0;
+    return query_insert(query, &record->id, err);
 }
 
 int store_import_span(struct store *store, int64_t id, const struct measure_span *span,
                       struct pl_error *err)
 {
-    struct query *query = query_about(store, sql_add_span, id);
+    struct query *query = query_with(store, sql_add_span, ":import", id);
     query_bind_int(query, ":measure", span->measure);
     query_bind_int(query, ":first_day", day_of(span->first_us));
     query_bind_int(query, ":last_day", day_of(span->last_us));
@@ -99,14 +88,13 @@ int store_undated_time(struct store *store, const char *key, int64_t *time_us, s
 {
     struct query *query = store_query(store, sql_undated_time);
     query_bind_text(query, ":key", key);
-    *time_us = query_row(query) ? query_int(query, 0) : 0;
-    return query_end(query, err);
+    return query_one_int(query, time_us, err);
 }
 
 int store_undated_add(struct store *store, int64_t id, const char *key, int64_t time_us,
                       struct pl_error *err)
 {
-    struct query *query = query_about(store, sql_add_undated, id);
+    struct query *query = query_with(store, sql_add_undated, ":import", id);
     query_bind_text(query, ":key", key);
     query_bind_int(query, ":time", time_us);
     return query_run(query, err);
@@ -115,7 +103,7 @@ int store_undated_add(struct store *store, int64_t id, const char *key, int64_t 
 int store_import_update(struct store *store, int64_t id, enum import_state state, int64_t samples,
                         int64_t facts, struct pl_error *err)
 {
-    struct query *query = query_about(store, sql_update, id);
+    struct query *query = query_with(store, sql_update, ":import", id);
     query_bind_text(query, ":state", import_state_names[state]);
     query_bind_int(query, ":samples", samples);
     query_bind_int(query, ":facts", facts);
@@ -124,14 +112,14 @@ int store_import_update(struct store *store, int64_t id, enum import_state state
 
 int store_import_finish(struct store *store, int64_t *id, struct pl_error *err)
 {
-    struct query *query = query_about(store, sql_is_empty, *id);
+    struct query *query = query_with(store, sql_is_empty, ":import", *id);
     bool added_nothing = query_row(query) && query_int(query, 0);
     if (query_end(query, err) < 0)
         return -1;
     if (!added_nothing)
         return store_import_update(store, *id, IMPORT_DONE, 0, 0, err);
-    if (query_run(query_about(store, sql_remove_spans, *id), err) < 0 ||
-        query_run(query_about(store, sql_remove, *id), err) < 0)
+    if (query_run(query_with(store, sql_remove_spans, ":import", *id), err) < 0 ||
+        query_run(query_with(store, sql_remove, ":import", *id), err) < 0)
         return -1;
     *id = 0;
     return 0;
@@ -186,7 +174,7 @@ static int remove_samples(struct store *store, int64_t id, int64_t *removed, str
     struct arena *arena = arena_create();
     struct day_span *spans = NULL;
     size_t count = 0;
-    struct query *query = query_about(store, sql_spans, id);
+    struct query *query = query_with(store, sql_spans, ":import", id);
     while (query_row(query))
         *arena_push(arena, spans, count) =
             (struct day_span){ query_int(query, 0), query_int(query, 1), query_int(query, 2) };
@@ -199,9 +187,9 @@ static int remove_samples(struct store *store, int64_t id, int64_t *removed, str
 
 static int mark_undone(struct store *store, int64_t id, struct pl_error *err)
 {
-    if (query_run(query_about(store, sql_shrink_measures, id), err) < 0 ||
-        query_run(query_about(store, sql_remove_undated, id), err) < 0 ||
-        query_run(query_about(store, sql_remove_spans, id), err) < 0)
+    if (query_run(query_with(store, sql_shrink_measures, ":import", id), err) < 0 ||
+        query_run(query_with(store, sql_remove_undated, ":import", id), err) < 0 ||
+        query_run(query_with(store, sql_remove_spans, ":import", id), err) < 0)
         return -1;
     return store_import_update(store, id, IMPORT_UNDONE, 0, 0, err);
 }

@@ -52,23 +52,6 @@ static struct strings read_commands(const char *stored, struct arena *arena)
     return commands;
 }
 
-static void read_measure(struct query *query, int column, struct arena *arena,
-                         struct measure *measure)
-{
-    measure->id = query_int(query, column++);
-    measure->check = query_copy(query, column++, arena);
-    measure->stack = query_copy(query, column++, arena);
-    measure->variant = query_copy(query, column++, arena);
-    measure->metric = query_copy(query, column++, arena);
-    measure->rail = query_copy(query, column++, arena);
-    measure->bytes = query_int(query, column++);
-    measure->node_count = (int)query_int(query, column++);
-    measure->ranks = (int)query_int(query, column++);
-    measure->threads = (int)query_int(query, column++);
-    measure->unit = query_copy(query, column++, arena);
-    measure->better = query_enum(query, column, better_names, COUNT_OF(better_names));
-}
-
 static void read_incident(struct query *query, struct arena *arena, struct incident *incident)
 {
     *incident = (struct incident){
@@ -92,23 +75,19 @@ static void read_incident(struct query *query, struct arena *arena, struct incid
         .judged_us = query_int(query, 29),
         .worsened_us = query_int(query, 30),
         .drained = query_copy(query, 31, arena),
+        .measure = query_measure(query, 17, arena),
     };
-    read_measure(query, 17, arena, &incident->measure);
 }
 
 static int read_nodes_and_causes(struct store *store, struct arena *arena,
                                  struct incident *incident, struct pl_error *err)
 {
-    struct query *query = store_query(store, sql_incident_nodes);
-    query_bind_int(query, ":incident", incident->id);
-    while (query_row(query))
-        strings_add(&incident->nodes, arena, query_copy(query, 0, arena));
-    if (query_end(query, err) < 0)
+    struct query *query = query_with(store, sql_incident_nodes, ":incident", incident->id);
+    if (query_strings(query, arena, &incident->nodes, err) < 0)
         return -1;
     hostnames_sort(&incident->nodes);
 
-    query = store_query(store, sql_incident_causes);
-    query_bind_int(query, ":incident", incident->id);
+    query = query_with(store, sql_incident_causes, ":incident", incident->id);
     while (query_row(query))
         *arena_push(arena, incident->causes, incident->cause_count) = (struct cause){
             .fact = query_copy(query, 0, arena),
@@ -127,8 +106,7 @@ static int read_nodes_and_causes(struct store *store, struct arena *arena,
 int store_incident(struct store *store, int64_t id, struct arena *arena, struct incident *incident,
                    struct pl_error *err)
 {
-    struct query *query = store_query(store, sql_incident);
-    query_bind_int(query, ":id", id);
+    struct query *query = query_with(store, sql_incident, ":id", id);
     bool found = query_row(query);
     if (found)
         read_incident(query, arena, incident);
@@ -190,8 +168,7 @@ int store_judged_incidents(struct store *store, int64_t since_us, struct arena *
 {
     *incidents = NULL;
     *count = 0;
-    struct query *query = store_query(store, sql_judged_incidents);
-    query_bind_int(query, ":since", since_us);
+    struct query *query = query_with(store, sql_judged_incidents, ":since", since_us);
     return read_incidents(store, query, arena, incidents, count, err);
 }
 
@@ -250,13 +227,6 @@ static const char sql_event_add[] =
     "INSERT INTO events (incident, time, event, who, text, severity, told)"
     " VALUES (:incident, :time, :event, :who, :text, :severity, :told)";
 
-static int run_for_incident(struct store *store, const char *sql, int64_t id, struct pl_error *err)
-{
-    struct query *query = store_query(store, sql);
-    query_bind_int(query, ":incident", id);
-    return query_run(query, err);
-}
-
 /* Takes over the value. */
 static void bind_json(struct query *query, const char *name, json_t *value)
 {
@@ -296,7 +266,7 @@ static int put_row(struct store *store, const struct incident *incident, struct 
 
 static int put_nodes(struct store *store, const struct incident *incident, struct pl_error *err)
 {
-    if (run_for_incident(store, sql_incident_nodes_clear, incident->id, err) < 0)
+    if (query_run(query_with(store, sql_incident_nodes_clear, ":incident", incident->id), err) < 0)
         return -1;
     for (size_t i = 0; i < incident->nodes.count; i++) {
         int64_t node;
@@ -313,7 +283,7 @@ static int put_nodes(struct store *store, const struct incident *incident, struc
 
 static int put_causes(struct store *store, const struct incident *incident, struct pl_error *err)
 {
-    if (run_for_incident(store, sql_incident_causes_clear, incident->id, err) < 0)
+    if (query_run(query_with(store, sql_incident_causes_clear, ":incident", incident->id), err) < 0)
         return -1;
     for (size_t i = 0; i < incident->cause_count; i++) {
         const struct cause *cause = &incident->causes[i];
@@ -366,10 +336,7 @@ int store_incident_delete(struct store *store, int64_t id, struct pl_error *err)
     static const char *const statements[] = { sql_deliveries_clear, sql_events_clear,
                                               sql_incident_causes_clear, sql_incident_nodes_clear,
                                               sql_incident_delete };
-    for (size_t i = 0; i < COUNT_OF(statements); i++)
-        if (run_for_incident(store, statements[i], id, err) < 0)
-            return -1;
-    return 0;
+    return store_run_each(store, statements, COUNT_OF(statements), ":incident", id, err);
 }
 
 /* ---- The timeline */
@@ -383,8 +350,7 @@ int store_timeline(struct store *store, int64_t incident, struct arena *arena,
                    struct timeline *timeline, struct pl_error *err)
 {
     *timeline = (struct timeline){ 0 };
-    struct query *query = store_query(store, sql_timeline);
-    query_bind_int(query, ":incident", incident);
+    struct query *query = query_with(store, sql_timeline, ":incident", incident);
     while (query_row(query))
         *arena_push(arena, timeline->entries, timeline->count) = (struct timeline_entry){
             .id = query_int(query, 0),

@@ -23,18 +23,6 @@ int store_jobs_spooled(struct store *store, struct arena *arena, struct spooled_
     return query_end(query, err);
 }
 
-static int run_each(struct store *store, const char *const *statements, size_t count,
-                    const char *name, int64_t value, struct pl_error *err)
-{
-    for (size_t i = 0; i < count; i++) {
-        struct query *query = store_query(store, statements[i]);
-        query_bind_int(query, name, value);
-        if (query_run(query, err) < 0)
-            return -1;
-    }
-    return 0;
-}
-
 static const char *const sql_unspool[] = {
     "UPDATE jobs SET spool_bytes = NULL, excluded_nodes = '' WHERE id = :job",
     "DELETE FROM job_texts WHERE job = :job",
@@ -44,7 +32,7 @@ static const char *const sql_unspool[] = {
 
 int store_job_unspool(struct store *store, int64_t id, struct pl_error *err)
 {
-    return run_each(store, sql_unspool, COUNT_OF(sql_unspool), ":job", id, err);
+    return store_run_each(store, sql_unspool, COUNT_OF(sql_unspool), ":job", id, err);
 }
 
 static const char sql_trim_outputs[] = "DELETE FROM run_outputs WHERE run IN (\n"
@@ -56,9 +44,7 @@ static const char sql_trim_outputs[] = "DELETE FROM run_outputs WHERE run IN (\n
 
 int store_run_outputs_trim(struct store *store, int64_t keep, struct pl_error *err)
 {
-    struct query *query = store_query(store, sql_trim_outputs);
-    query_bind_int(query, ":keep", keep);
-    return query_run(query, err);
+    return query_run(query_with(store, sql_trim_outputs, ":keep", keep), err);
 }
 
 #define OLD_JOBS                                                              \
@@ -74,5 +60,5 @@ static const char *const sql_forget[] = {
 
 int store_jobs_forget(struct store *store, int64_t before_us, struct pl_error *err)
 {
-    return run_each(store, sql_forget, COUNT_OF(sql_forget), ":before", before_us, err);
+    return store_run_each(store, sql_forget, COUNT_OF(sql_forget), ":before", before_us, err);
 }

@@ -56,10 +56,10 @@ int store_job_add(struct store *store, const struct job_order *order, int64_t no
     query_bind_int(query, ":expected", order->expected_us);
     query_bind_id(query, ":request", order->request);
     query_bind_int(query, ":now", now_us);
-    if (query_run(query, err) < 0)
+    int64_t job;
+    if (query_insert(query, &job, err) < 0)
         return -1;
 
-    int64_t job = sqlite3_last_insert_rowid(store_sqlite(store));
     for (size_t i = 0; i < order->task_count; i++) {
         query = store_query(store, sql_add_task);
         query_bind_int(query, ":job", job);
@@ -126,7 +126,7 @@ int store_job_update(struct store *store, const struct job *job, int64_t spool_b
         query_bind_int(query, ":finished", now_us);
         query_bind_int(query, ":spool_bytes", spool_bytes);
     }
-    return query_run(query, err) < 0 ? -1 : sqlite3_changes(store_sqlite(store));
+    return query_count_changes(query, err);
 }
 
 int store_job_save(struct store *store, const struct job *job, struct pl_error *err)
@@ -209,8 +209,7 @@ static int read_tasks(struct store *store, struct jobs *jobs, struct arena *aren
 {
     for (size_t i = 0; i < jobs->count; i++) {
         struct job_order *order = &jobs->items[i].order;
-        struct query *query = store_query(store, sql_tasks);
-        query_bind_int(query, ":job", jobs->items[i].id);
+        struct query *query = query_with(store, sql_tasks, ":job", jobs->items[i].id);
         while (query_row(query))
             *arena_push(arena, order->tasks, order->task_count) =
                 (struct task){ query_copy(query, 0, arena), query_copy(query, 1, arena) };
@@ -236,8 +235,7 @@ static const char sql_of_request[] = SELECT_JOBS "WHERE request = :request ORDER
 int store_job(struct store *store, int64_t id, struct arena *arena, struct job *job,
               struct pl_error *err)
 {
-    struct query *query = store_query(store, sql_job);
-    query_bind_int(query, ":id", id);
+    struct query *query = query_with(store, sql_job, ":id", id);
     struct jobs jobs;
     if (read_jobs(store, query, arena, &jobs, err) < 0)
         return -1;
@@ -256,8 +254,7 @@ int store_jobs_active(struct store *store, struct arena *arena, struct jobs *job
 int store_jobs_of_request(struct store *store, int64_t request, struct arena *arena,
                           struct jobs *jobs, struct pl_error *err)
 {
-    struct query *query = store_query(store, sql_of_request);
-    query_bind_int(query, ":request", request);
+    struct query *query = query_with(store, sql_of_request, ":request", request);
     return read_jobs(store, query, arena, jobs, err);
 }
 
@@ -282,10 +279,7 @@ static const char sql_find[] =
 int store_jobs_find(struct store *store, const struct job_filter *filter, struct arena *arena,
                     struct jobs *jobs, struct pl_error *err)
 {
-    struct map *nodes = map_create(1);
-    for (size_t i = 0; i < filter->nodes.count; i++)
-        map_slot_name(nodes, filter->nodes.items[i]);
-
+    struct map *nodes = map_of_names(&filter->nodes);
     *jobs = (struct jobs){ 0 };
     struct query *query = store_query(store, sql_find);
     query_bind_int(query, ":before", filter->before_id ? filter->before_id : INT64_MAX);
@@ -307,8 +301,7 @@ int store_job_costs(struct store *store, int64_t since_us, struct arena *arena,
 {
     *costs = NULL;
     *count = 0;
-    struct query *query = store_query(store, sql_costs);
-    query_bind_int(query, ":since", since_us);
+    struct query *query = query_with(store, sql_costs, ":since", since_us);
     while (query_row(query))
         *arena_push(arena, *costs, *count) = (struct job_cost){
             .group = query_copy(query, 0, arena),
@@ -323,9 +316,7 @@ static const char sql_uncollected[] = "SELECT min(started) FROM jobs WHERE finis
 
 int store_uncollected_since(struct store *store, int64_t *since_us, struct pl_error *err)
 {
-    struct query *query = store_query(store, sql_uncollected);
-    *since_us = query_row(query) ? query_int(query, 0) : 0;
-    return query_end(query, err);
+    return query_one_int(store_query(store, sql_uncollected), since_us, err);
 }
 
 static const char sql_counts[] =
@@ -352,9 +343,7 @@ static const char sql_shift[] = "UPDATE jobs\n"
 
 int store_jobs_shift(struct store *store, int64_t step_us, struct pl_error *err)
 {
-    struct query *query = store_query(store, sql_shift);
-    query_bind_int(query, ":step", step_us);
-    return query_run(query, err);
+    return query_run(query_with(store, sql_shift, ":step", step_us), err);
 }
 
 static const char sql_set_texts[] =
@@ -378,8 +367,7 @@ int store_job_texts(struct store *store, int64_t id, struct arena *arena, struct
                     struct pl_error *err)
 {
     *texts = (struct job_texts){ "", "" };
-    struct query *query = store_query(store, sql_texts);
-    query_bind_int(query, ":job", id);
+    struct query *query = query_with(store, sql_texts, ":job", id);
     if (query_row(query))
         *texts = (struct job_texts){ query_copy(query, 0, arena), query_copy(query, 1, arena) };
     return query_end(query, err);
@@ -393,6 +381,5 @@ int store_job_is_over(struct store *store, const char *token, struct pl_error *e
 {
     struct query *query = store_query(store, sql_is_over);
     query_bind_name(query, ":token", token);
-    bool found = query_row(query);
-    return query_end(query, err) < 0 ? -1 : found;
+    return query_has_row(query, err);
 }

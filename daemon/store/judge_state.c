@@ -62,17 +62,13 @@ int store_judge_stamp(struct store *store, struct judge_stamp *stamp, struct pl_
 
 int store_job_of_run(struct store *store, int64_t run, int64_t *job, struct pl_error *err)
 {
-    struct query *query = store_query(store, sql_job_of_run);
-    query_bind_int(query, ":run", run);
-    *job = query_row(query) ? query_int(query, 0) : 0;
-    return query_end(query, err);
+    return query_one_int(query_with(store, sql_job_of_run, ":run", run), job, err);
 }
 
 int store_last_told(struct store *store, int64_t incident, enum incident_event *event,
                     struct pl_error *err)
 {
-    struct query *query = store_query(store, sql_last_told);
-    query_bind_int(query, ":incident", incident);
+    struct query *query = query_with(store, sql_last_told, ":incident", incident);
     *event = query_row(query)
                  ? query_enum(query, 0, incident_event_names, COUNT_OF(incident_event_names))
                  : EVENT_NONE;

@@ -36,9 +36,8 @@ int store_mark_add(struct store *store, struct mark *mark, struct pl_error *err)
     query_bind_name(query, ":text", mark->text);
     query_bind_name(query, ":who", mark->who);
     query_bind_name(query, ":switch", mark->switch_name);
-    if (query_run(query, err) < 0)
+    if (query_insert(query, &mark->id, err) < 0)
         return -1;
-    mark->id = sqlite3_last_insert_rowid(store_sqlite(store));
 
     for (size_t i = 0; i < mark->nodes.count; i++) {
         query = store_query(store, sql_add_node);
@@ -83,8 +82,7 @@ int store_mark_get(struct store *store, int64_t id, struct arena *arena, struct 
                    struct pl_error *err)
 {
     struct marks marks;
-    struct query *query = store_query(store, sql_marks);
-    query_bind_int(query, ":id", id);
+    struct query *query = query_with(store, sql_marks, ":id", id);
     if (read_marks(query, arena, &marks, err) < 0)
         return -1;
     if (marks.count == 0)
@@ -93,17 +91,10 @@ int store_mark_get(struct store *store, int64_t id, struct arena *arena, struct 
     return 0;
 }
 
-static int delete_rows(struct store *store, const char *sql, int64_t id, struct pl_error *err)
-{
-    struct query *query = store_query(store, sql);
-    query_bind_int(query, ":id", id);
-    return query_run(query, err);
-}
-
 int store_mark_delete(struct store *store, int64_t id, struct pl_error *err)
 {
-    if (delete_rows(store, sql_delete_nodes, id, err) < 0 ||
-        delete_rows(store, sql_delete_mark, id, err) < 0)
+    if (query_run(query_with(store, sql_delete_nodes, ":id", id), err) < 0 ||
+        query_run(query_with(store, sql_delete_mark, ":id", id), err) < 0)
         return -1;
     return sqlite3_changes(store_sqlite(store)) > 0 ? 0 : no_such_mark(id, err);
 }

@@ -36,27 +36,31 @@ static const char sql_extend[] = "UPDATE measures"
                                  "     last_us = max(coalesce(last_us, :last), :last)"
                                  " WHERE id = :id";
 
+struct measure query_measure(struct query *query, int first, struct arena *arena)
+{
+    return (struct measure){
+        .id = query_int(query, first),
+        .check = query_copy(query, first + 1, arena),
+        .stack = query_copy(query, first + 2, arena),
+        .variant = query_copy(query, first + 3, arena),
+        .metric = query_copy(query, first + 4, arena),
+        .rail = query_copy(query, first + 5, arena),
+        .bytes = query_int(query, first + 6),
+        .node_count = (int)query_int(query, first + 7),
+        .ranks = (int)query_int(query, first + 8),
+        .threads = (int)query_int(query, first + 9),
+        .unit = query_copy(query, first + 10, arena),
+        .better = query_enum(query, first + 11, better_names, COUNT_OF(better_names)),
+    };
+}
+
 int store_measures(struct store *store, struct arena *arena, struct measures *measures,
                    struct pl_error *err)
 {
     *measures = (struct measures){ 0 };
     struct query *query = store_query(store, sql_measures);
-    while (query_row(query)) {
-        *arena_push(arena, measures->items, measures->count) = (struct measure){
-            .id = query_int(query, 0),
-            .check = query_copy(query, 1, arena),
-            .stack = query_copy(query, 2, arena),
-            .variant = query_copy(query, 3, arena),
-            .metric = query_copy(query, 4, arena),
-            .rail = query_copy(query, 5, arena),
-            .bytes = query_int(query, 6),
-            .node_count = (int)query_int(query, 7),
-            .ranks = (int)query_int(query, 8),
-            .threads = (int)query_int(query, 9),
-            .unit = query_copy(query, 10, arena),
-            .better = query_enum(query, 11, better_names, COUNT_OF(better_names)),
-        };
-    }
+    while (query_row(query))
+        *arena_push(arena, measures->items, measures->count) = query_measure(query, 0, arena);
     return query_end(query, err);
 }
 
@@ -91,38 +95,31 @@ void query_bind_measure(struct query *query, const struct measure *measure)
 }
 
 /* Sets `*id` to 0 if there is none. */
-static int store_measure_find(struct store *store, const struct measure *measure, int64_t *id,
-                              struct pl_error *err)
+static int find_measure(struct store *store, const struct measure *measure, int64_t *id,
+                        struct pl_error *err)
 {
     struct query *query = store_query(store, sql_find);
     query_bind_measure(query, measure);
-    *id = query_row(query) ? query_int(query, 0) : 0;
-    return query_end(query, err);
+    return query_one_int(query, id, err);
 }
 
 int store_measure_intern(struct store *store, const struct measure *measure, bool overrule,
                          int64_t *id, struct pl_error *err)
 {
-    if (store_measure_find(store, measure, id, err) < 0)
+    if (find_measure(store, measure, id, err) < 0)
         return -1;
     if (*id && !overrule)
         return 0;
 
     struct query *query;
     if (*id) {
-        query = store_query(store, sql_set_better);
-        query_bind_int(query, ":id", *id);
+        query = query_with(store, sql_set_better, ":id", *id);
     } else {
         query = store_query(store, sql_insert);
         query_bind_measure(query, measure);
     }
     query_bind_text(query, ":better", better_names[measure->better]);
-    if (query_run(query, err) < 0)
-        return -1;
-    if (*id)
-        return sqlite3_changes(store_sqlite(store));
-    *id = sqlite3_last_insert_rowid(store_sqlite(store));
-    return 0;
+    return *id ? query_count_changes(query, err) : query_insert(query, id, err);
 }
 
 int store_measure_extend(struct store *store, int64_t id, int64_t first_us, int64_t last_us,

@@ -17,3 +17,5 @@ int store_measure_extend(struct store *store, int64_t id, int64_t first_us, int6
 /* For store/ alone: binds all that tells one measure from another, from :check to :unit. */
 struct query;
 void query_bind_measure(struct query *query, const struct measure *measure);
+/* Reads twelve columns, in the order of the table `measures`. */
+struct measure query_measure(struct query *query, int first, struct arena *arena);

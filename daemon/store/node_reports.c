@@ -12,23 +12,16 @@ static const char sql_reporting[] = "SELECT name"
                                     " FROM node_reports JOIN nodes ON id = node"
                                     " WHERE time_us >= :since";
 
-static struct query *query_on_node(struct store *store, const char *sql, int64_t node)
-{
-    struct query *query = store_query(store, sql);
-    query_bind_int(query, ":node", node);
-    return query;
-}
-
 int store_node_report(struct store *store, int64_t node, struct arena *arena,
                       struct node_report *report, int64_t *time_us, struct pl_error *err)
 {
-    struct query *query = query_on_node(store, sql_report, node);
+    struct query *query = query_with(store, sql_report, ":node", node);
     bool found = query_row(query);
     *time_us = found ? query_int(query, 0) : 0;
     *report = (struct node_report){ .boot_id = found ? query_copy(query, 1, arena) : "" };
     if (query_end(query, err) < 0)
         return -1;
-    query = query_on_node(store, sql_totals, node);
+    query = query_with(store, sql_totals, ":node", node);
     while (query_row(query))
         *arena_push(arena, report->counters, report->counter_count) =
             (struct counter_total){ .name = query_copy(query, 0, arena),
@@ -39,7 +32,7 @@ int store_node_report(struct store *store, int64_t node, struct arena *arena,
 int store_node_report_set(struct store *store, int64_t node, const char *boot_id, int64_t time_us,
                           struct pl_error *err)
 {
-    struct query *query = query_on_node(store, sql_report_set, node);
+    struct query *query = query_with(store, sql_report_set, ":node", node);
     query_bind_int(query, ":time", time_us);
     query_bind_name(query, ":boot_id", boot_id);
     return query_run(query, err);
@@ -48,7 +41,7 @@ int store_node_report_set(struct store *store, int64_t node, const char *boot_id
 int store_counter_total_set(struct store *store, int64_t node, const struct counter_total *counter,
                             struct pl_error *err)
 {
-    struct query *query = query_on_node(store, sql_total_set, node);
+    struct query *query = query_with(store, sql_total_set, ":node", node);
     query_bind_name(query, ":name", counter->name);
     query_bind_int(query, ":total", counter->total);
     return query_run(query, err);
@@ -56,16 +49,11 @@ int store_counter_total_set(struct store *store, int64_t node, const struct coun
 
 int store_counter_totals_forget(struct store *store, int64_t node, struct pl_error *err)
 {
-    return query_run(query_on_node(store, sql_totals_forget, node), err);
+    return query_run(query_with(store, sql_totals_forget, ":node", node), err);
 }
 
 int store_reporting_nodes(struct store *store, int64_t since_us, struct arena *arena,
                           struct strings *names, struct pl_error *err)
 {
-    *names = (struct strings){ 0 };
-    struct query *query = store_query(store, sql_reporting);
-    query_bind_int(query, ":since", since_us);
-    while (query_row(query))
-        strings_add(names, arena, query_copy(query, 0, arena));
-    return query_end(query, err);
+    return query_strings(query_with(store, sql_reporting, ":since", since_us), arena, names, err);
 }

@@ -88,8 +88,7 @@ static int find(struct store *store, const char *sql, const char *key, int64_t *
 {
     struct query *query = store_query(store, sql);
     query_bind_text(query, ":key", key);
-    *id = query_row(query) ? query_int(query, 0) : 0;
-    return query_end(query, err);
+    return query_one_int(query, id, err);
 }
 
 int store_node_find(struct store *store, const char *name, int64_t *id, struct pl_error *err)
@@ -108,10 +107,7 @@ static int intern(struct store *store, const char *sql_find, const char *sql_add
 
     struct query *query = store_query(store, sql_add);
     query_bind_text(query, ":key", key);
-    if (query_run(query, err) < 0)
-        return -1;
-    *id = sqlite3_last_insert_rowid(store_sqlite(store));
-    return 1;
+    return query_insert(query, id, err) < 0 ? -1 : 1;
 }
 
 int store_node_intern(struct store *store, const char *name, int64_t *id, struct pl_error *err)
@@ -183,11 +179,9 @@ int store_subject_intern(struct store *store, const struct strings *names, int64
 int store_subject_names(struct store *store, int64_t subject, struct arena *arena,
                         struct strings *names, struct pl_error *err)
 {
-    *names = (struct strings){ 0 };
     struct query *query = store_query(store, subject < 0 ? sql_set_names : sql_node_name);
     query_bind_int(query, ":subject", subject);
-    while (query_row(query))
-        strings_add(names, arena, query_copy(query, 0, arena));
+    int result = query_strings(query, arena, names, err);
     hostnames_sort(names);
-    return query_end(query, err);
+    return result;
 }

@@ -1,16 +1,13 @@
 #include "store/overview.h"
 #include "base/memory.h"
 #include "model/incident.h"
+#include "store/incidents.h"
 #include "store/query.h"
+#include <string.h>
 
 static const char sql_jobs[] = "SELECT sum(state != 'running'), sum(state = 'running')"
                                " FROM jobs"
                                " WHERE finished IS NULL";
-
-static const char sql_counts[] = "SELECT severity, sum(state = 'open'), sum(state = 'suspect')"
-                                 " FROM incidents"
-                                 " WHERE state IN ('open', 'suspect')"
-                                 " GROUP BY severity";
 
 static const char sql_worst[] = "SELECT id, summary"
                                 " FROM incidents"
@@ -30,17 +27,13 @@ int store_overview(struct store *store, struct arena *arena, struct overview *ov
     if (query_end(query, err) < 0)
         return -1;
 
-    query = store_query(store, sql_counts);
-    while (query_row(query)) {
-        int severity = query_enum(query, 0, severity_names, COUNT_OF(severity_names));
-        overview->open[severity] = query_int(query, 1);
-        overview->suspects += query_int(query, 2);
-    }
-    if (query_end(query, err) < 0)
+    struct incident_counts counts;
+    if (store_incident_counts(store, &counts, err) < 0)
         return -1;
+    memcpy(overview->open, counts.open, sizeof overview->open);
+    overview->suspects = counts.suspects;
 
-    query = store_query(store, sql_worst);
-    query_bind_int(query, ":limit", COUNT_OF(overview->worst));
+    query = query_with(store, sql_worst, ":limit", COUNT_OF(overview->worst));
     for (; query_row(query); overview->worst_count++) {
         overview->worst[overview->worst_count].id = query_int(query, 0);
         overview->worst[overview->worst_count].summary = query_copy(query, 1, arena);

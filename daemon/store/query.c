@@ -34,6 +34,20 @@ struct query *store_query(struct store *store, const char *sql)
     return query;
 }
 
+struct query *query_with(struct store *store, const char *sql, const char *name, int64_t value)
+{
+    struct query *query = store_query(store, sql);
+    query_bind_int(query, name, value);
+    return query;
+}
+
+struct query *query_period(struct store *store, const char *sql, int64_t since_us, int64_t until_us)
+{
+    struct query *query = query_with(store, sql, ":since", since_us);
+    query_bind_int(query, ":until", until_us ? until_us : INT64_MAX);
+    return query;
+}
+
 void queries_finalize(struct store *store)
 {
     for (size_t i = 0; store->queries && i < map_count(store->queries); i++)
@@ -175,4 +189,47 @@ int query_run(struct query *query, struct pl_error *err)
     while (query_row(query))
         continue;
     return query_end(query, err);
+}
+
+int query_insert(struct query *query, int64_t *id, struct pl_error *err)
+{
+    if (query_run(query, err) < 0)
+        return -1;
+    *id = sqlite3_last_insert_rowid(query->store->db);
+    return 0;
+}
+
+int query_count_changes(struct query *query, struct pl_error *err)
+{
+    return query_run(query, err) < 0 ? -1 : sqlite3_changes(query->store->db);
+}
+
+int query_has_row(struct query *query, struct pl_error *err)
+{
+    bool found = query_row(query);
+    return query_end(query, err) < 0 ? -1 : found;
+}
+
+int query_one_int(struct query *query, int64_t *value, struct pl_error *err)
+{
+    *value = query_row(query) ? query_int(query, 0) : 0;
+    return query_end(query, err);
+}
+
+int query_strings(struct query *query, struct arena *arena, struct strings *strings,
+                  struct pl_error *err)
+{
+    *strings = (struct strings){ 0 };
+    while (query_row(query))
+        strings_add(strings, arena, query_copy(query, 0, arena));
+    return query_end(query, err);
+}
+
+int store_run_each(struct store *store, const char *const *statements, size_t count,
+                   const char *name, int64_t value, struct pl_error *err)
+{
+    for (size_t i = 0; i < count; i++)
+        if (query_run(query_with(store, statements[i], name, value), err) < 0)
+            return -1;
+    return 0;
 }

@@ -9,6 +9,7 @@
  *     return query_end(query, err);
  */
 #pragma once
+#include "base/text.h"
 #include "store/store.h"
 #include <sqlite3.h>
 #include <stdbool.h>
@@ -18,6 +19,11 @@ struct query;
 /* `sql` must be a static string: the statement is prepared once and found again by that address.
  * Never NULL. End every query, because one left open holds back checkpoints. */
 struct query *store_query(struct store *store, const char *sql);
+/* With one parameter bound. */
+struct query *query_with(struct store *store, const char *sql, const char *name, int64_t value);
+/* With :since and :until bound. An `until_us` of 0 is no limit. */
+struct query *query_period(struct store *store, const char *sql, int64_t since_us,
+                           int64_t until_us);
 
 /* An unbound parameter is NULL. Text and blobs are copied. */
 void query_bind_int(struct query *query, const char *name, int64_t value);
@@ -45,10 +51,21 @@ int query_enum(struct query *query, int column, const char *const *names, size_t
 void query_fail_damaged(struct query *query, const char *detail);
 
 int query_end(struct query *query, struct pl_error *err);
-/* Steps through a statement that returns no rows, and ends it. */
-int query_run(struct query *query, struct pl_error *err);
 
-/* The connection, for the last row id, the count of changes, backups, and bulk loops that bind by
- * position. store_fail words its latest error, and returns -1. */
+/* Each of these runs the query, and ends it. */
+int query_run(struct query *query, struct pl_error *err);
+int query_insert(struct query *query, int64_t *id, struct pl_error *err);
+int query_count_changes(struct query *query, struct pl_error *err); /* how many rows, or -1 */
+int query_has_row(struct query *query, struct pl_error *err);       /* 1, 0 or -1 */
+int query_one_int(struct query *query, int64_t *value, struct pl_error *err); /* 0 without a row */
+int query_strings(struct query *query, struct arena *arena, struct strings *strings,
+                  struct pl_error *err);
+
+/* Runs statements that share one parameter. */
+int store_run_each(struct store *store, const char *const *statements, size_t count,
+                   const char *name, int64_t value, struct pl_error *err);
+
+/* The connection, for what the calls above lack. store_fail words its latest error, and returns -1.
+ */
 sqlite3 *store_sqlite(struct store *store);
 int store_fail(struct store *store, struct pl_error *err);

@@ -23,8 +23,7 @@ int store_jumps(struct store *store, int64_t since_us, struct arena *arena, stru
 {
     *jumps = NULL;
     *count = 0;
-    struct query *query = store_query(store, sql_jumps);
-    query_bind_int(query, ":since", since_us);
+    struct query *query = query_with(store, sql_jumps, ":since", since_us);
     while (query_row(query))
         *arena_push(arena, *jumps, *count) =
             (struct jump){ query_int(query, 0), query_int(query, 1) };
@@ -123,15 +122,10 @@ static int keep_row(void *context, const struct sample_row *row, struct pl_error
     return 0;
 }
 
-static int compare_rows(const void *a, const void *b)
-{
-    return sample_row_compare(a, b);
-}
-
 static int put_back(struct move *move, struct pl_error *err)
 {
     struct sample_row *rows = move->rows;
-    array_sort(rows, move->count, sizeof *rows, compare_rows);
+    sample_rows_sort(rows, move->count);
     for (size_t first = 0, end = 0; first < move->count; first = end) {
         int64_t measure = rows[first].sample.measure, day = day_of(rows[first].sample.time_us);
         int64_t earliest_us = INT64_MAX, latest_us = 0;

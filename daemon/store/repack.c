@@ -40,11 +40,6 @@ static struct sample_row read_row(struct query *query, struct arena *arena)
     };
 }
 
-static int compare_rows(const void *a, const void *b)
-{
-    return sample_row_compare(a, b);
-}
-
 static int move_rows(struct store *store, struct sample_row *rows, size_t count,
                      int64_t last_serial, struct pl_error *err)
 {
@@ -57,7 +52,7 @@ static int move_rows(struct store *store, struct sample_row *rows, size_t count,
         query_run(query_on_day(store, sql_remove_peers, last.measure, day_of(last.time_us)), err) <
             0)
         return -1;
-    array_sort(rows, count, sizeof *rows, compare_rows);
+    sample_rows_sort(rows, count);
     return store_rows_restore(store, rows, count, err);
 }
 
@@ -68,8 +63,7 @@ static int move_first_day(struct store *store, int limit, struct pl_error *err)
     struct sample_row *rows = NULL;
     size_t count = 0;
     int64_t last_serial = 0;
-    struct query *query = store_query(store, sql_first_day);
-    query_bind_int(query, ":limit", limit);
+    struct query *query = query_with(store, sql_first_day, ":limit", limit);
     while (query_row(query)) {
         *array_push(rows, count) = read_row(query, arena);
         last_serial = query_int(query, 4);

@@ -27,10 +27,7 @@ int store_request_add(struct store *store, struct request *request, struct pl_er
     query_bind_int(query, ":all_pairs", request->all_pairs);
     query_bind_int(query, ":resume", request->resume);
     arena_destroy(arena);
-    if (query_run(query, err) < 0)
-        return -1;
-    request->id = sqlite3_last_insert_rowid(store_sqlite(store));
-    return 0;
+    return query_insert(query, &request->id, err);
 }
 
 static const char sql_update[] = "UPDATE requests"
@@ -104,8 +101,7 @@ static const char sql_one[] = SELECT_REQUESTS " WHERE id = :id";
 int store_request(struct store *store, int64_t id, struct arena *arena, struct request *request,
                   struct pl_error *err)
 {
-    struct query *query = store_query(store, sql_one);
-    query_bind_int(query, ":id", id);
+    struct query *query = query_with(store, sql_one, ":id", id);
     struct requests found;
     if (read_requests(query, arena, &found, err) < 0)
         return -1;
@@ -132,10 +128,4 @@ int store_requests_before(struct store *store, int64_t id, size_t limit, struct 
     query_bind_int(query, ":id", id);
     query_bind_int(query, ":limit", (int64_t)limit);
     return read_requests(query, arena, requests, err);
-}
-
-int store_requests_latest(struct store *store, size_t limit, struct arena *arena,
-                          struct requests *requests, struct pl_error *err)
-{
-    return store_requests_before(store, INT64_MAX, limit, arena, requests, err);
 }

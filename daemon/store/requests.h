@@ -23,6 +23,3 @@ int store_requests_open(struct store *store, struct arena *arena, struct request
 /* Those with a lower id, newest first. */
 int store_requests_before(struct store *store, int64_t id, size_t limit, struct arena *arena,
                           struct requests *requests, struct pl_error *err);
-/* The latest, newest first. */
-int store_requests_latest(struct store *store, size_t limit, struct arena *arena,
-                          struct requests *requests, struct pl_error *err);

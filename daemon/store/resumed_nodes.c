@@ -6,8 +6,7 @@ static const char sql_list[] = "SELECT node, reason FROM resumed_nodes WHERE req
 int store_resumed_nodes(struct store *store, int64_t request, struct arena *arena,
                         struct settings *nodes, struct pl_error *err)
 {
-    struct query *query = store_query(store, sql_list);
-    query_bind_int(query, ":request", request);
+    struct query *query = query_with(store, sql_list, ":request", request);
     *nodes = (struct settings){ 0 };
     while (query_row(query))
         *arena_push(arena, nodes->items, nodes->count) =
@@ -22,8 +21,7 @@ static const char sql_add[] = "INSERT INTO resumed_nodes (request, node, reason)
 int store_resumed_nodes_set(struct store *store, int64_t request, const struct settings *nodes,
                             struct pl_error *err)
 {
-    struct query *query = store_query(store, sql_clear);
-    query_bind_int(query, ":request", request);
+    struct query *query = query_with(store, sql_clear, ":request", request);
     int result = query_run(query, err);
     for (size_t i = 0; i < nodes->count && result >= 0; i++) {
         query = store_query(store, sql_add);

@@ -20,15 +20,9 @@ static const char sql_prune_counters[] =
 
 static const char sql_old_counter[] = "SELECT 1 FROM counters WHERE time_us < :before LIMIT 1";
 
-static int has_row(struct query *query, struct pl_error *err)
-{
-    bool found = query_row(query);
-    return query_end(query, err) < 0 ? -1 : found;
-}
-
 static int must_keep(struct store *store, int64_t measure, int64_t day, struct pl_error *err)
 {
-    return has_row(query_on_day(store, sql_must_keep, measure, day), err);
+    return query_has_row(query_on_day(store, sql_must_keep, measure, day), err);
 }
 
 /* Asks again under the lock, since a sample may just have made the roll-up stale. */
@@ -62,22 +56,15 @@ static int prune_measure(struct store *store, int64_t measure, int64_t end_day,
     return 0;
 }
 
-static struct query *query_before(struct store *store, const char *sql, int64_t before_us)
-{
-    struct query *query = store_query(store, sql);
-    query_bind_int(query, ":before", before_us);
-    return query;
-}
-
 static int prune_counters(struct store *store, int64_t before_us, struct pl_error *err)
 {
-    int any = has_row(query_before(store, sql_old_counter, before_us), err);
+    int any = query_has_row(query_with(store, sql_old_counter, ":before", before_us), err);
     if (any <= 0)
         return any;
     if (store_begin(store, err) < 0)
         return -1;
-    return store_end(store, query_run(query_before(store, sql_prune_counters, before_us), err),
-                     err);
+    return store_end(
+        store, query_run(query_with(store, sql_prune_counters, ":before", before_us), err), err);
 }
 
 int store_prune_samples(struct store *store, int64_t before_us, int64_t deadline_mono_us,

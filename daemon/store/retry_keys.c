@@ -14,15 +14,13 @@ int store_retry_key_find(struct store *store, struct retry_key *retry, struct pl
     struct query *query = store_query(store, sql_find);
     query_bind_text(query, ":action", retry->action);
     query_bind_text(query, ":key", retry->key);
-    retry->made = query_row(query) ? query_int(query, 0) : 0;
-    return query_end(query, err);
+    return query_one_int(query, &retry->made, err);
 }
 
 int store_retry_key_add(struct store *store, const struct retry_key *retry, int64_t now_us,
                         struct pl_error *err)
 {
-    struct query *query = store_query(store, sql_forget);
-    query_bind_int(query, ":before", now_us - KEPT_US);
+    struct query *query = query_with(store, sql_forget, ":before", now_us - KEPT_US);
     if (query_run(query, err) < 0)
         return -1;
     query = store_query(store, sql_add);

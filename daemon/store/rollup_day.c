@@ -32,8 +32,7 @@ static int find_group(struct store *store, const struct cluster *cluster, int64_
     *group = group_of_node(cluster, subject);
     if (subject >= 0 || cluster->count == 0)
         return 0;
-    struct query *query = store_query(store, sql_members);
-    query_bind_int(query, ":set", -subject);
+    struct query *query = query_with(store, sql_members, ":set", -subject);
     for (const char *joined = NULL; !same(joined, MIXED_GROUP) && query_row(query);)
         *group = joined = group_join(joined, group_of_node(cluster, query_int(query, 0)));
     return query_end(query, err);
@@ -60,7 +59,7 @@ static void batch_add(struct batch *batch, const struct sample *sample)
         *array_push(batch->values, batch->value_count) = sample->values.median;
 }
 
-struct day_reader {
+struct batcher {
     struct store *store;
     const struct cluster *cluster;
     struct batches *batches;
@@ -70,16 +69,16 @@ struct day_reader {
 
 static int add_sample(void *context, const struct sample *sample, struct pl_error *err)
 {
-    struct day_reader *reader = context;
-    if (sample->subject != reader->subject &&
-        find_group(reader->store, reader->cluster, sample->subject, &reader->group, err) < 0)
+    struct batcher *batcher = context;
+    if (sample->subject != batcher->subject &&
+        find_group(batcher->store, batcher->cluster, sample->subject, &batcher->group, err) < 0)
         return -1;
-    reader->subject = sample->subject;
-    struct cohort cohort = { reader->group, sample->path };
+    batcher->subject = sample->subject;
+    struct cohort cohort = { batcher->group, sample->path };
     if (sample->peer)
-        cohort.group = group_join(cohort.group, group_of_node(reader->cluster, sample->peer));
-    batch_add(batch_of(reader->batches, (struct cohort){ FLEET, PATH_UNKNOWN }), sample);
-    batch_add(batch_of(reader->batches, cohort), sample);
+        cohort.group = group_join(cohort.group, group_of_node(batcher->cluster, sample->peer));
+    batch_add(batch_of(batcher->batches, (struct cohort){ FLEET, PATH_UNKNOWN }), sample);
+    batch_add(batch_of(batcher->batches, cohort), sample);
     return 0;
 }
 
@@ -111,9 +110,9 @@ int roll_up_day(struct store *store, const struct cluster *cluster, int64_t meas
                 struct arena *arena, struct day_rollups *rollups, struct pl_error *err)
 {
     struct batches batches = { 0 };
-    struct day_reader reader = { store, cluster, &batches, 0, DEFAULT_NAME };
+    struct batcher batcher = { store, cluster, &batches, 0, DEFAULT_NAME };
     int result = store_samples(store, measure, day * DAY_US, (day + 1) * DAY_US - 1, add_sample,
-                               &reader, err);
+                               &batcher, err);
     *rollups = (struct day_rollups){ 0 };
     for (size_t i = 0; i < batches.count; i++) {
         struct batch *batch = &batches.items[i];

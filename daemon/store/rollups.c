@@ -110,7 +110,7 @@ static int find_moves(struct store *store, const struct cluster *cluster, bool *
 
 /* ------------------------------------------------------------------------------------- reading */
 
-struct day_reader {
+struct rollup_reader {
     struct store *store;
     const struct cluster *cluster; /* empty if only the fleet's are wanted */
     bool of_cohorts, regrouped;
@@ -120,7 +120,8 @@ struct day_reader {
     size_t count;
 };
 
-static struct query *query_days(const struct day_reader *reader, const char *sql, int64_t last_day)
+static struct query *query_days(const struct rollup_reader *reader, const char *sql,
+                                int64_t last_day)
 {
     struct query *query = store_query(reader->store, sql);
     query_bind_int(query, ":measure", reader->measure);
@@ -129,7 +130,7 @@ static struct query *query_days(const struct day_reader *reader, const char *sql
     return query;
 }
 
-static void keep(struct day_reader *reader, struct cohort cohort, struct rollup rollup)
+static void keep(struct rollup_reader *reader, struct cohort cohort, struct rollup rollup)
 {
     size_t i = 0;
     while (i < reader->count && !cohorts_match(&reader->cohorts[i].cohort, &cohort))
@@ -141,7 +142,7 @@ static void keep(struct day_reader *reader, struct cohort cohort, struct rollup 
     *arena_push(reader->arena, own->items, own->count) = rollup;
 }
 
-static int read_stored(struct day_reader *reader, int64_t last_day, struct pl_error *err)
+static int read_stored(struct rollup_reader *reader, int64_t last_day, struct pl_error *err)
 {
     struct query *query =
         query_days(reader, reader->of_cohorts ? sql_of_cohorts : sql_of_fleet, last_day);
@@ -165,7 +166,7 @@ static int read_stored(struct day_reader *reader, int64_t last_day, struct pl_er
     return query_end(query, err);
 }
 
-static int read_days(struct day_reader *reader, int64_t since_us, int64_t until_us,
+static int read_days(struct rollup_reader *reader, int64_t since_us, int64_t until_us,
                      struct pl_error *err)
 {
     reader->first_day = day_of(since_us);
@@ -196,8 +197,8 @@ static int read_days(struct day_reader *reader, int64_t since_us, int64_t until_
 int store_rollups(struct store *store, int64_t measure, int64_t since_us, int64_t until_us,
                   struct arena *arena, struct rollup **rollups, size_t *count, struct pl_error *err)
 {
-    struct day_reader reader = { store, &(struct cluster){ 0 }, .measure = measure,
-                                 .arena = arena };
+    struct rollup_reader reader = { store, &(struct cluster){ 0 }, .measure = measure,
+                                    .arena = arena };
     int result = read_days(&reader, since_us, until_us, err);
     *rollups = reader.count ? reader.cohorts[0].items : NULL;
     *count = reader.count ? reader.cohorts[0].count : 0;
@@ -209,7 +210,7 @@ int store_cohort_rollups(struct store *store, const struct cluster *cluster, int
                          struct cohort_rollups **cohorts, size_t *count, struct pl_error *err)
 {
     int moved = find_moves(store, cluster, arena_new(arena, bool, cluster->count), err);
-    struct day_reader reader = {
+    struct rollup_reader reader = {
         store,         cluster, .of_cohorts = true, .regrouped = moved > 0, .measure = measure,
         .arena = arena
     };
@@ -275,17 +276,12 @@ static int write_day(struct store *store, const struct stale_day *stale, struct 
 {
     struct query *query = query_on_day(store, sql_take_stale, stale->measure, stale->day);
     query_bind_int(query, ":edition", stale->edition);
-    if (query_run(query, err) < 0)
-        return -1;
-    if (sqlite3_changes(store_sqlite(store)) == 0)
-        return 0;
-
-    query = query_on_day(store, sql_is_sealed, stale->measure, stale->day);
-    bool sealed = query_row(query);
-    if (query_end(query, err) < 0)
-        return -1;
+    int taken = query_count_changes(query, err);
+    if (taken <= 0)
+        return taken;
+    int sealed = query_has_row(query_on_day(store, sql_is_sealed, stale->measure, stale->day), err);
     if (sealed)
-        return 0;
+        return sealed < 0 ? -1 : 0;
 
     int result = query_run(query_on_day(store, sql_clear_day, stale->measure, stale->day), err);
     for (size_t i = 0; result == 0 && i < stale->fresh.count; i++)

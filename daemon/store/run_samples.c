@@ -57,11 +57,6 @@ static int find_paths(struct store *store, const struct config *config,
     return 0;
 }
 
-static int compare_rows(const void *a, const void *b)
-{
-    return sample_row_compare(a, b);
-}
-
 int store_run_samples(struct store *store, const struct config *config, int64_t run,
                       const struct reading *readings, size_t count, struct pl_error *err)
 {
@@ -78,7 +73,7 @@ int store_run_samples(struct store *store, const struct config *config, int64_t 
     }
     if (find_paths(store, config, readings, rows, count, arena, err) < 0)
         goto out;
-    array_sort(rows, count, sizeof *rows, compare_rows);
+    sample_rows_sort(rows, count);
     result = store_rows_add(store, rows, count, 0, &added, err);
 out:
     arena_destroy(arena);

@@ -35,16 +35,14 @@ static void bind_output(struct query *query, const char *name, const char *outpu
 
 static int add_output(struct store *store, const struct run *run, struct pl_error *err)
 {
-    struct query *query = store_query(store, sql_add_output);
-    query_bind_int(query, ":run", run->id);
+    struct query *query = query_with(store, sql_add_output, ":run", run->id);
     bind_output(query, ":out", run->out);
     bind_output(query, ":err", run->err);
     if (query_run(query, err) < 0)
         return -1;
     if (run->id % RUNS_BETWEEN_TRIMS != 0)
         return 0;
-    query = store_query(store, sql_trim_outputs);
-    query_bind_int(query, ":bytes", MAX_OUTPUT_BYTES);
+    query = query_with(store, sql_trim_outputs, ":bytes", MAX_OUTPUT_BYTES);
     return query_run(query, err);
 }
 
@@ -63,9 +61,8 @@ int store_run_add(struct store *store, struct run *run, struct pl_error *err)
     query_bind_text(query, ":outcome", outcome_names[run->outcome]);
     query_bind_text(query, ":fault", fault_names[run->fault]);
     query_bind_name(query, ":reason", run->reason);
-    if (query_run(query, err) < 0)
+    if (query_insert(query, &run->id, err) < 0)
         return -1;
-    run->id = sqlite3_last_insert_rowid(store_sqlite(store));
     return add_output(store, run, err);
 }
 
@@ -129,8 +126,7 @@ static const char sql_outcomes[] = "SELECT outcome, count(*) FROM runs\n"
 int store_run_outcomes(struct store *store, int64_t job, int64_t counts[5], struct pl_error *err)
 {
     memset(counts, 0, COUNT_OF(outcome_names) * sizeof *counts);
-    struct query *query = store_query(store, sql_outcomes);
-    query_bind_int(query, ":job", job);
+    struct query *query = query_with(store, sql_outcomes, ":job", job);
     while (query_row(query))
         counts[query_enum(query, 0, outcome_names, COUNT_OF(outcome_names))] = query_int(query, 1);
     return query_end(query, err);

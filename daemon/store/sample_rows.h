@@ -19,6 +19,7 @@ static inline int64_t day_of(int64_t unix_us)
 
 /* The stored order. Rows that compare equal are the same sample, unless their `repeat` differs. */
 int sample_row_compare(const struct sample_row *a, const struct sample_row *b);
+void sample_rows_sort(struct sample_row *rows, size_t count);
 
 /* Adds those of the rows, which are in order, that the store lacks, and adds their number to
  * `*added`. `import` is 0 for a live run. */

@@ -25,7 +25,8 @@ static const char sql_last_key[] =
 static const char sql_top_layer[] =
     "SELECT layer, sum(count) " BLOCKS_OF_DAY " AND layer = (SELECT max(layer) " BLOCKS_OF_DAY ")";
 
-/* Whole ties, as everywhere here, so that their blocks stay in the order of their ids. */
+/* Blocks that end on the same key (a tie) are always rewritten together, so that the order of their
+ * ids stays that of their samples. */
 static const char sql_ties_of_import[] =
     "SELECT DISTINCT layer, last_subject, last_us " BLOCKS_OF_DAY " AND (import = :import"
     "      OR import < :import AND import_bits IS NOT NULL)";
@@ -84,6 +85,16 @@ int sample_row_compare(const struct sample_row *a, const struct sample_row *b)
     order = order ? order : compare_numbers(x->values.min, y->values.min);
     order = order ? order : compare_numbers(x->values.p99, y->values.p99);
     return order ? order : compare_numbers(x->values.max, y->values.max);
+}
+
+static int compare_rows(const void *a, const void *b)
+{
+    return sample_row_compare(a, b);
+}
+
+void sample_rows_sort(struct sample_row *rows, size_t count)
+{
+    array_sort(rows, count, sizeof *rows, compare_rows);
 }
 
 /* ---- Stretches */
@@ -146,8 +157,7 @@ static int stretch_replace(struct store *store, const struct layer *layer,
                            size_t count, struct pl_error *err)
 {
     for (size_t i = 0; i < stretch->block_count; i++) {
-        struct query *query = store_query(store, sql_remove_block);
-        query_bind_int(query, ":id", stretch->ids[i]);
+        struct query *query = query_with(store, sql_remove_block, ":id", stretch->ids[i]);
         if (query_run(query, err) < 0)
             return -1;
     }
@@ -359,12 +369,12 @@ int store_day_remove(struct store *store, int64_t measure, int64_t day, struct p
     return query_run(query_on_day(store, sql_remove_day, measure, day), err);
 }
 
-struct tie {
+struct block_end {
     struct layer layer;
     struct sample_key key;
 };
 
-static int remove_from_tie(struct store *store, const struct tie *tie, int64_t import,
+static int remove_from_tie(struct store *store, const struct block_end *tie, int64_t import,
                            int64_t *removed, struct pl_error *err)
 {
     struct stretch old = { .arena = arena_create() };
@@ -393,17 +403,17 @@ int store_day_remove_import(struct store *store, int64_t measure, int64_t day, i
                             int64_t *removed, struct pl_error *err)
 {
     struct query *query = query_on_import(store, sql_count_whole, measure, day, import);
-    *removed = query_row(query) ? query_int(query, 0) : 0;
-    if (query_end(query, err) < 0 ||
+    if (query_one_int(query, removed, err) < 0 ||
         query_run(query_on_import(store, sql_remove_whole, measure, day, import), err) < 0)
         return -1;
 
-    struct tie *ties = NULL;
+    struct block_end *ties = NULL;
     size_t count = 0;
     query = query_on_import(store, sql_ties_of_import, measure, day, import);
     while (query_row(query))
-        *array_push(ties, count) = (struct tie){ { measure, day, query_int(query, 0) },
-                                                 { query_int(query, 1), query_int(query, 2) } };
+        *array_push(ties, count) =
+            (struct block_end){ { measure, day, query_int(query, 0) },
+                                { query_int(query, 1), query_int(query, 2) } };
     int result = query_end(query, err);
     for (size_t i = 0; result == 0 && i < count; i++)
         result = remove_from_tie(store, &ties[i], import, removed, err);

@@ -32,10 +32,7 @@ int store_silence_add(struct store *store, struct silence *silence, struct pl_er
     query_bind_int(query, ":until", silence->until_us);
     query_bind_name(query, ":who", silence->who);
     query_bind_name(query, ":reason", silence->reason);
-    if (query_run(query, err) < 0)
-        return -1;
-    silence->id = sqlite3_last_insert_rowid(store_sqlite(store));
-    return 0;
+    return query_insert(query, &silence->id, err);
 }
 
 int store_silence_clear(struct store *store, int64_t id, const char *who, int64_t now_us,
@@ -45,11 +42,10 @@ int store_silence_clear(struct store *store, int64_t id, const char *who, int64_
     query_bind_int(query, ":id", id);
     query_bind_name(query, ":who", who);
     query_bind_int(query, ":now", now_us);
-    if (query_run(query, err) < 0)
-        return -1;
-    if (sqlite3_changes(store_sqlite(store)) == 0)
+    int cleared = query_count_changes(query, err);
+    if (cleared == 0)
         return pl_missing(err, "no silence %" PRId64 " is in force", id);
-    return 0;
+    return cleared < 0 ? -1 : 0;
 }
 
 static int read_silences(struct store *store, const char *sql, int64_t now_us, struct arena *arena,
@@ -57,8 +53,7 @@ static int read_silences(struct store *store, const char *sql, int64_t now_us, s
 {
     *silences = NULL;
     *count = 0;
-    struct query *query = store_query(store, sql);
-    query_bind_int(query, ":now", now_us);
+    struct query *query = query_with(store, sql, ":now", now_us);
     while (query_row(query))
         *arena_push(arena, *silences, *count) = (struct silence){
             .id = query_int(query, 0),
@@ -78,14 +73,14 @@ int store_silences(struct store *store, int64_t now_us, struct arena *arena,
 }
 
 /* What the silences in force cover between them. */
-struct cover {
+struct silence_cover {
     bool everything;
     struct map *nodes; /* a set */
     struct strings measured;
 };
 
 static int load_cover(struct store *store, const char *sql, int64_t now_us, struct arena *arena,
-                      struct cover *cover, struct pl_error *err)
+                      struct silence_cover *cover, struct pl_error *err)
 {
     struct silence *silences;
     size_t count;
@@ -102,13 +97,10 @@ static int load_cover(struct store *store, const char *sql, int64_t now_us, stru
         for (size_t n = 0; n < names.count; n++)
             map_slot_name(cover->nodes, names.items[n]);
     }
-    struct query *query = store_query(store, sql_measured_nodes);
-    while (query_row(query))
-        strings_add(&cover->measured, arena, query_copy(query, 0, arena));
-    return query_end(query, err);
+    return query_strings(store_query(store, sql_measured_nodes), arena, &cover->measured, err);
 }
 
-static bool covers(const struct cover *cover, const struct incident *incident)
+static bool covers(const struct silence_cover *cover, const struct incident *incident)
 {
     const struct strings *nodes = incident->nodes.count ? &incident->nodes : &cover->measured;
     if (cover->everything)
@@ -123,7 +115,7 @@ static int apply_silences(struct store *store, const char *sql, int64_t now_us,
                           struct incident *incidents, size_t count, struct pl_error *err)
 {
     struct arena *scratch = arena_create();
-    struct cover cover = { .nodes = map_create(1) };
+    struct silence_cover cover = { .nodes = map_create(1) };
     int result = load_cover(store, sql, now_us, scratch, &cover, err);
     for (size_t i = 0; result == 0 && i < count; i++)
         incidents[i].silenced = covers(&cover, &incidents[i]);

@@ -280,9 +280,7 @@ void store_set_deadline(struct store *store, int64_t deadline_mono_us)
 
 int store_data_version(struct store *store, int64_t *version, struct pl_error *err)
 {
-    struct query *query = store_query(store, sql_data_version);
-    *version = query_row(query) ? query_int(query, 0) : 0;
-    return query_end(query, err);
+    return query_one_int(store_query(store, sql_data_version), version, err);
 }
 
 int store_note_get(struct store *store, const char *key, struct arena *arena, const char **value,

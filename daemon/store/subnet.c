@@ -30,8 +30,7 @@ static const char sql_sources[] = "SELECT kind, seen_us, dumps FROM fabric_sourc
 static const char sql_source_save[] =
     "INSERT OR REPLACE INTO fabric_sources (kind, seen_us, dumps) VALUES (:kind, :seen, :dumps)";
 
-/* SQLite takes the other columns from the row with the maximum. */
-/* The index alone finds the latest of each, or all the tables would be sorted on disk. */
+/* The inner query reads only the index. With `ports` in it, SQLite would sort them all on disk. */
 static const char sql_routes[] = "SELECT switch, ports"
                                  " FROM (SELECT switch, max(time_us) AS time_us"
                                  "       FROM routes"
@@ -87,8 +86,7 @@ static int read_cables(struct store *store, struct arena *arena, struct subnet *
 static int read_states(struct store *store, int64_t time_us, struct arena *arena,
                        struct subnet *subnet, struct pl_error *err)
 {
-    struct query *query = store_query(store, sql_states);
-    query_bind_int(query, ":time", time_us ? time_us : INT64_MAX);
+    struct query *query = query_with(store, sql_states, ":time", time_us ? time_us : INT64_MAX);
     const char *last = ""; /* most rates are the same, and can share their memory */
     while (query_row(query) && (size_t)query_int(query, 0) <= subnet->cable_count) {
         last = same(last, query_text(query, 2)) ? last : query_copy(query, 2, arena);
@@ -108,7 +106,7 @@ int store_subnet(struct store *store, int64_t states_us, struct arena *arena, st
     *subnet = (struct subnet){ 0 };
     struct query *query = store_query(store, sql_sources);
     while (query_row(query)) {
-        int kind = MAX(query_enum(query, 0, dump_kind_names, DUMP_KINDS), 0);
+        int kind = query_enum(query, 0, dump_kind_names, DUMP_KINDS);
         subnet->seen_us[kind] = query_int(query, 1);
         subnet->dumps[kind] = query_int(query, 2);
     }

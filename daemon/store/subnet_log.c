@@ -75,15 +75,6 @@ static const char *const sql_rewind[] = {
     " WHERE seen_us >= :time",
 };
 
-static struct query *query_period(struct store *store, const char *sql, int64_t since_us,
-                                  int64_t until_us)
-{
-    struct query *query = store_query(store, sql);
-    query_bind_int(query, ":since", since_us);
-    query_bind_int(query, ":until", until_us ? until_us : INT64_MAX);
-    return query;
-}
-
 int store_port_counts(struct store *store, struct arena *arena, struct port_counts *counts,
                       struct pl_error *err)
 {
@@ -281,8 +272,7 @@ int store_dump_add(struct store *store, enum dump_kind kind, int64_t time_us, in
 
 int store_dumps_remove(struct store *store, int64_t import, bool dry_run, struct pl_error *err)
 {
-    struct query *query = store_query(store, sql_dumps_of_import);
-    query_bind_int(query, ":import", import);
+    struct query *query = query_with(store, sql_dumps_of_import, ":import", import);
     query_row(query);
     int64_t count = query_int(query, 0), first_us = query_int(query, 1),
             later = query_int(query, 2);
@@ -295,11 +285,7 @@ int store_dumps_remove(struct store *store, int64_t import, bool dry_run, struct
                          import);
     if (!count || dry_run)
         return (int)count;
-    for (size_t i = 0; i < COUNT_OF(sql_rewind); i++) {
-        query = store_query(store, sql_rewind[i]);
-        query_bind_int(query, ":time", first_us);
-        if (query_run(query, err) < 0)
-            return -1;
-    }
+    if (store_run_each(store, sql_rewind, COUNT_OF(sql_rewind), ":time", first_us, err) < 0)
+        return -1;
     return store_fabric_touch(store, (struct fabric_stamps){ 1, 1 }, err) < 0 ? -1 : (int)count;
 }

@@ -129,12 +129,9 @@ static int announce(struct upgrade *upgrade, const struct format *format, struct
                        "upgrading %s needs %" PRId64 " MB free, and its disk has %" PRId64
                        " MB; nothing is lost, so make room and try again",
                        store->path, upgrade->cost.needed_bytes / MEGABYTE, room / MEGABYTE);
-    if (format->is_half_done) {
-        struct query *query = store_query(store, sql_moved);
-        upgrade->moved = query_row(query) ? query_int(query, 0) : 0;
-        if (query_end(query, err) < 0)
-            return -1;
-    }
+    if (format->is_half_done &&
+        query_one_int(store_query(store, sql_moved), &upgrade->moved, err) < 0)
+        return -1;
     report(upgrade,
            arena_printf(store->arena,
                         "%s %s, with about %" PRId64 " samples; this needs %" PRId64 " MB free, "

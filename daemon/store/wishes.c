@@ -47,7 +47,5 @@ int store_wishes(struct store *store, struct arena *arena, struct wish **wishes,
 
 int store_wish_remove(struct store *store, int64_t id, struct pl_error *err)
 {
-    struct query *query = store_query(store, sql_remove);
-    query_bind_int(query, ":id", id);
-    return query_run(query, err);
+    return query_run(query_with(store, sql_remove, ":id", id), err);
 }

@@ -77,11 +77,6 @@ static void add_plainly(struct store *store, const struct sample *sample)
     require(query_run(query, &err), &err);
 }
 
-static int compare_rows(const void *a, const void *b)
-{
-    return sample_row_compare(a, b);
-}
-
 /* Latency and bandwidth for each pair of each round. Returns how many samples that is. */
 static int64_t launch(struct store *store, const struct cluster_shape *shape, int64_t run,
                       int64_t time_us, struct random *random)
@@ -110,7 +105,7 @@ static int64_t launch(struct store *store, const struct cluster_shape *shape, in
     }
     struct pl_error err;
     int64_t added = 0;
-    array_sort(rows, count, sizeof *rows, compare_rows);
+    sample_rows_sort(rows, count);
     require(store_rows_add(store, rows, count, 0, &added, &err), &err);
     free(rows);
     return added;

@@ -95,16 +95,11 @@ static struct sample_row any_row(struct archive *archive, enum style style, int6
     return (struct sample_row){ sample, name, import, 0 };
 }
 
-static int compare_rows(const void *a, const void *b)
-{
-    return sample_row_compare(a, b);
-}
-
 static int64_t add(struct archive *archive, struct sample_row *rows, size_t count, int64_t import)
 {
     struct pl_error err;
     int64_t added = 0;
-    array_sort(rows, count, sizeof *rows, compare_rows);
+    sample_rows_sort(rows, count);
     assert_int_equal(store_rows_add(archive->store, rows, count, import, &added, &err), 0);
     return added;
 }
@@ -130,8 +125,8 @@ static int keep_row(void *context, const struct sample_row *row, struct pl_error
 static void assert_found_all(struct archive *archive)
 {
     assert_int_equal(archive->found_count, archive->count);
-    array_sort(archive->rows, archive->count, sizeof *archive->rows, compare_rows);
-    array_sort(archive->found, archive->count, sizeof *archive->found, compare_rows);
+    sample_rows_sort(archive->rows, archive->count);
+    sample_rows_sort(archive->found, archive->count);
     for (size_t i = 0; i < archive->count; i++) {
         assert_int_equal(sample_row_compare(&archive->rows[i], &archive->found[i]), 0);
         assert_int_equal(archive->rows[i].sample.path, archive->found[i].sample.path);
