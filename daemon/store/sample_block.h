@@ -2,7 +2,7 @@
  *
  * A measure's day has layers, each a series of blocks in the order of subject and time. Layer 0 has
  * the samples. The others have each pair again, turned round and with only its median, so that a
- * node's history is a few seeks a day. */
+ * node's history is a few seeks a day. A day that fits in one block has no other layers. */
 #pragma once
 #include "store/packing.h"
 #include "store/query.h"

@@ -22,6 +22,8 @@ static const char sql_last_key[] =
     " ORDER BY last_subject DESC, last_us DESC"
     " LIMIT 1";
 
+static const char sql_count_to_two[] = "SELECT count(*) FROM (SELECT 1 " BLOCKS_OF_DAY " LIMIT 2)";
+
 static const char sql_top_layer[] =
     "SELECT layer, sum(count) " BLOCKS_OF_DAY " AND layer = (SELECT max(layer) " BLOCKS_OF_DAY ")";
 
@@ -106,6 +108,15 @@ static struct query *query_on_layer(struct store *store, const char *sql, const 
     return query;
 }
 
+static struct query *query_blocks_from(struct store *store, const struct layer *layer,
+                                       struct sample_key from)
+{
+    struct query *query = query_on_layer(store, sql_blocks_from, layer);
+    query_bind_int(query, ":subject", from.subject);
+    query_bind_int(query, ":time", from.time_us);
+    return query;
+}
+
 static void stretch_free(struct stretch *stretch)
 {
     arena_destroy(stretch->arena);
@@ -123,15 +134,14 @@ static void stretch_take(struct stretch *stretch, struct sample_block *block)
     }
 }
 
-/* Reads the first block that ends at or after `from`, and those that end on the same key. Of the
- * rows, `*belong` belong among them; if the last of these ties with their end, it reads on. */
+/* Reads the first block that ends at or after `from`, and those that end on the same key. Sets
+ * `*belong` to how many of the rows go into these blocks. If the last of those rows has the key on
+ * which the blocks end, the next block may start with its equals, so that one is read too. */
 static int stretch_read(struct store *store, const struct layer *layer, struct sample_key from,
                         const struct sample_row *rows, size_t count, struct stretch *stretch,
                         size_t *belong, struct pl_error *err)
 {
-    struct query *query = query_on_layer(store, sql_blocks_from, layer);
-    query_bind_int(query, ":subject", from.subject);
-    query_bind_int(query, ":time", from.time_us);
+    struct query *query = query_blocks_from(store, layer, from);
     struct sample_key end = from;
     size_t within = 0;
     *belong = count;
@@ -266,6 +276,34 @@ static int peers_add(struct store *store, struct layer layer, const struct sampl
     return result;
 }
 
+/* Returns 1 if the day has just one block, else 0, or -1. */
+static int is_one_block(struct store *store, const struct layer *layer, struct pl_error *err)
+{
+    int64_t count;
+    struct query *query = query_on_day(store, sql_count_to_two, layer->measure, layer->day);
+    return query_one_int(query, &count, err) < 0 ? -1 : count == 1;
+}
+
+/* Call it once the rows are in their own layer. A day that has just outgrown its one block needs
+ * copies of its earlier pairs too. */
+static int copy_pairs(struct store *store, struct layer layer, bool was_one_block,
+                      const struct sample_row *rows, size_t count, struct pl_error *err)
+{
+    int is_small = is_one_block(store, &layer, err);
+    if (is_small)
+        return is_small < 0 ? -1 : 0;
+    if (!was_one_block)
+        return peers_add(store, layer, rows, count, err);
+
+    struct stretch day = { .arena = arena_create() };
+    struct query *query = query_blocks_from(store, &layer, (struct sample_key){ INT64_MIN, 0 });
+    for (struct sample_block block; query_block(query, &block);)
+        stretch_take(&day, &block);
+    int result = query_end(query, err) < 0 ? -1 : peers_add(store, layer, day.rows, day.count, err);
+    stretch_free(&day);
+    return result;
+}
+
 static struct layer own_layer_of(const struct sample_row *row)
 {
     return (struct layer){ row->sample.measure, day_of(row->sample.time_us), OWN_LAYER };
@@ -275,9 +313,10 @@ int store_rows_restore(struct store *store, const struct sample_row *rows, size_
                        struct pl_error *err)
 {
     struct layer layer = own_layer_of(rows);
-    if (layer_add(store, &layer, rows, count, err) < 0)
+    int was_one_block = is_one_block(store, &layer, err);
+    if (was_one_block < 0 || layer_add(store, &layer, rows, count, err) < 0)
         return -1;
-    return peers_add(store, layer, rows, count, err);
+    return copy_pairs(store, layer, was_one_block, rows, count, err);
 }
 
 /* The index of the first row that equals `key`, or `count`. */
@@ -323,6 +362,9 @@ static int add_day(struct store *store, const struct sample_row *rows, size_t co
                    int64_t *added, struct pl_error *err)
 {
     struct layer layer = own_layer_of(rows);
+    int was_one_block = is_one_block(store, &layer, err);
+    if (was_one_block < 0)
+        return -1;
     struct sample_row *fresh = xrealloc(NULL, count, sizeof *fresh);
     size_t fresh_count = 0;
     int result = 0;
@@ -336,7 +378,7 @@ static int add_day(struct store *store, const struct sample_row *rows, size_t co
         stretch_free(&old);
     }
     if (result == 0 && fresh_count && import != ONLY_COUNT)
-        result = peers_add(store, layer, fresh, fresh_count, err) < 0
+        result = copy_pairs(store, layer, was_one_block, fresh, fresh_count, err) < 0
                      ? -1
                      : store_rollups_outdate(store, layer.measure, layer.day, err);
     *added += (int64_t)fresh_count;

@@ -14,10 +14,13 @@ static const char sql_day[] = "SELECT " BLOCK_COLUMNS " FROM sample_blocks"
                               " WHERE measure = :measure AND day = :day AND layer = 0"
                               " ORDER BY last_subject, last_us, id";
 
-/* Reads only the index. */
+/* Reads only the index. The last column says whether the block is its day's only one. */
 static const char sql_seek_block[] =
-    "SELECT id, day, layer, subject, last_subject"
-    " FROM sample_blocks"
+    "SELECT id, day, layer, subject, last_subject,"
+    "       CASE layer WHEN 0 THEN NOT EXISTS ("
+    "           SELECT 1 FROM sample_blocks"
+    "           WHERE measure = :measure AND day = block.day AND id <> block.id) END"
+    " FROM sample_blocks AS block"
     " WHERE measure = :measure AND (day, layer, last_subject) >= (:day, :layer, :subject)"
     " ORDER BY day, layer, last_subject, last_us, id";
 
@@ -64,13 +67,17 @@ struct scan {
     void *context;
 };
 
+static bool is_in_period(const struct scan *scan, int64_t time_us)
+{
+    return scan->since_us <= time_us && time_us <= scan->until_us;
+}
+
 /* Gives those of the block's samples from `first` to before `end` that are in the scan's times. */
 static int visit_samples(const struct scan *scan, const struct sample_block *block, size_t first,
                          size_t end, struct pl_error *err)
 {
     for (size_t i = first; i < end; i++) {
-        int64_t time_us = block_time_us(block, i);
-        if (time_us < scan->since_us || time_us > scan->until_us)
+        if (!is_in_period(scan, block_time_us(block, i)))
             continue;
         struct sample sample = block_sample(block, i);
         if (scan->visit(scan->context, &sample, err) < 0)
@@ -139,15 +146,33 @@ static int visit_sets(const struct scan *scan, const struct sample_block *block,
     return 0;
 }
 
-static int visit_node_in(const struct scan *scan, int64_t id, struct pl_error *err)
+/* The pairs in which the node is the peer, turned round. */
+static int visit_as_peer(const struct scan *scan, const struct sample_block *block,
+                         struct pl_error *err)
 {
-    struct query *query = store_query(scan->store, sql_block);
-    query_bind_int(query, ":id", id);
+    for (size_t i = 0; i < block->count; i++) {
+        if (packed_at(&block->fields[FIELD_PEER], i) != scan->node)
+            continue;
+        struct sample sample = block_sample(block, i);
+        sample.peer = sample.subject;
+        sample.subject = scan->node;
+        if (sample.peer != scan->node && is_in_period(scan, sample.time_us) &&
+            scan->visit(scan->context, &sample, err) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static int visit_node_in(const struct scan *scan, int64_t id, bool is_whole_day,
+                         struct pl_error *err)
+{
+    struct query *query = query_with(scan->store, sql_block, ":id", id);
     struct sample_block block;
     bool failed = query_block(query, &block) &&
                   (visit_sets(scan, &block, err) < 0 ||
                    visit_samples(scan, &block, find_subject(&block, scan->node),
-                                 find_subject(&block, scan->node + 1), err) < 0);
+                                 find_subject(&block, scan->node + 1), err) < 0 ||
+                   (is_whole_day && visit_as_peer(scan, &block, err) < 0));
     return query_end(query, err) < 0 || failed ? -1 : 0;
 }
 
@@ -166,9 +191,10 @@ static int visit_from(const struct scan *scan, struct block_key *key, struct pl_
     int result = 0;
     while (result == 0 && query_row(query) && query_int(query, 1) <= day_of(scan->until_us)) {
         int64_t first = query_int(query, 3), last = query_int(query, 4);
-        bool is_wanted = first < 0 || (first <= scan->node && scan->node <= last);
+        bool is_whole_day = query_int(query, 5);
+        bool is_wanted = is_whole_day || first < 0 || (first <= scan->node && scan->node <= last);
         if (is_wanted)
-            result = visit_node_in(scan, query_int(query, 0), err);
+            result = visit_node_in(scan, query_int(query, 0), is_whole_day, err);
         if (!is_wanted || last > scan->node) {
             *key = (struct block_key){ query_int(query, 1),
                                        query_int(query, 2) + (last >= scan->node), scan->node };

@@ -316,6 +316,20 @@ TEST(a_node_is_found_in_every_layer_of_a_crowded_day)
     archive_close(&archive);
 }
 
+TEST(pairs_are_found_from_both_ends_as_a_day_outgrows_one_block)
+{
+    struct archive archive;
+    struct pl_error err;
+    archive_open(&archive, 8);
+    for (int write = 0; write < 6; write++) {
+        add_any(&archive, 300, SIX_DIGITS, 0);
+        assert_whole(&archive);
+        struct query *query = store_query(archive.store, "SELECT 1 FROM sample_blocks WHERE layer");
+        assert_int_equal(query_has_row(query, &err), archive.count > 1200);
+    }
+    archive_close(&archive);
+}
+
 static const char sql_view[] =
     "SELECT strftime('%s', time), ifnull(node, -(nodes IS NOT NULL)), peer, ifnull(level + 1, path "
     "IS NOT NULL),"
@@ -383,6 +397,7 @@ int main(void)
         cmocka_unit_test(retention_takes_only_whole_days_that_are_rolled_up),
         cmocka_unit_test(a_rename_keeps_every_sample_and_merges_with_no_node_that_has_one),
         cmocka_unit_test(a_node_is_found_in_every_layer_of_a_crowded_day),
+        cmocka_unit_test(pairs_are_found_from_both_ends_as_a_day_outgrows_one_block),
         cmocka_unit_test(plain_sql_reads_the_same_samples),
         cmocka_unit_test(a_damaged_block_is_reported),
     };
