@@ -1,6 +1,8 @@
 #include "import/checks.h"
 #include "base/clock.h"
 #include "base/memory.h"
+#include "store/nodes.h"
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
@@ -28,18 +30,39 @@ int require_name(const char *what, const char *name, struct pl_error *err)
     return require_text(what, name, MAX_NAME_BYTES, err);
 }
 
-int require_node_name(const char *name, struct pl_error *err)
+/* Colons are for IPv6 addresses. */
+static bool can_be_host_name(const char *name)
 {
-    if (!is_empty(name) && strpbrk(name, "[], \t"))
+    for (const char *c = name; *c; c++) {
+        bool is_inner_dot = *c == '.' && c != name && c[1] && c[1] != '.';
+        if (!isalnum((unsigned char)*c) && !strchr("-_:", *c) && !is_inner_dot)
+            return false;
+    }
+    return true;
+}
+
+int require_node_name(struct store *store, const char *name, struct pl_error *err)
+{
+    if (is_empty(name))
+        return 0;
+    if (strpbrk(name, "[], \t"))
         return pl_refuse(err, "\"%.60s\" is not the name of one node", name);
-    return require_name("node", name, err);
+    if (require_name("node", name, err) < 0)
+        return -1;
+    if (can_be_host_name(name))
+        return 0;
+    int64_t stored;
+    if (store_node_find(store, name, &stored, err) < 0)
+        return -1;
+    return stored ? 0
+                  : pl_refuse(err,
+                              "the node \"%.60s\" is no host name, which has letters, digits, - "
+                              "and _, with dots only between them",
+                              name);
 }
 
 int require_time(int64_t time_us, int64_t now_us, struct pl_error *err)
 {
-    if (time_us > now_us + MAX_AHEAD_US)
-        return pl_refuse(err, "%s is in the future (a time without a zone is taken as UTC)",
-                         time_iso(time_us).text);
     return time_check_plausible(time_us, now_us, MAX_AHEAD_US, err);
 }
 

@@ -35,6 +35,8 @@ void lookalikes_add(struct lookalikes *lookalikes, enum name_kind kind, const ch
     char key[256] = { (char)kind };
     bool has_domain = kind == NAME_OF_NODE && !isdigit((unsigned char)*name);
     size_t length = MIN(strcspn(name, has_domain ? "." : ""), sizeof key - 1);
+    while (length > 1 && strchr(".,;:", name[length - 1]))
+        length--;
     for (size_t i = 0; i < length; i++)
         key[i + 1] = (char)tolower((unsigned char)name[i]);
     const char **first = map_slot(lookalikes->first, key, length + 1);

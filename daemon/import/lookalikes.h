@@ -1,4 +1,5 @@
-/* lookalikes.h - names that differ only in case or domain, and so are probably of one thing. */
+/* lookalikes.h - names that differ only in case, domain or a stop at the end, and so are probably
+ * of one thing. */
 #pragma once
 #include "base/text.h"
 

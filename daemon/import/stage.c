@@ -170,6 +170,10 @@ static int check_measure(struct stage *stage, const struct measure *measure, str
 
 static int admit_node(struct stage *stage, const char *name, struct pl_error *err)
 {
+    if (map_find_name(stage->nodes, name))
+        return 0;
+    if (require_node_name(stage->store, name, err) < 0)
+        return -1;
     map_slot_name(stage->nodes, name);
     return map_count(stage->nodes) <= MAX_PLACES
                ? 0
@@ -210,7 +214,7 @@ static int check_place(struct stage *stage, const char *name, bool is_list,
         return pl_fail(err, "one import may name %d nodes and sets, and this has more", MAX_PLACES);
     if (is_list)
         return count_nodes(stage, name, &place->node_count, err);
-    return require_node_name(name, err) < 0 ? -1 : admit_node(stage, name, err);
+    return admit_node(stage, name, err);
 }
 
 static int32_t number_place(struct stage *stage, const char *name,
@@ -381,7 +385,7 @@ int stage_fact(struct stage *stage, const struct fact *fact, struct pl_error *er
     if (is_empty(fact->name))
         return pl_refuse(err, "the fact has no name");
     if (require_time(fact->time_us, stage->options->now_us, err) < 0 ||
-        require_node_name(fact->node, err) < 0 ||
+
         require_text("value", fact->value, MAX_FACT_BYTES, err) < 0 ||
         (!is_empty(node) && admit_node(stage, node, err) < 0))
         return -1;

@@ -55,11 +55,13 @@ static struct strings warnings_of(const struct import_account *account, int64_t 
             &warnings, arena,
             "Some nodes have been renamed since, and their results are kept under the new names.");
     if (added && summary->lookalikes.count)
-        strings_add(&warnings, arena,
-                    arena_printf(arena,
-                                 "These names differ only in case or domain, and are kept apart: "
-                                 "%s. If they mean the same, undo the import and spell them alike.",
-                                 strings_join(&summary->lookalikes, "; ", arena)));
+        strings_add(
+            &warnings, arena,
+            arena_printf(
+                arena,
+                "These names differ only in case, domain or punctuation, and are kept apart: "
+                "%s. If they mean the same, undo the import and spell them alike.",
+                strings_join(&summary->lookalikes, "; ", arena)));
     if (added && summary->lone_crashes)
         strings_add(&warnings, arena,
                     arena_printf(arena,

@@ -145,6 +145,8 @@ def test_a_stray_quote_swallows_no_rows(site, column):
     ("2025-03-15,pairs,rate,1.2,mb/s,8,n1,n2", "MB/s for bytes or Mbit/s for bits"),
     ("2025-03-15,pairs,latency,1,2,us,8,n1,n2", "9 cells"),
     ("2025-03-15,pairs,latency,1.2,us,8,n[1-2],", "not the name of one node"),
+    ("2025-03-15,pairs,latency,1.2,us,8,n1.,n2", '"n1." is no host name'),
+    ("2025-03-15,pairs,latency,1.2,us,8,n1,<b>n2</b>", "is no host name"),
     ("2025-03-15,pairs,latency,1.2,us,8,,n2", "a peer but no node"),
     ("2025-03-15,pairs," + 256 * "m" + ",1.2,us,8,n1,n2", "longer than 255"),
     ('2025-03-15,"pairs,latency,1.2,us,8,n1,n2', "never closed"),
@@ -154,6 +156,15 @@ def test_a_wrong_row_is_named_and_stops_the_import_unless_skipped(site, clean, r
     assert re.search(f"line 4: .*{words}", refusal(site, CLEAN + row + "\n"))
     assert load(site, CLEAN + row + "\n", "--skip-bad")["rows_skipped"] == 1
     assert exported(site) == clean
+
+
+def test_only_a_stored_node_may_lack_a_host_name(site):
+    text = 'time,check,metric,value,unit,nodes\n2025-03-04,c,m,1,us,"n1,rack/2"\n'
+    assert 'line 2: the node "rack/2" is no host name' in refusal(site, text)
+    load(site, CLEAN)
+    site.run("nodes", "rename", "n2", "rack/2")
+    assert load(site, text)["samples_added"] == 1
+    assert "c and c." in site.run("import", "-", input=text.replace(",c,", ",c.,")).stdout
 
 
 def test_a_unit_must_fit_what_is_stored(site):
