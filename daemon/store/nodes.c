@@ -11,7 +11,10 @@ static const char sql_nodes[] = "SELECT id, name, hardware, switch, state, reaso
                                 " FROM nodes"
                                 " ORDER BY id";
 static const char sql_node_id[] = "SELECT id FROM nodes WHERE name = :key";
-static const char sql_node_add[] = "INSERT INTO nodes (name) VALUES (:key)";
+static const char sql_node_add[] =
+    "INSERT INTO nodes (name, id) VALUES (:key, 1 + max("
+    "    ifnull((SELECT max(id) FROM nodes), 0),"
+    "    ifnull((SELECT value + 0 FROM notes WHERE key = 'nodes.spent_id'), 0)))";
 static const char sql_node_update[] = "UPDATE nodes"
                                       " SET state = :state, reason = :reason, switch = :switch,"
                                       "     island = :island, host = :host, cpus = :cpus,"

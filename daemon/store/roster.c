@@ -30,9 +30,19 @@ static const char sql_merge_echoes[] =
     "UPDATE OR REPLACE fact_echoes SET node = :node"
     " WHERE import IN (SELECT id FROM imports) AND node = :namesake";
 
-/* The namesake's facts go to the node, which also takes its place in the scheduler. */
+static const char sql_merge_place[] =
+    "UPDATE nodes SET state = (SELECT state FROM nodes WHERE id = :namesake),"
+    " leaf = ifnull((SELECT leaf FROM nodes WHERE id = :namesake AND leaf <> ''), leaf)"
+    " WHERE id = :node";
+
+/* Findings may still name the id, so store/nodes.c gives it to no other node. */
+static const char sql_spend_id[] =
+    "INSERT INTO notes (key, value) SELECT 'nodes.spent_id', max(:node, :namesake) WHERE true"
+    " ON CONFLICT (key) DO UPDATE SET value = max(value + 0, excluded.value + 0)";
+
+/* The node takes the namesake's facts, and its place in the scheduler and the fabric. */
 static const char *const sql_merge[] = {
-    "UPDATE nodes SET state = (SELECT state FROM nodes WHERE id = :namesake) WHERE id = :node",
+    sql_merge_place,
     "UPDATE OR REPLACE facts SET node = :node WHERE node = :namesake",
     "UPDATE OR REPLACE counters SET node = :node WHERE node = :namesake",
     "UPDATE OR REPLACE incident_nodes SET node = :node WHERE node = :namesake",
@@ -41,6 +51,13 @@ static const char *const sql_merge[] = {
     "UPDATE former_names SET node = :node WHERE node = :namesake",
     sql_merge_echoes,
     "UPDATE mark_nodes SET node = :node WHERE node = :namesake",
+    "UPDATE devices SET node = :node WHERE node = :namesake",
+    "UPDATE defects SET node = :node WHERE node = :namesake",
+    "UPDATE fabric_changes SET node = :node WHERE node = :namesake",
+    "UPDATE OR REPLACE node_reports SET node = :node WHERE node = :namesake",
+    "UPDATE OR REPLACE counter_totals SET node = :node WHERE node = :namesake",
+    "UPDATE OR REPLACE clearances SET node = :node WHERE node = :namesake",
+    sql_spend_id,
     "DELETE FROM visits WHERE node = :namesake AND node != :node",
     "DELETE FROM nodes WHERE id = :namesake AND id != :node",
 };

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "store/measures.h"
+#include "store/nodes.h"
 #include "store/redate.h"
 #include "store/retention.h"
 #include "store/roster.h"
@@ -303,6 +304,26 @@ TEST(a_rename_keeps_every_sample_and_merges_with_no_node_that_has_one)
     archive_close(&archive);
 }
 
+TEST(a_merged_node_leaves_its_reports_to_the_renamed_one_and_its_id_to_none)
+{
+    struct archive archive;
+    struct pl_error err;
+    archive_open(&archive, 41);
+    struct store *store = archive.store;
+    struct node node = { .id = 5, .name = "5" }, namesake = { .name = "namesake" };
+    int64_t later, reporter;
+    assert_int_equal(store_node_intern(store, namesake.name, &namesake.id, &err), 0);
+    const char *report = "INSERT INTO node_reports SELECT max(id), 1, '' FROM nodes";
+    assert_int_equal(query_run(store_query(store, report), &err), 0);
+
+    assert_int_equal(store_node_rename(store, &node, namesake.name, &namesake, 1, &err), 0);
+    assert_int_equal(store_node_intern(store, "later", &later, &err), 0);
+    assert_int_equal(later, namesake.id + 1);
+    query_one_int(store_query(store, "SELECT node FROM node_reports"), &reporter, &err);
+    assert_int_equal(reporter, node.id);
+    archive_close(&archive);
+}
+
 TEST(a_node_is_found_in_every_layer_of_a_crowded_day)
 {
     struct archive archive;
@@ -396,6 +417,7 @@ int main(void)
         cmocka_unit_test(redating_moves_the_samples_of_a_false_time_and_loses_none),
         cmocka_unit_test(retention_takes_only_whole_days_that_are_rolled_up),
         cmocka_unit_test(a_rename_keeps_every_sample_and_merges_with_no_node_that_has_one),
+        cmocka_unit_test(a_merged_node_leaves_its_reports_to_the_renamed_one_and_its_id_to_none),
         cmocka_unit_test(a_node_is_found_in_every_layer_of_a_crowded_day),
         cmocka_unit_test(pairs_are_found_from_both_ends_as_a_day_outgrows_one_block),
         cmocka_unit_test(plain_sql_reads_the_same_samples),
