@@ -38,8 +38,8 @@ static const char *const tuning_variables[] = {
 
 /* Secrets, and what launchers set anew for each job or rank. */
 static const char *const private_variables[] = {
-    "*KEY*",  "*TOKEN*",    "*SECRET*",     "*PASS*", "*UUID*",    "*_ID", "*JOBID*",
-    "*RANK*", "*HOSTNAME*", "*COMM_WORLD*", "*_VNI*", "*_NODES_*", "*DIR",
+    "*KEY*",      "*TOKEN*",      "*SECRET*", "*PASS*",    "*UUID*", "*_ID",    "*JOBID*", "*RANK*",
+    "*HOSTNAME*", "*COMM_WORLD*", "*_VNI*",   "*_NODES_*", "*DIR",   "*LICEN*", "*AUTH*",
 };
 
 /* Files that say which way an MPI's messages go. Open MPI unloads the components that it rejects.

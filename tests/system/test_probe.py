@@ -114,7 +114,8 @@ def test_the_stencil_scales_both_ways_and_warns_of_a_toy():
 
 def test_the_path_is_observed_and_the_thread_level_recorded():
     run = mpirun("latency:8", "allgather:8", "--thread-level", "serialized", "--facts", *QUICK,
-                 env={"OMPI_MCA_btl": "self,tcp"})
+                 env={"OMPI_MCA_btl": "self,tcp", "I_MPI_AUTH_METHOD": "x", "I_MPI_LICENSE": "x"})
+    assert not [name for name in run.facts if "AUTH" in name or "LICENSE" in name]
     assert [result["path"] for result in run.results] == ["tcp", "tcp"]
     assert run.of("start")[0]["thread_level"] == "serialized"
     assert run.facts["env.OMPI_MCA_btl"] == "self,tcp" and "Open MPI" in run.facts["mpi.version"]
