@@ -48,6 +48,11 @@ static time_t whole_seconds(int64_t unix_us)
 }
 
 /* Without strftime, which took a tenth of the time of a long answer. */
+bool wait_is_over(int64_t since_us, int64_t wait_us, int64_t now_us)
+{
+    return now_us - since_us >= wait_us || now_us < since_us;
+}
+
 struct label time_iso(int64_t unix_us)
 {
     struct label label = { "" };

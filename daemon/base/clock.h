@@ -13,10 +13,13 @@
 #define MINUTE_US (60 * SECOND_US)
 #define HOUR_US (60 * MINUTE_US)
 #define DAY_US (24 * HOUR_US)
+enum { MINUTES_A_DAY = 24 * 60 };
 
 int64_t clock_unix_us(void);
 int64_t clock_mono_us(void);
 void clock_sleep(int64_t duration_us);
+/* A start in the future means that the clock was set back, which must hold nothing up. */
+bool wait_is_over(int64_t since_us, int64_t wait_us, int64_t now_us);
 
 /* A short string returned by value: printf("%s", time_iso(t).text). It lives until the end of the
  * full expression, so keep the struct, never the pointer. */

@@ -128,6 +128,22 @@ struct strings strings_split(const char *string, const char *separators, struct 
     return pieces;
 }
 
+const char *option_value(const struct strings *args, const char *option, const char *letter,
+                         const char *otherwise)
+{
+    const char *value = otherwise;
+    for (size_t i = 0; i < args->count; i++) {
+        const char *word = args->items[i];
+        if ((option && same(word, option)) || (letter && same(word, letter)))
+            value = ++i < args->count ? args->items[i] : value;
+        else if (option && starts_with(word, option) && word[strlen(option)] == '=')
+            value = word + strlen(option) + 1;
+        else if (letter && starts_with(word, letter))
+            value = word + strlen(letter);
+    }
+    return value;
+}
+
 bool same(const char *a, const char *b)
 {
     return strcmp(a ? a : "", b ? b : "") == 0;
@@ -157,6 +173,20 @@ char *trim(char *string)
     while (length && isspace((unsigned char)string[length - 1]))
         string[--length] = '\0';
     return string;
+}
+
+size_t bom_length(const char *string)
+{
+    return starts_with(string, UTF8_BOM) ? strlen(UTF8_BOM) : 0;
+}
+
+char *cut_line(char **rest)
+{
+    bool ends_with_crlf = starts_with(*rest + strcspn(*rest, "\r\n"), "\r\n");
+    char *line = strsep(rest, "\r\n");
+    if (ends_with_crlf)
+        ++*rest;
+    return line;
 }
 
 int word_index(const char *const *words, size_t count, const char *word)

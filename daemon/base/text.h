@@ -38,12 +38,20 @@ char *strings_join(const struct strings *list, const char *separator, struct are
 /* Splits at any of the separators, leaving out empty pieces. */
 struct strings strings_split(const char *string, const char *separators, struct arena *arena);
 
+/* What a command line last gives an option, or `otherwise`. An `option` such as "--queue" is
+ * followed by = or by another word, and a `letter` such as "-q" by anything. Either may be NULL. */
+const char *option_value(const struct strings *args, const char *option, const char *letter,
+                         const char *otherwise);
+
 /* NULL equals NULL and "". */
 bool same(const char *a, const char *b);
 bool is_empty(const char *string); /* NULL or "" */
 bool starts_with(const char *string, const char *prefix);
 bool ends_with(const char *string, const char *suffix);
-char *trim(char *string); /* cuts white space from both ends, in place */
+char *trim(char *string);              /* cuts white space from both ends, in place */
+size_t bom_length(const char *string); /* of the byte order mark that it starts with, or 0 */
+/* Cuts off a line, whichever of LF, CR and CRLF ends it. After the last, `rest` is NULL. */
+char *cut_line(char **rest);
 /* The index of `word` among `count` words, or -1. */
 int word_index(const char *const *words, size_t count, const char *word);
 const char *plural(size_t count); /* "s" or "" */

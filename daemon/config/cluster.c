@@ -1,4 +1,5 @@
 /* cluster.c - the sections `cluster` and `groups`. */
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/map.h"
 #include "base/memory.h"
@@ -8,8 +9,6 @@
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
-
-enum { MINUTES_A_DAY = 24 * 60 };
 
 static int read_scheduler(struct reader *reader, struct value *value, void *target)
 {

@@ -112,13 +112,9 @@ static int read_check_floors(struct reader *reader, struct value *value, struct 
 {
     const struct config *config = reader->config;
     const struct check *check = config_check(config, value->key);
-    if (!check) {
-        struct strings known = { 0 };
-        for (size_t i = 0; i < config->check_count; i++)
-            strings_add(&known, reader->arena, config->checks[i].name);
+    if (!check)
         return value_refuse(reader->err, value, "there is no such check; the checks are: %s",
-                            known.count ? strings_join(&known, ", ", reader->arena) : "none");
-    }
+                            config_check_names(config, reader->arena));
     if (!check_runs_on_group(check, group->name))
         return value_refuse(reader->err, value, "this check does not run on %s", group->name);
     if (value->type != VALUE_MAP)

@@ -10,7 +10,7 @@ enum { TOPOLOGY_MAX_BYTES = 16 << 20 };
 
 static bool is_yaml(const char *text)
 {
-    text += starts_with(text, UTF8_BOM) ? strlen(UTF8_BOM) : 0;
+    text += bom_length(text);
     for (text += strspn(text, " \t\r\n"); *text == '#'; text += strspn(text, " \t\r\n"))
         text += strcspn(text, "\r\n");
     return *text == '-' || *text == '[';

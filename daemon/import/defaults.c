@@ -144,8 +144,7 @@ static int give_time(struct defaults *defaults, struct reading *reading, struct 
  * folder is left out, so that logs are still recognised after they are moved. */
 static void name_apart(struct defaults *defaults, struct reading *reading)
 {
-    const char *name =
-        strrchr(defaults->path, '/') ? strrchr(defaults->path, '/') + 1 : defaults->path;
+    const char *name = basename(defaults->path);
     uint64_t hash = hash_add(HASH_START, name, strlen(name) - (ends_with(name, ".gz") ? 3 : 0));
     struct text *run = &defaults->run;
     text_clear(run);

@@ -21,15 +21,7 @@ void stage_keep_crash(struct stage *stage, const struct reading *reading,
                       const struct origin *origin)
 {
     struct staged_crash *crash = arena_push(stage->arena, stage->crashes, stage->crash_count);
-    *crash = (struct staged_crash){ *reading, *origin };
-    struct reading *kept = &crash->reading;
-    struct measure *measure = &kept->measure;
-    const char **strings[] = { &measure->check,  &measure->stack, &measure->variant,
-                               &measure->metric, &measure->rail,  &measure->unit,
-                               &kept->node,      &kept->peer,     &kept->nodes,
-                               &kept->run };
-    for (size_t i = 0; i < COUNT_OF(strings); i++)
-        *strings[i] = arena_strdup(stage->arena, *strings[i]);
+    *crash = (struct staged_crash){ reading_copy(*reading, stage->arena), *origin };
 }
 
 static void add_sibling(struct map *by_check, struct sibling sibling, struct arena *arena)

@@ -149,14 +149,8 @@ void bench_give(struct bench_log *log, const struct bench_format *format, struct
 void bench_keep(struct bench_log *log, struct reading reading)
 {
     struct bench_title *title = &log->title;
-    struct measure *measure = &reading.measure;
-    const char **strings[] = {
-        &measure->check, &measure->variant, &measure->metric, &measure->rail,
-        &measure->unit,  &reading.node,     &reading.peer,    &reading.nodes
-    };
-    for (size_t i = 0; i < COUNT_OF(strings); i++)
-        *strings[i] = arena_strdup(log->title_arena, *strings[i]);
-    *arena_push(log->title_arena, title->kept, title->kept_count) = reading;
+    *arena_push(log->title_arena, title->kept, title->kept_count) =
+        reading_copy(reading, log->title_arena);
 }
 
 void bench_give_kept(struct bench_log *log)

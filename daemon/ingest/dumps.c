@@ -112,9 +112,7 @@ int dump_read(FILE *file, struct arena *arena, struct dump *dump, struct pl_erro
 static int read_names(char *rest, struct map *names, struct arena *arena, struct pl_error *err)
 {
     for (long number = 1; rest; number++) {
-        bool ends_with_crlf = starts_with(rest + strcspn(rest, "\r\n"), "\r\n");
-        const char *line = trim(strsep(&rest, "\r\n")), *at = line;
-        rest = ends_with_crlf ? rest + 1 : rest;
+        const char *line = trim(cut_line(&rest)), *at = line;
         uint64_t guid;
         if (!*at || *at == '#')
             continue;
@@ -135,7 +133,7 @@ int dump_apply_names(struct dump *dump, const char *map_text, struct arena *aren
                      struct pl_error *err)
 {
     struct map *names = map_create(sizeof(const char *));
-    map_text += starts_with(map_text, UTF8_BOM) ? strlen(UTF8_BOM) : 0;
+    map_text += bom_length(map_text);
     int result = read_names(arena_strdup(arena, map_text), names, arena, err);
     for (size_t i = 0; result == 0 && i < dump->device_count; i++) {
         struct dump_device *device = &dump->devices[i];

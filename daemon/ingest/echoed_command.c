@@ -8,11 +8,6 @@
 
 enum { MAX_COMMAND_BYTES = 1 << 16, MAX_COUNT = 1 << 24 };
 
-static const char *base_name(const char *path)
-{
-    return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
-}
-
 static bool is_perftest(const char *name)
 {
     return starts_with(name, "ib_") && (ends_with(name, "_bw") || ends_with(name, "_lat"));
@@ -79,7 +74,7 @@ static void read_launcher(const struct strings *words, struct arena *arena,
                           struct echoed_command *command)
 {
     /* To mpirun and aprun, -N is the ranks on each node. */
-    const char *launcher = base_name(words->items[0]);
+    const char *launcher = basename(words->items[0]);
     bool is_scheduler = same(launcher, "srun") || same(launcher, "flux");
     int each = count_option(words,
                             is_scheduler ? "--ntasks-per-node --tasks-per-node"
@@ -140,14 +135,14 @@ bool read_echoed_command(const char *line, struct arena *arena, struct echoed_co
         return false;
     struct strings words = strings_split(line, " \t'\"", arena);
     size_t launcher = 0, program = words.count;
-    while (launcher < words.count && !is_launcher(base_name(words.items[launcher])))
+    while (launcher < words.count && !is_launcher(basename(words.items[launcher])))
         launcher++;
     for (size_t i = words.count; i-- > (launcher < words.count ? launcher : 0);)
-        program = is_benchmark(base_name(words.items[i])) ? i : program;
+        program = is_benchmark(basename(words.items[i])) ? i : program;
     if (program == words.count)
         return false;
 
-    *command = (struct echoed_command){ .program = base_name(words.items[program]) };
+    *command = (struct echoed_command){ .program = basename(words.items[program]) };
     read_buffers(&words, program, command->buffers);
     if (is_perftest(command->program))
         read_client(&words, program, arena, command);

@@ -30,15 +30,10 @@ struct launch {
 
 static void find_threads(const struct strings *args, int *threads)
 {
-    for (size_t i = 0; i < args->count; i++) {
-        const char *word = args->items[i];
-        const char *value = starts_with(word, "--threads=")                  ? strchr(word, '=') + 1
-                            : same(word, "--threads") && i + 1 < args->count ? args->items[i + 1]
-                                                                             : "";
-        int64_t count;
-        if (parse_integer(value, &count) && count > 0 && count <= INT32_MAX)
-            *threads = (int)count;
-    }
+    int64_t count;
+    if (parse_integer(option_value(args, "--threads", NULL, ""), &count) && count > 0 &&
+        count <= INT32_MAX)
+        *threads = (int)count;
 }
 
 /* From the check, not from the output, so that a launch that printed nothing has the same measure.

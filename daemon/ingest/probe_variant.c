@@ -12,18 +12,6 @@ static const struct variant *variant_of(const struct transcript *transcript)
     return NULL;
 }
 
-static const char *thread_level_in(const struct strings *args)
-{
-    const char *level = NULL;
-    for (size_t i = 0; i < args->count; i++) {
-        if (starts_with(args->items[i], "--thread-level="))
-            level = strchr(args->items[i], '=') + 1;
-        else if (same(args->items[i], "--thread-level") && i + 1 < args->count)
-            level = args->items[i + 1];
-    }
-    return level;
-}
-
 static int thread_rank(const char *level)
 {
     static const char *const levels[] = { "single", "funneled", "serialized", "multiple" };
@@ -57,8 +45,8 @@ const char *transcript_effect(const struct transcript *transcript)
     struct paths_seen seen = observe(transcript);
     if (!variant || !start || !seen.has_path)
         return NULL;
-    const char *asked = thread_level_in(&variant->args),
-               *granted = json_get_text(start, "thread_level");
+    const char *asked = option_value(&variant->args, "--thread-level", NULL, NULL);
+    const char *granted = json_get_text(start, "thread_level");
     bool shm_off = strings_contain(&variant->features, "shm-off");
     bool progress = strings_contain(&variant->features, "async-progress") &&
                     starts_with(json_get_text(start, "family"), "openmpi");

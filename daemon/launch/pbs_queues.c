@@ -27,13 +27,9 @@ bool pbs_has_tied_nodes(const struct pbsnodes *listed)
 }
 
 /* The last of -q NAME and -qNAME, without any @server. */
-static const char *queue_in(const struct strings *args, const char *queue, struct arena *arena)
+static const char *queue_in(const struct strings *args, const char *usual, struct arena *arena)
 {
-    for (size_t i = 0; i < args->count; i++) {
-        const char *word = args->items[i];
-        if (starts_with(word, "-q"))
-            queue = !word[2] && i + 1 < args->count ? args->items[++i] : word + 2;
-    }
+    const char *queue = option_value(args, NULL, "-q", usual);
     return arena_strndup(arena, queue, strcspn(queue, "@"));
 }
 

@@ -2,19 +2,9 @@
 #include "base/map.h"
 #include <string.h>
 
-/* The last of --partition=NAME, --partition NAME, -pNAME and -p NAME, as sbatch reads them. */
-static const char *partition_in(const struct strings *args, const char *partition)
+static const char *partition_in(const struct strings *args, const char *usual)
 {
-    for (size_t i = 0; i < args->count; i++) {
-        const char *word = args->items[i];
-        if (same(word, "--partition") || same(word, "-p"))
-            partition = ++i < args->count ? args->items[i] : NULL;
-        else if (starts_with(word, "--partition="))
-            partition = word + strlen("--partition=");
-        else if (starts_with(word, "-p"))
-            partition = word + strlen("-p");
-    }
-    return partition;
+    return option_value(args, "--partition", "-p", usual);
 }
 
 static bool overlap(const struct strings *a, const struct strings *b)

@@ -15,6 +15,14 @@ const struct check *config_check(const struct config *config, const char *name)
     return find_named(config->checks, config->check_count, sizeof *config->checks, name);
 }
 
+const char *config_check_names(const struct config *config, struct arena *arena)
+{
+    struct strings names = { 0 };
+    for (size_t i = 0; i < config->check_count; i++)
+        strings_add(&names, arena, config->checks[i].name);
+    return names.count ? strings_join(&names, ", ", arena) : "none";
+}
+
 const struct stack *config_stack(const struct config *config, const char *name)
 {
     return find_named(config->stacks, config->stack_count, sizeof *config->stacks, name);

@@ -107,3 +107,6 @@ const struct floor *config_floor(const struct config *config, const char *group,
 bool config_is_lone_host(const struct config *config);
 bool check_runs_on_stack(const struct check *check, const char *stack);
 bool check_runs_on_group(const struct check *check, const char *group);
+
+/* For a message: "pairs, node", or "none". */
+const char *config_check_names(const struct config *config, struct arena *arena);

@@ -13,8 +13,3 @@ const struct floor *floors_find(const struct floors *floors, const struct measur
     }
     return found;
 }
-
-bool floor_is_missed(const struct floor *floor, const struct measure *measure, double value)
-{
-    return measure->better == BETTER_HIGHER ? value < floor->value : value > floor->value;
-}

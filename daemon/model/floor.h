@@ -17,5 +17,3 @@ struct floors {
 
 /* The floor of this measure, or NULL. One for its very size goes before one for any. */
 const struct floor *floors_find(const struct floors *floors, const struct measure *measure);
-
-bool floor_is_missed(const struct floor *floor, const struct measure *measure, double value);

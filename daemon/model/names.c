@@ -1,5 +1,7 @@
 /* names.c - how each of the model's enumerations is spelt in JSON, CSV and the database. */
 #include "model/cluster.h"
+#include "model/coverage.h"
+#include "model/import.h"
 #include "model/incident.h"
 #include "model/job.h"
 
@@ -24,3 +26,6 @@ const char *const incident_kind_names[] = { "slow",     "erratic", "failing", "c
                                             "hardware", "stale",   "setup" };
 const char *const scope_names[] = { "node", "link", "switch", "group", "stack", "cluster" };
 const char *const incident_event_names[] = { "none", "opened", "updated", "resolved" };
+
+const char *const freshness_names[] = { "fresh", "pending", "stale", "unwatched" };
+const char *const import_state_names[] = { "unfinished", "done", "undone" };

@@ -1,5 +1,6 @@
 /* sample.h - one run's result for one measure, on a node, a pair or a set of nodes. */
 #pragma once
+#include "base/arena.h"
 #include "base/text.h"
 #include "model/measure.h"
 
@@ -46,6 +47,9 @@ struct reading {
     struct values values;
     long line; /* where it was read, for messages */
 };
+
+/* With strings of its own. */
+struct reading reading_copy(struct reading reading, struct arena *arena);
 
 /* A sample by id, as the store gives it. */
 struct sample {

@@ -131,12 +131,11 @@ static void retire_replaced_switches(struct cable_review *work, size_t old_devic
     bool *is_replaced = xcalloc(subnet->device_count, sizeof *is_replaced);
     for (size_t i = 0; i < work->update.succession_count; i++) {
         const struct cable_end *old = subnet->cables[work->update.successions[i].former].ends;
-        const struct cable_end *new = subnet->cables[work->update.successions[i].cable].ends;
+        const struct cable_end *next = subnet->cables[work->update.successions[i].cable].ends;
         for (int k = 0; k < 4; k++)
-            is_replaced[old[k / 2].device] |=
-                !work->is_present[old[k / 2].device] &&
-                (size_t) new[k % 2].device >=
-                    old_devices &&subnet_is_switch(subnet, new[k % 2].device);
+            is_replaced[old[k / 2].device] |= !work->is_present[old[k / 2].device] &&
+                                              (size_t)next[k % 2].device >= old_devices &&
+                                              subnet_is_switch(subnet, next[k % 2].device);
     }
     for (size_t i = 0; i < work->old_cables; i++) {
         struct subnet_cable *cable = &subnet->cables[i];

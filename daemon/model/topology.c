@@ -179,26 +179,16 @@ const char *topology_print(const struct topology *topology, struct arena *arena)
     return text_finish(&text, arena);
 }
 
-/* Cuts off a line, whichever of LF, CR and CRLF ends it. */
-static char *next_line(char **rest)
-{
-    bool ends_with_crlf = starts_with(*rest + strcspn(*rest, "\r\n"), "\r\n");
-    char *line = strsep(rest, "\r\n");
-    if (ends_with_crlf)
-        ++*rest;
-    return line;
-}
-
 int topology_parse(const char *text, struct arena *arena, struct topology *topology,
                    struct pl_error *err)
 {
     *topology = (struct topology){ 0 };
-    char *rest = arena_strdup(arena, text + (starts_with(text, UTF8_BOM) ? strlen(UTF8_BOM) : 0));
+    char *rest = arena_strdup(arena, text + bom_length(text));
     struct text statement = { 0 };
     size_t listed = 0;
     int result = 0;
     for (long number = 1; rest && result == 0; number++) {
-        char *line = next_line(&rest);
+        char *line = cut_line(&rest);
         line[strcspn(line, "#")] = '\0';
         text_add(&statement, trim(line));
         if (rest && ends_with(statement.data, "\\")) {

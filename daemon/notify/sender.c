@@ -24,7 +24,7 @@ static int reveal(const struct secret *secret, struct attempt *attempt, const ch
     struct text content = { 0 };
     int result = file_read(secret->file, MAX_SECRET_BYTES, &content, &attempt->error);
     char *saved = text_finish(&content, attempt->arena);
-    *text = trim(starts_with(saved, UTF8_BOM) ? saved + strlen(UTF8_BOM) : saved);
+    *text = trim(saved + bom_length(saved));
     if (result == 0 && is_empty(*text))
         return pl_refuse(&attempt->error, "%s is empty", secret->file);
     return result;

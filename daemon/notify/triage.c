@@ -1,4 +1,5 @@
 #include "notify/triage.h"
+#include "base/clock.h"
 #include "base/memory.h"
 
 /* An incident that is growing is left to settle, and is then not spoken of again for a day. */
@@ -14,18 +15,12 @@
 #define STORM_LATEST_US (2 * MINUTE_US)
 enum { STORM_INCIDENTS = 6, STORM_RECENT_EVENTS = 20, STORM_RECENT_MESSAGES = 3 };
 
-/* A time in the future means that the clock was set back, which must hold nothing up. */
-static bool has_passed(int64_t since_us, int64_t duration_us, int64_t now_us)
-{
-    return now_us - since_us >= duration_us || now_us < since_us;
-}
-
 static bool update_is_due(const struct delivery *update, const struct heard *heard, int64_t now_us)
 {
     if (heard->update_count > 0)
-        return has_passed(heard->time_us, UPDATE_AGAIN_US, now_us);
-    return has_passed(update->queued_us, UPDATE_SETTLE_US, now_us) ||
-           has_passed(heard->time_us, UPDATE_LATEST_US, now_us);
+        return wait_is_over(heard->time_us, UPDATE_AGAIN_US, now_us);
+    return wait_is_over(update->queued_us, UPDATE_SETTLE_US, now_us) ||
+           wait_is_over(heard->time_us, UPDATE_LATEST_US, now_us);
 }
 
 /* `next` is the incident's next event, or NULL. */
@@ -103,10 +98,10 @@ void triage(struct backlog *backlog, enum severity min_severity, int64_t now_us)
 
     bool is_storm =
         incident_count >= STORM_INCIDENTS || backlog->recent_events >= STORM_RECENT_EVENTS;
-    bool is_gathered = has_passed(newest_us, STORM_LULL_US, now_us) ||
-                       has_passed(oldest->queued_us, STORM_LATEST_US, now_us);
+    bool is_gathered = wait_is_over(newest_us, STORM_LULL_US, now_us) ||
+                       wait_is_over(oldest->queued_us, STORM_LATEST_US, now_us);
     bool is_early = backlog->awaits_drains && oldest->event == EVENT_OPENED &&
-                    !has_passed(oldest->queued_us, DRAIN_SETTLE_US, now_us);
+                    !wait_is_over(oldest->queued_us, DRAIN_SETTLE_US, now_us);
     if (!is_storm)
         hold_all_but(backlog, is_early ? NULL : oldest);
     else if (!is_gathered || backlog->recent_messages >= STORM_RECENT_MESSAGES)

@@ -3,8 +3,6 @@
 #include "plan/pace.h"
 #include "plan/planner.h"
 
-enum { MINUTES_A_DAY = 24 * 60 };
-
 static void wake_at(struct planner *planner, int64_t time_us)
 {
     if (time_us > planner->situation->now_us)

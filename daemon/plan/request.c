@@ -71,13 +71,9 @@ static int check_check(const struct situation *situation, const struct request *
 {
     const struct config *config = situation->config;
     const struct check *check = config_check(config, name);
-    if (!check) {
-        struct strings known = { 0 };
-        for (size_t c = 0; c < config->check_count; c++)
-            strings_add(&known, situation->arena, config->checks[c].name);
+    if (!check)
         return pl_missing(err, "there is no check %s; the checks are: %s", name,
-                          known.count ? strings_join(&known, ", ", situation->arena) : "none");
-    }
+                          config_check_names(config, situation->arena));
     if (request->stack && !check_runs_on_stack(check, request->stack))
         return pl_refuse(err, "the check %s does not run on the stack %s", name, request->stack);
     if (request->purpose == PURPOSE_VERIFY && check->scope != CHECK_OF_NODES &&

@@ -174,11 +174,6 @@ static bool is_loading(const struct planner *planner)
     return false;
 }
 
-static bool has_passed(const struct situation *situation, int64_t time_us, int64_t wait_us)
-{
-    return time_us + wait_us <= situation->now_us || time_us > situation->now_us;
-}
-
 void plan_uplink_checks(struct planner *planner, const struct fleet *fleet)
 {
     const struct situation *situation = planner->situation;
@@ -196,7 +191,7 @@ void plan_uplink_checks(struct planner *planner, const struct fleet *fleet)
                            ? fabric_leaf(situation->fabric, (int32_t)fleet->members[m], "")
                            : NO_COMPONENT;
         if (leaf != NO_COMPONENT && ++free_nodes[leaf] == uplinks[leaf] &&
-            has_passed(situation, situation->crossings[leaf].loaded_us, interval_us) &&
+            wait_is_over(situation->crossings[leaf].loaded_us, interval_us, situation->now_us) &&
             load_leaf(planner, fleet, PURPOSE_STACK, leaf, uplinks[leaf]))
             return;
     }
@@ -272,12 +267,12 @@ static bool grant(struct planner *planner, const struct fleet *fleet, const stru
     const struct last_crossing *last = &situation->crossings[suspect];
     int64_t rest_us = MIN(SUSPECT_REST_US, duty->check->every_us);
     if (duty->check->loads_uplinks && !is_loading(planner) &&
-        has_passed(situation, last->loaded_us, rest_us) &&
+        wait_is_over(last->loaded_us, rest_us, situation->now_us) &&
         fabric_component(situation->fabric, suspect)->kind == COMPONENT_SWITCH)
         return load_leaf(planner, fleet, PURPOSE_CONFIRM, suspect,
                          count_uplinks(situation)[suspect]);
     return duty->check->scope == CHECK_OF_NODES && duty->check->layout == LAYOUT_PAIRS &&
-           has_passed(situation, last->crossed_us, rest_us) &&
+           wait_is_over(last->crossed_us, rest_us, situation->now_us) &&
            cross_suspect(planner, fleet, duty, suspect);
 }
 
