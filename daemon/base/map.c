@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct entry {
+struct map_entry {
     uint32_t hash, key_size;
     uint64_t value[]; /* and after it the key */
 };
@@ -13,10 +13,10 @@ struct entry {
 struct map {
     struct arena *arena;
     size_t value_size;
-    struct entry **entries; /* in the order added */
+    struct map_entry **entries; /* in the order added */
     size_t count;
-    struct entry **slots; /* open addressing, at most half full */
-    size_t slot_count;    /* a power of two */
+    struct map_entry **slots; /* open addressing, at most half full */
+    size_t slot_count;        /* a power of two */
 };
 
 struct map *map_create(size_t value_size)
@@ -63,16 +63,17 @@ static uint32_t hash_of(const char *key, size_t size)
     return (uint32_t)((hash ^ hash >> 32) * golden >> 32);
 }
 
-static char *key_of(const struct map *map, struct entry *entry)
+static char *key_of(const struct map *map, struct map_entry *entry)
 {
     return (char *)entry->value + map->value_size;
 }
 
 /* The slot that holds the key, or the empty one where it belongs. */
-static struct entry **probe(const struct map *map, uint32_t hash, const void *key, size_t key_size)
+static struct map_entry **probe(const struct map *map, uint32_t hash, const void *key,
+                                size_t key_size)
 {
     for (size_t i = hash;; i++) {
-        struct entry **slot = &map->slots[i & (map->slot_count - 1)];
+        struct map_entry **slot = &map->slots[i & (map->slot_count - 1)];
         if (!*slot || ((*slot)->hash == hash && (*slot)->key_size == key_size &&
                        memcmp(key_of(map, *slot), key, key_size) == 0))
             return slot;
@@ -85,25 +86,25 @@ static void grow(struct map *map)
     map->slot_count *= 2;
     map->slots = xcalloc(map->slot_count, sizeof *map->slots);
     for (size_t i = 0; i < map->count; i++) {
-        struct entry *entry = map->entries[i];
+        struct map_entry *entry = map->entries[i];
         *probe(map, entry->hash, key_of(map, entry), entry->key_size) = entry;
     }
 }
 
 void *map_find(const struct map *map, const void *key, size_t key_size)
 {
-    struct entry *entry = *probe(map, hash_of(key, key_size), key, key_size);
+    struct map_entry *entry = *probe(map, hash_of(key, key_size), key, key_size);
     return entry ? entry->value : NULL;
 }
 
 void *map_slot(struct map *map, const void *key, size_t key_size)
 {
     uint32_t hash = hash_of(key, key_size);
-    struct entry **slot = probe(map, hash, key, key_size);
+    struct map_entry **slot = probe(map, hash, key, key_size);
     if (*slot)
         return (*slot)->value;
 
-    struct entry *entry =
+    struct map_entry *entry =
         arena_alloc(map->arena, 1, sizeof *entry + map->value_size + key_size + 1);
     entry->hash = hash;
     entry->key_size = (uint32_t)key_size;

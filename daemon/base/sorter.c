@@ -12,14 +12,14 @@
 
 enum { CHUNK_BYTES = 4 << 20, WINDOW_BYTES = 32 << 10, MAX_DIRTY_BYTES = 64 << 20 };
 
-struct entry {
+struct sorter_entry {
     uint64_t size; /* with this field, and padded so that the next is aligned */
     char record[];
 };
 
-struct ranked {
+struct ranked_entry {
     uint64_t rank;
-    const struct entry *entry;
+    const struct sorter_entry *entry;
 };
 
 /* A chunk in the file, and a window on it while it is being merged. */
@@ -34,7 +34,7 @@ struct sorter {
     record_comparer *compare;
     char *chunk;
     size_t used;
-    struct ranked *order; /* the chunk's entries, once sorted */
+    struct ranked_entry *order; /* the chunk's entries, once sorted */
     size_t order_count, order_next;
 
     FILE *file;
@@ -126,13 +126,13 @@ static int spill(struct sorter *sorter, struct pl_error *err)
 
 void *sorter_add(struct sorter *sorter, size_t size, struct pl_error *err)
 {
-    size = (sizeof(struct entry) + size + 7) & ~(size_t)7;
+    size = (sizeof(struct sorter_entry) + size + 7) & ~(size_t)7;
     assert(size <= CHUNK_BYTES);
     if (!sorter->chunk)
         sorter->chunk = xrealloc(NULL, CHUNK_BYTES, 1); /* pages cost nothing until they are used */
     if (sorter->used + size > CHUNK_BYTES && spill(sorter, err) < 0)
         return NULL;
-    struct entry *entry = memset(sorter->chunk + sorter->used, 0, size);
+    struct sorter_entry *entry = memset(sorter->chunk + sorter->used, 0, size);
     entry->size = size;
     sorter->used += size;
     return entry->record;
@@ -140,17 +140,17 @@ void *sorter_add(struct sorter *sorter, size_t size, struct pl_error *err)
 
 static int compare_entries(const void *a, const void *b, void *sorter)
 {
-    const struct ranked *x = a, *y = b;
+    const struct ranked_entry *x = a, *y = b;
     return ((struct sorter *)sorter)->compare(x->entry->record, y->entry->record);
 }
 
 /* A stable radix sort, with a pass for each byte in which any ranks differ. */
-static void sort_by_rank(struct ranked *items, size_t count)
+static void sort_by_rank(struct ranked_entry *items, size_t count)
 {
     uint64_t differing = 0;
     for (size_t i = 1; i < count; i++)
         differing |= items[i].rank ^ items[0].rank;
-    struct ranked *spare = xrealloc(NULL, count, sizeof *spare);
+    struct ranked_entry *spare = xrealloc(NULL, count, sizeof *spare);
     for (int shift = 0; shift < 64; shift += 8) {
         if (!(differing >> shift & 0xff))
             continue;
@@ -170,12 +170,12 @@ static void sort_chunk(struct sorter *sorter, record_editor *edit, void *context
 {
     sorter->order_count = 0;
     for (size_t at = 0; at < sorter->used;) {
-        struct entry *entry = (struct entry *)(sorter->chunk + at);
+        struct sorter_entry *entry = (struct sorter_entry *)(sorter->chunk + at);
         *array_push(sorter->order, sorter->order_count) =
-            (struct ranked){ edit ? edit(entry->record, context) : 0, entry };
+            (struct ranked_entry){ edit ? edit(entry->record, context) : 0, entry };
         at += entry->size;
     }
-    struct ranked *order = sorter->order;
+    struct ranked_entry *order = sorter->order;
     sort_by_rank(order, sorter->order_count);
     for (size_t start = 0, end; start < sorter->order_count; start = end) {
         bool is_sorted = true;
@@ -201,9 +201,9 @@ static int sort_run(struct sorter *sorter, const struct spilled_chunk *run, reco
     return written ? flush_run(sorter, run, err) : fail_on_file(sorter, err);
 }
 
-static const struct entry *head_of(const struct spilled_chunk *run)
+static const struct sorter_entry *head_of(const struct spilled_chunk *run)
 {
-    return (const struct entry *)(run->window + run->at);
+    return (const struct sorter_entry *)(run->window + run->at);
 }
 
 /* Makes sure that the window holds the whole of the run's next entry, if it has one. */
@@ -211,7 +211,7 @@ static int fill_window(struct sorter *sorter, struct spilled_chunk *run, struct 
 {
     for (;;) {
         size_t held = run->filled - run->at;
-        size_t needed = held ? head_of(run)->size : sizeof(struct entry);
+        size_t needed = held ? head_of(run)->size : sizeof(struct sorter_entry);
         if (held >= needed || run->offset == run->end)
             return 0;
         if (run->capacity < needed) {

@@ -24,7 +24,7 @@ struct stack_trial {
 };
 
 /* NULL if it did not run, or failed, which this notes. */
-static const struct run *good_run(const struct stack_trial *tried, enum trial trial,
+static const struct run *good_run(const struct stack_trial *tried, enum trial_kind trial,
                                   const char *variant, const char *advice)
 {
     for (size_t i = 0; i < tried->runs->count; i++) {
@@ -132,7 +132,7 @@ static void read_shared_memory(const struct stack_trial *tried)
 }
 
 /* Returns false, having said why, if the trial's one variant failed or did nothing. */
-static bool takes_effect(const struct stack_trial *tried, enum trial trial, const char *check,
+static bool takes_effect(const struct stack_trial *tried, enum trial_kind trial, const char *check,
                          struct trial_result *result)
 {
     struct arena *arena = tried->doctor->arena;

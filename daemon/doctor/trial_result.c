@@ -62,7 +62,7 @@ static int skip_counter(void *context, const struct counter *counter, struct pl_
     return 0;
 }
 
-struct trial_result trial_result_read(struct run run, enum trial trial, struct arena *arena)
+struct trial_result trial_result_read(struct run run, enum trial_kind trial, struct arena *arena)
 {
     struct gathering gathering = {
         arena, .result = { .latency_us = NAN, .fastest_us = NAN, .port_mb_per_s = NAN }

@@ -11,4 +11,4 @@ struct trial_result {
     double port_mb_per_s;
 };
 
-struct trial_result trial_result_read(struct run run, enum trial trial, struct arena *arena);
+struct trial_result trial_result_read(struct run run, enum trial_kind trial, struct arena *arena);

@@ -26,7 +26,7 @@ static void add_tasks(const struct config *config, struct job_order *order, stru
 {
     for (size_t i = 0; i < config->stack_count; i++) {
         const struct stack *stack = &config->stacks[i];
-        for (enum trial trial = 0; trial < TRIAL_COUNT; trial++)
+        for (enum trial_kind trial = 0; trial < TRIAL_COUNT; trial++)
             if (stack_needs_trial(config, stack->name, trial))
                 *arena_push(arena, order->tasks, order->task_count) =
                     (struct task){ trial_checks[trial].name, stack->name };

@@ -13,7 +13,7 @@
 enum cover { COVER_NONE, COVER_WHOLE, COVER_UNPLACED };
 
 /* The pairs that measured at once. */
-struct heat {
+struct heat_tally {
     int pairs, timed_out;
 };
 
@@ -21,7 +21,7 @@ struct launch {
     struct transcript transcript;
     struct map *readings; /* by measure and place: a launch gives one sample of each */
     struct map *covered;  /* an enum cover for each pattern and size */
-    struct map *heats;    /* a struct heat for each round of pairs */
+    struct map *heats;    /* a struct heat_tally for each round of pairs */
     const char *unheard;  /* the one node whose ranks never told their host's name, or NULL */
     enum outcome trouble; /* of the first failed result... */
     const char *trouble_reason;
@@ -171,7 +171,7 @@ static const char *end_of(struct launch *launch, const json_t *line, const char 
                : transcript_node(&launch->transcript, json_object_get(line, key));
 }
 
-static struct heat *heat_of(struct launch *launch, const json_t *line)
+static struct heat_tally *heat_of(struct launch *launch, const json_t *line)
 {
     return map_slot_name(
         launch->heats, arena_printf(launch->transcript.arena, "%s %" PRId64 " %" PRId64 " %s",
@@ -181,7 +181,7 @@ static struct heat *heat_of(struct launch *launch, const json_t *line)
 
 static void count_in_heat(struct launch *launch, const json_t *line)
 {
-    struct heat *heat = heat_of(launch, line);
+    struct heat_tally *heat = heat_of(launch, line);
     heat->pairs++;
     heat->timed_out += same(json_get_text(line, "outcome"), outcome_names[OUTCOME_TIMED_OUT]);
 }
@@ -189,12 +189,12 @@ static void count_in_heat(struct launch *launch, const json_t *line)
 /* Rank 0 does the reporting, so if its own node hangs, every pair seems to. */
 static bool is_hearsay(struct launch *launch, const json_t *line)
 {
-    const struct heat *heat = heat_of(launch, line);
+    const struct heat_tally *heat = heat_of(launch, line);
     return launch->transcript.nodes.count > 2 && heat->pairs > 1 && heat->timed_out == heat->pairs;
 }
 
 /* Returns false if the line names no place that can be stored. */
-static bool place_result(struct launch *launch, const json_t *line, enum reach reach,
+static bool place_result(struct launch *launch, const json_t *line, enum pattern_reach reach,
                          struct reading *reading)
 {
     struct transcript *transcript = &launch->transcript;
@@ -213,7 +213,7 @@ static bool place_result(struct launch *launch, const json_t *line, enum reach r
     return reading->node && reading->peer && !is_hearsay(launch, line);
 }
 
-static void note_trouble(struct launch *launch, const json_t *line, enum reach reach,
+static void note_trouble(struct launch *launch, const json_t *line, enum pattern_reach reach,
                          enum outcome outcome)
 {
     struct arena *arena = launch->transcript.arena;
@@ -403,7 +403,7 @@ int ingest_probe_run(const struct check *check, struct run *run, const struct si
     struct launch launch = { .transcript = { check, run, sink, .arena = arena },
                              .readings = map_create(sizeof(struct reading)),
                              .covered = map_create(sizeof(enum cover)),
-                             .heats = map_create(sizeof(struct heat)) };
+                             .heats = map_create(sizeof(struct heat_tally)) };
     transcript_read(&launch.transcript);
     launch.unheard = find_unheard(&launch.transcript);
     size_t i;

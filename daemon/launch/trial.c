@@ -63,7 +63,7 @@ static bool stack_uses_feature(const struct config *config, const char *stack, c
     return false;
 }
 
-bool stack_needs_trial(const struct config *config, const char *stack, enum trial trial)
+bool stack_needs_trial(const struct config *config, const char *stack, enum trial_kind trial)
 {
     if (trial == TRIAL_PROGRESS)
         return stack_uses_feature(config, stack, progress.features.items[0]);

@@ -4,7 +4,7 @@
 #include "model/config.h"
 #include "model/job.h"
 
-enum trial {
+enum trial_kind {
     TRIAL_MEMLOCK,
     TRIAL_PAIR,
     TRIAL_SHARED_MEMORY,
@@ -19,4 +19,4 @@ const struct check *job_check(const struct config *config, const struct job *job
 
 /* Whether any configured check needs the stack's probe, and so its MPI. */
 bool stack_runs_probe(const struct config *config, const char *stack);
-bool stack_needs_trial(const struct config *config, const char *stack, enum trial trial);
+bool stack_needs_trial(const struct config *config, const char *stack, enum trial_kind trial);

@@ -3,12 +3,12 @@
 #include "model/check.h"
 
 /* Whom a result is about. */
-enum reach { OF_PAIR, OF_NODE, OF_ALL, OF_SCALE };
+enum pattern_reach { OF_PAIR, OF_NODE, OF_ALL, OF_SCALE };
 
 struct pattern_kind {
     const char *name;
     const char *metric, *unit; /* what stands for it where a launch gave no result */
-    enum reach reach;
+    enum pattern_reach reach;
     int64_t usual_bytes; /* one of the sizes that it measures unasked */
 };
 

@@ -163,8 +163,8 @@ static void withdraw_if_hopeless(struct planner *planner, const struct job *job)
             continue;
         const char *condition = node->retired ? "retired" : node_condition(node, situation->arena);
         *arena_push(situation->arena, planner->plan.withdrawals, planner->plan.withdrawal_count) =
-            (struct withdrawal){ job->id, arena_printf(situation->arena, "%s is %s", node->name,
-                                                       condition) };
+            (struct withdrawn_job){ job->id, arena_printf(situation->arena, "%s is %s", node->name,
+                                                          condition) };
         return;
     }
 }

@@ -3,7 +3,7 @@
 #include "plan/orders.h"
 
 /* A queued job that is to be cancelled. */
-struct withdrawal {
+struct withdrawn_job {
     int64_t job;
     const char *reason;
 };
@@ -17,7 +17,7 @@ struct planned_crossing {
 
 struct plan {
     struct orders orders;
-    struct withdrawal *withdrawals;
+    struct withdrawn_job *withdrawals;
     size_t withdrawal_count;
     struct planned_crossing *crossings;
     size_t crossing_count;

@@ -262,9 +262,9 @@ static void order_wide(struct verifier *verifier, enum verdict_state state, enum
 }
 
 /* A round ends with its last job, so nodes that users hold are waited for only after all else. */
-enum step { STEP_VISIT, STEP_PAIRS, STEP_ALL_PAIRS, STEP_LOAD, STEP_WAIT, STEPS };
+enum verify_step { STEP_VISIT, STEP_PAIRS, STEP_ALL_PAIRS, STEP_LOAD, STEP_WAIT, STEPS };
 
-static void take_step(struct verifier *verifier, enum step step)
+static void take_step(struct verifier *verifier, enum verify_step step)
 {
     if (step == STEP_VISIT || step == STEP_WAIT) {
         order_visits(verifier, NEEDS_PARTNERS, step == STEP_WAIT);
@@ -284,7 +284,7 @@ struct orders plan_verify(const struct situation *situation, const struct reques
     struct verifier verifier = { situation, request, .verdicts = verdicts, .random = { seed },
                                  .is_partner =
                                      arena_new(situation->arena, bool, situation->cluster->count) };
-    for (enum step step = 0; step < STEPS && !verifier.orders.count; step++) {
+    for (enum verify_step step = 0; step < STEPS && !verifier.orders.count; step++) {
         for (size_t f = 0; f < situation->fleet_count; f++) {
             verifier.fleet = &situation->fleets[f];
             take_step(&verifier, step);

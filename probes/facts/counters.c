@@ -8,13 +8,13 @@
 #include "base/memory.h"
 #include "facts/adapters.h"
 
-struct source {
+struct counter_file {
     const char *file, *kind;
     int bits; /* where the hardware stops counting, if below 64 */
 };
 
 /* Only errors are faults by themselves. Discards and retries also come with plain congestion. */
-static const struct source port_sources[] = {
+static const struct counter_file port_sources[] = {
     { "counters/symbol_error", "error", 16 },
     { "counters/port_rcv_errors", "error", 16 },
     { "counters/link_downed", "error", 8 },
@@ -38,7 +38,7 @@ static const struct source port_sources[] = {
     { "hw_counters/rx_bytes", "traffic", 64 },
 };
 
-static const struct source cxi_sources[] = {
+static const struct counter_file cxi_sources[] = {
     { "device/properties/pcie_corr_err", "error", 64 },
     { "device/properties/pcie_uncorr_err", "error", 64 },
     { "device/telemetry/hni_pcs_uncorrected_cw", "error", 64 },
@@ -46,13 +46,13 @@ static const struct source cxi_sources[] = {
     { "device/telemetry/pct_sct_timeouts", "retry", 64 },
 };
 
-static const struct source net_sources[] = {
+static const struct counter_file net_sources[] = {
     { "carrier_changes", "error", 64 },       { "statistics/rx_crc_errors", "error", 64 },
     { "statistics/tx_errors", "error", 64 },  { "statistics/rx_dropped", "congestion", 64 },
     { "statistics/rx_bytes", "traffic", 64 }, { "statistics/tx_bytes", "traffic", 64 },
 };
 
-static void add_counter(struct buffer *counters, const char *subject, struct source source,
+static void add_counter(struct buffer *counters, const char *subject, struct counter_file source,
                         uint64_t value)
 {
     struct counter counter = {
@@ -65,7 +65,7 @@ static void add_counter(struct buffer *counters, const char *subject, struct sou
 }
 
 static void add_sources(struct buffer *counters, const char *subject, const char *folder,
-                        const struct source *sources, size_t count, bool only_errors)
+                        const struct counter_file *sources, size_t count, bool only_errors)
 {
     uint64_t value;
     for (size_t i = 0; i < count; i++)
@@ -96,7 +96,8 @@ static void add_adapter(struct buffer *counters, const struct adapter *adapter, 
 
     uint64_t errors;
     if (value_count(sysfs_find(folder, "device/aer_dev_correctable", "TOTAL_ERR_COR"), &errors))
-        add_counter(counters, adapter->name, (struct source){ "pcie_errors", "error", 64 }, errors);
+        add_counter(counters, adapter->name, (struct counter_file){ "pcie_errors", "error", 64 },
+                    errors);
 }
 
 /* The package's count is repeated for each of its CPUs, so only the cores' are summed. */
@@ -108,7 +109,7 @@ static void add_throttling(struct buffer *counters, const char *root)
         if (value_count(sysfs_read(cpus.gl_pathv[i], "core_throttle_count"), &events))
             total += events;
     if (cpus.gl_pathc > 0)
-        add_counter(counters, "cpu", (struct source){ "throttle", "host", 64 }, total);
+        add_counter(counters, "cpu", (struct counter_file){ "throttle", "host", 64 }, total);
     globfree(&cpus);
 }
 
@@ -141,7 +142,7 @@ struct counters counters_read(const char *root)
 
     struct rusage usage;
     if (getrusage(RUSAGE_SELF, &usage) == 0)
-        add_counter(&counters, "rank", (struct source){ "preemptions", "host", 64 },
+        add_counter(&counters, "rank", (struct counter_file){ "preemptions", "host", 64 },
                     (uint64_t)usage.ru_nivcsw);
     return counters_in(counters);
 }

@@ -33,13 +33,13 @@ static const char help[] =
     "  --help, --version\n\n"
     "It exits with 0 whatever happens, unless its errors go to a terminal.\n";
 
-struct request {
+struct hook_options {
     const char *inbox, *node, *root;
     double timeout_s;
 };
 
 /* Returns 1 if there is nothing more to do. */
-static int read_options(struct request *request, int argc, char **argv, struct fault *fault)
+static int read_options(struct hook_options *asked, int argc, char **argv, struct fault *fault)
 {
     static const struct option options[] = {
         { "inbox", required_argument, NULL, 'i' },
@@ -54,17 +54,17 @@ static int read_options(struct request *request, int argc, char **argv, struct f
         char *end;
         switch (option) {
         case 'i':
-            request->inbox = optarg;
+            asked->inbox = optarg;
             break;
         case 'n':
-            request->node = optarg;
+            asked->node = optarg;
             break;
         case 'r':
-            request->root = optarg;
+            asked->root = optarg;
             break;
         case 't':
-            request->timeout_s = strtod(optarg, &end);
-            if (!(request->timeout_s > 0 && request->timeout_s <= 600) ||
+            asked->timeout_s = strtod(optarg, &end);
+            if (!(asked->timeout_s > 0 && asked->timeout_s <= 600) ||
                 (end[0] && strcmp(end, "s") != 0))
                 return fault_set(fault, "--timeout takes seconds, up to 600, not '%s'", optarg);
             break;
@@ -79,11 +79,11 @@ static int read_options(struct request *request, int argc, char **argv, struct f
     }
     if (optind < argc)
         return fault_set(fault, "%s is no option; see --help", argv[optind]);
-    if (request->inbox && !request->inbox[0])
+    if (asked->inbox && !asked->inbox[0])
         return fault_set(fault, "--inbox needs a folder");
-    size_t length = strspn(request->node, NAME_CHARACTERS);
-    if (length == 0 || length > 200 || request->node[length] || request->node[0] == '.')
-        return fault_set(fault, "'%s' is not a node's name", request->node);
+    size_t length = strspn(asked->node, NAME_CHARACTERS);
+    if (length == 0 || length > 200 || asked->node[length] || asked->node[0] == '.')
+        return fault_set(fault, "'%s' is not a node's name", asked->node);
     return 0;
 }
 
@@ -96,11 +96,11 @@ static void add_field(struct buffer *report, const char *text)
 
 /* daemon/ingest/node_report.h describes the format. What a user's job may have set for itself, such
  * as the governor, is left out. */
-static struct buffer compose_report(const struct request *request)
+static struct buffer compose_report(const struct hook_options *asked)
 {
     struct buffer facts = { 0 }, report = { 0 };
-    facts_of_node(&facts, request->root);
-    buffer_printf(&report, "plumbline-facts\t1\t%s\n", request->node);
+    facts_of_node(&facts, asked->root);
+    buffer_printf(&report, "plumbline-facts\t1\t%s\n", asked->node);
     const char *name, *value;
     for (size_t at = 0; facts_next(facts.data, facts.length, &at, &name, &value);) {
         buffer_printf(&report, "fact");
@@ -108,7 +108,7 @@ static struct buffer compose_report(const struct request *request)
         add_field(&report, value);
         buffer_printf(&report, "\n");
     }
-    struct counters errors = counters_read_errors(request->root);
+    struct counters errors = counters_read_errors(asked->root);
     for (int i = 0; i < errors.count; i++) {
         buffer_printf(&report, "%s", errors.items[i].saturated ? "saturated" : "counter");
         add_field(&report, errors.items[i].name);
@@ -129,7 +129,7 @@ static void wait_for_turn(void)
         flock(lock, LOCK_EX);
 }
 
-static _Noreturn void be_the_child(const struct request *request, int answer)
+static _Noreturn void be_the_child(const struct hook_options *asked, int answer)
 {
     enum { ANSWER = 3, LAST_LIKELY_DESCRIPTOR = 1023 };
     dup2(answer, ANSWER);
@@ -141,24 +141,24 @@ static _Noreturn void be_the_child(const struct request *request, int answer)
 
     wait_for_turn();
     struct fault fault = { 0 };
-    struct buffer report = compose_report(request);
-    deliver(request->inbox, request->node, &report, &fault);
+    struct buffer report = compose_report(asked);
+    deliver(asked->inbox, asked->node, &report, &fault);
     _exit(write(ANSWER, &fault, sizeof fault) != sizeof fault);
 }
 
-static int report_in_time(const struct request *request, struct fault *fault)
+static int report_in_time(const struct hook_options *asked, struct fault *fault)
 {
     int ends[2];
     pid_t child = pipe(ends) < 0 ? -1 : fork();
     if (child < 0)
         return fault_set(fault, "cannot start: %s", strerror(errno));
     if (child == 0)
-        be_the_child(request, ends[1]);
+        be_the_child(asked, ends[1]);
     close(ends[1]);
-    if (poll(&(struct pollfd){ ends[0], POLLIN, 0 }, 1, (int)(request->timeout_s * 1000)) <= 0) {
+    if (poll(&(struct pollfd){ ends[0], POLLIN, 0 }, 1, (int)(asked->timeout_s * 1000)) <= 0) {
         kill(child, SIGKILL);
         return fault_set(fault, "gave up after %g s: the filesystem of %s, or an adapter, hangs",
-                         request->timeout_s, request->inbox);
+                         asked->timeout_s, asked->inbox);
     }
     if (read(ends[0], fault, sizeof *fault) != sizeof *fault)
         return fault_set(fault, "died while reading this node's facts");
@@ -172,15 +172,15 @@ int main(int argc, char **argv)
     struct utsname host;
     uname(&host);
     const char *slurm_name = getenv("SLURMD_NODENAME");
-    struct request request = { .node = slurm_name && slurm_name[0] ? slurm_name : host.nodename,
-                               .root = "",
-                               .timeout_s = 2 };
+    struct hook_options asked = { .node = slurm_name && slurm_name[0] ? slurm_name : host.nodename,
+                                  .root = "",
+                                  .timeout_s = 2 };
     struct fault fault = { 0 };
-    int result = read_options(&request, argc, argv, &fault);
-    if (result == 0 && request.inbox) {
-        result = report_in_time(&request, &fault);
+    int result = read_options(&asked, argc, argv, &fault);
+    if (result == 0 && asked.inbox) {
+        result = report_in_time(&asked, &fault);
     } else if (result == 0) {
-        struct buffer report = compose_report(&request);
+        struct buffer report = compose_report(&asked);
         fputs(report.data, stdout);
         free(report.data);
     }

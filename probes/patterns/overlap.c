@@ -15,7 +15,7 @@ enum { TESTS_PER_COMPUTE = 16 };
 enum part { POST, COMPUTE, TEST, WAIT, TOTAL, PARTS };
 static const char *const part_names[PARTS] = { "post", "compute", "test", "wait", "total" };
 
-struct trial {
+struct workload {
     struct operation *operation;
     uint64_t work_steps;
     int tests;
@@ -23,18 +23,18 @@ struct trial {
     struct series parts_s[PARTS];
 };
 
-static void run_once(const struct trial *trial, double parts_s[PARTS])
+static void run_once(const struct workload *workload, double parts_s[PARTS])
 {
     MPI_Request request;
     MPI_Barrier(MPI_COMM_WORLD);
     double began_s = now_s();
-    operation_start(trial->operation, &request);
+    operation_start(workload->operation, &request);
     double posted_s = now_s(), testing_s = 0;
 
-    if (trial->tests == 0)
-        work_do(trial->work_steps);
-    for (int i = 0, done = 0; i < trial->tests; i++) {
-        work_do(trial->work_steps / (uint64_t)trial->tests);
+    if (workload->tests == 0)
+        work_do(workload->work_steps);
+    for (int i = 0, done = 0; i < workload->tests; i++) {
+        work_do(workload->work_steps / (uint64_t)workload->tests);
         if (!done) {
             double test_began_s = now_s();
             MPI_Test(&request, &done, MPI_STATUS_IGNORE);
@@ -53,7 +53,7 @@ static void run_once(const struct trial *trial, double parts_s[PARTS])
 }
 
 /* Each sample's parts are those of its slowest rank, so that they add up to its total. */
-static void run_trial(struct trial *trial, double cap_s)
+static void time_workload(struct workload *workload, double cap_s)
 {
     struct pacer pacer;
     pacer_start(&pacer, cap_s, PACER_SAMPLE_S);
@@ -61,8 +61,8 @@ static void run_trial(struct trial *trial, double cap_s)
         int iterations = pacer.iterations;
         double parts_s[PARTS] = { 0 };
         for (int i = 0; i < iterations; i++)
-            run_once(trial, parts_s);
-        trial->calls += (uint64_t)iterations;
+            run_once(workload, parts_s);
+        workload->calls += (uint64_t)iterations;
 
         double slowest_s[2] = { parts_s[TOTAL], now_s() - began_s };
         take_slowest(slowest_s, 2, MPI_COMM_WORLD);
@@ -73,7 +73,7 @@ static void run_trial(struct trial *trial, double cap_s)
 
         bool kept = pacer_record(&pacer, slowest_s[0], slowest_s[1]);
         for (int part = 0; part < PARTS && kept; part++)
-            series_add(&trial->parts_s[part], parts_s[part] / iterations);
+            series_add(&workload->parts_s[part], parts_s[part] / iterations);
     }
 }
 
@@ -97,35 +97,35 @@ static void measure(struct probe *probe, const struct pattern *pattern, size_t b
     const struct options *options = &probe->options;
     struct operation operation;
     operation_create(&operation, pattern, bytes);
-    struct trial *trial = allocate(1, sizeof *trial);
+    struct workload *workload = allocate(1, sizeof *workload);
 
-    *trial = (struct trial){ .operation = &operation };
+    *workload = (struct workload){ .operation = &operation };
     bool one_host = probe->world.host_count == 1;
     struct traffic before = traffic_read(one_host);
-    run_trial(trial, options->time_cap_s / 2);
-    const char *path = operation_path(&operation, before, one_host, trial->calls);
-    struct summary alone_s = series_summary(&trial->parts_s[TOTAL]);
+    time_workload(workload, options->time_cap_s / 2);
+    const char *path = operation_path(&operation, before, one_host, workload->calls);
+    struct summary alone_s = series_summary(&workload->parts_s[TOTAL]);
 
     double compute_s = options->compute_us > 0 ? options->compute_us / 1e6 : alone_s.median;
-    *trial = (struct trial){ .operation = &operation,
-                             .work_steps = (uint64_t)(compute_s * work_steps_per_s()),
-                             .tests = options->test_while_computing ? TESTS_PER_COMPUTE : 0 };
-    run_trial(trial, options->time_cap_s / 2);
+    *workload = (struct workload){ .operation = &operation,
+                                   .work_steps = (uint64_t)(compute_s * work_steps_per_s()),
+                                   .tests = options->test_while_computing ? TESTS_PER_COMPUTE : 0 };
+    time_workload(workload, options->time_cap_s / 2);
 
     struct result result = { .pattern = pattern->name, .unit = "us", .bytes = bytes, .path = path };
     struct fault fault;
     operation_judge(&operation, &probe->world, &result, &fault);
     report_time(probe, result, "latency", alone_s);
     for (int part = 0; part < PARTS; part++)
-        if (part != TEST || trial->tests > 0)
-            report_time(probe, result, part_names[part], series_summary(&trial->parts_s[part]));
+        if (part != TEST || workload->tests > 0)
+            report_time(probe, result, part_names[part], series_summary(&workload->parts_s[part]));
 
     result.metric = "overlap";
     result.unit = "%";
-    result.summary.median =
-        overlap_percent(alone_s.median, compute_s, series_summary(&trial->parts_s[TOTAL]).median);
+    result.summary.median = overlap_percent(alone_s.median, compute_s,
+                                            series_summary(&workload->parts_s[TOTAL]).median);
     report_result(&probe->report, &result);
-    free(trial);
+    free(workload);
     operation_destroy(&operation);
 }
 

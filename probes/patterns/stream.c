@@ -7,7 +7,7 @@
 
 enum { ARRAYS = 3 };
 
-struct finding {
+struct stream_result {
     struct summary megabytes_per_s;
     bool intact;
 };
@@ -48,7 +48,7 @@ static struct summary time_triads(double *const arrays[ARRAYS], size_t length, M
     return series_summary(&pacer.times_s);
 }
 
-static struct finding measure_node(const struct probe *probe, size_t length)
+static struct stream_result measure_node(const struct probe *probe, size_t length)
 {
     const struct world *world = &probe->world;
     MPI_Comm node;
@@ -70,16 +70,17 @@ static struct finding measure_node(const struct probe *probe, size_t length)
         free(arrays[array]);
     MPI_Comm_free(&node);
     double megabytes = (double)(ARRAYS * length * sizeof(double)) * world->ranks_here / 1e6;
-    return (struct finding){ summary_rate(times_s, megabytes), intact };
+    return (struct stream_result){ summary_rate(times_s, megabytes), intact };
 }
 
 static void measure(struct probe *probe, const struct pattern *pattern, size_t bytes)
 {
     struct world *world = &probe->world;
-    struct finding own = measure_node(probe, bytes < sizeof(double) ? 1 : bytes / sizeof(double));
+    struct stream_result own =
+        measure_node(probe, bytes < sizeof(double) ? 1 : bytes / sizeof(double));
     world_collect(world, &own, sizeof own);
     for (int rank = 0; rank < world->size; rank++) {
-        const struct finding *found = exchange_record(world->exchange, rank, NULL);
+        const struct stream_result *found = exchange_record(world->exchange, rank, NULL);
         if (!found || !world->members[rank].first_on_host)
             continue;
         struct result result = { .pattern = pattern->name,

@@ -7,7 +7,7 @@
 #include "base/memory.h"
 #include "transports/transport.h"
 
-struct operation {
+struct transfer {
     MPI_Request request;
     bool is_receive;
 };
@@ -16,14 +16,14 @@ struct mpi_channel {
     struct channel channel;
     int peer, tag;
     int posted, finished; /* both return to 0 whenever they meet */
-    struct operation operations[];
+    struct transfer transfers[];
 };
 
 static struct channel *mpi_open(const struct channel_request *request, struct fault *fault)
 {
     (void)fault;
     struct mpi_channel *self =
-        allocate(1, sizeof *self + (size_t)request->depth * sizeof self->operations[0]);
+        allocate(1, sizeof *self + (size_t)request->depth * sizeof self->transfers[0]);
     self->channel.transport = &transport_mpi;
     self->tag = 1 + request->thread; /* 0 is the exchange's */
     return &self->channel;
@@ -51,20 +51,20 @@ static void mpi_end(struct channel *channel)
 static enum posting mpi_send(struct channel *channel, const void *message, size_t bytes)
 {
     struct mpi_channel *self = (struct mpi_channel *)channel;
-    struct operation *operation = &self->operations[self->posted++];
-    operation->is_receive = false;
+    struct transfer *transfer = &self->transfers[self->posted++];
+    transfer->is_receive = false;
     MPI_Isend(message, (int)bytes, MPI_BYTE, self->peer, self->tag, MPI_COMM_WORLD,
-              &operation->request);
+              &transfer->request);
     return POSTED;
 }
 
 static enum posting mpi_receive(struct channel *channel, void *message, size_t capacity)
 {
     struct mpi_channel *self = (struct mpi_channel *)channel;
-    struct operation *operation = &self->operations[self->posted++];
-    operation->is_receive = true;
+    struct transfer *transfer = &self->transfers[self->posted++];
+    transfer->is_receive = true;
     MPI_Irecv(message, (int)capacity, MPI_BYTE, self->peer, self->tag, MPI_COMM_WORLD,
-              &operation->request);
+              &transfer->request);
     return POSTED;
 }
 
@@ -72,13 +72,13 @@ static int mpi_poll(struct channel *channel, uint64_t *arrived_bytes)
 {
     struct mpi_channel *self = (struct mpi_channel *)channel;
     for (; self->finished < self->posted; self->finished++) {
-        struct operation *operation = &self->operations[self->finished];
+        struct transfer *transfer = &self->transfers[self->finished];
         MPI_Status status;
         int done, bytes = 0;
-        MPI_Test(&operation->request, &done, operation->is_receive ? &status : MPI_STATUS_IGNORE);
+        MPI_Test(&transfer->request, &done, transfer->is_receive ? &status : MPI_STATUS_IGNORE);
         if (!done)
             return self->posted - self->finished;
-        if (operation->is_receive)
+        if (transfer->is_receive)
             MPI_Get_count(&status, MPI_BYTE, &bytes);
         *arrived_bytes += (uint64_t)bytes;
     }
