@@ -35,7 +35,11 @@ show = $(if $(V),,@$(if $(findstring s,$(firstword -$(MAKEFLAGS))),,printf '  %-
 include mk/daemon.mk mk/probe.mk mk/test.mk
 include $(filter-out mk/daemon.mk mk/probe.mk mk/test.mk,$(wildcard mk/*.mk))
 
-.PHONY: all run clean help
+# Another version is built afresh, even from files older than the last build, as those of a tarball may be.
+$(BUILD)/version: FORCE
+	@mkdir -p $(@D) && { cmp -s VERSION $@ || cat VERSION >$@; }
+
+.PHONY: all run clean help FORCE
 all: $(BUILD)/plumbline $(if $(HAVE_MPI),probe) ## build the daemon and, where there is an MPI, the probe
 	$(if $(HAVE_MPI),,@echo "Built the daemon alone: $(MPICC) was not found. For the probe, load an MPI or run 'make deps'.")
 

@@ -30,7 +30,7 @@ $(BUILD)/plumbline: $(BUILD)/obj/daemon/main.o $(DAEMON_OBJECTS)
 $(LIBRARY): $(DAEMON_OBJECTS)
 	$(call show,AR) rm -f $@ && $(AR) qcs $@ $^
 
-$(BUILD)/obj/daemon/%.o: daemon/%.c | libraries
+$(BUILD)/obj/daemon/%.o: daemon/%.c $(BUILD)/version | libraries
 	@mkdir -p $(@D)
 	$(call show,CC) $(COMPILE)
 

@@ -11,7 +11,7 @@ facts: $(BUILD)/plumbline-facts ## build only plumbline-facts, for the nodes
 $(BUILD)/plumbline-facts: $(FACTS_OBJECTS)
 	$(call show,LINK) $(CC) $(CFLAGS) $(PROBE_SANITIZER) $(LDFLAGS) -o $@ $^
 
-$(BUILD)/obj/facts/%.o: probes/%.c
+$(BUILD)/obj/facts/%.o: probes/%.c $(BUILD)/version
 	@mkdir -p $(@D)
 	$(call show,CC) $(CC) $(COMMON_FLAGS) -Iprobes $(CPPFLAGS) $(CFLAGS) $(PROBE_SANITIZER) -MMD -MP -c -o $@ $<
 

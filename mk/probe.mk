@@ -19,7 +19,7 @@ probe: $(BUILD)/plumbline-probe ## build only the probe, for the MPI in MPICC
 $(BUILD)/plumbline-probe: $(PROBE_OBJECTS)
 	$(call show,LINK) $(MPICC) -pthread $(CFLAGS) $(PROBE_SANITIZER) $(LDFLAGS) -o $@ $^ $(PROBE_LIBS)
 
-$(BUILD)/obj/probes/%.o: probes/%.c
+$(BUILD)/obj/probes/%.o: probes/%.c $(BUILD)/version
 	@mkdir -p $(@D)
 	$(call show,MPICC) $(MPICC) $(PROBE_FLAGS) $(CPPFLAGS) $(CFLAGS) $(PROBE_SANITIZER) -MMD -MP -c -o $@ $<
 
