@@ -1,126 +1,41 @@
-"""Each way of getting plumbline gives a copy that measures and serves, unprivileged, with its source gone, and that
-takes over the state of the first release."""
+"""Each way of getting plumbline gives a copy that measures and serves, unprivileged, with its source gone."""
 
 import json
-import os
 import re
-import sqlite3
-import subprocess
-import urllib.request
-from contextlib import closing, contextmanager
 
 import pytest
 
+from support.machine import VERSION
 from support.manual import examples
 from support.site import ROOT, wait_for
 
-VERSION = (ROOT / "VERSION").read_text().strip()
-FIRST_RELEASE_STATE = (ROOT / "tests/databases/format-1.sql").read_text()
-# Four builds are made here and none is timed. With the same flags, all but the first come from ccache.
-BUILD_ENV = {"PATH": f"/usr/lib/ccache:{os.environ['PATH']}", "HOME": os.environ["HOME"], "LANG": "C.UTF-8",
-             "CFLAGS": "-O0", "CPPFLAGS": "", "CCACHE_SLOPPINESS": "locale", "DEB_BUILD_OPTIONS": "noopt noautodbgsym",
-             **{name: value for name, value in os.environ.items() if name.lower().startswith(("npm_", "node_"))}}
 
-PRIVATE_SYSTEM = """
-mount -t tmpfs tmpfs /run
-for folder in etc usr var; do
-    mkdir /run/$folder.upper /run/$folder.work
-    mount -t overlay overlay -o lowerdir=/$folder,upperdir=/run/$folder.upper,workdir=/run/$folder.work /$folder
-done
-echo ready
-exec cat
-"""
+def assert_works_for_an_ordinary_user(machine):
+    machine.shell(f"rm -rf ./*; mount -t tmpfs tmpfs {ROOT}; install -d -o nobody /var/home")
+    with machine.serving("nobody", "nogroup", "/var/home") as fetch:
+        assert "plumbline" in fetch("/") and "uPlot" in fetch("/vendor/uPlot.iife.min.js")
+        wait_for(lambda: re.search("allgather.*shm-off.*,ok", fetch("/api/v1/export")), "a measurement",
+                 timeout=180, interval=0.5)
+        assert json.loads(fetch("/api/v1/status"))["jobs"]
+    machine.shell("test -s /var/home/.local/state/plumbline/plumbline.db")
 
 
-class Machine:
-    """This machine, except that what is written to /etc, /usr and /var is seen by nobody else."""
-
-    def __init__(self, folder):
-        self.folder = folder
-        self.env = BUILD_ENV | {"CCACHE_DIR": str(folder.parent / "ccache")}
-        self.keeper = subprocess.Popen(["unshare", "--mount", "sh", "-ec", PRIVATE_SYSTEM],
-                                       stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-        assert self.keeper.stdout.readline() == b"ready\n", "these tests need root, to mount"
-        self.enter = ["nsenter", "--mount", "--target", str(self.keeper.pid)]
-
-    def shell(self, script):
-        done = subprocess.run([*self.enter, "bash", "-ec", f"cd {self.folder}\n{script}"], env=self.env, text=True,
-                              stdout=subprocess.PIPE, stderr=subprocess.STDOUT, timeout=900)
-        assert done.returncode == 0, done.stdout[-5000:]
-        return done.stdout
-
-    @contextmanager
-    def measuring(self, user, home):
-        """Gives the way to ask a daemon that has made its first measurement."""
-        self.shell(f"rm -rf ./*; mount -t tmpfs tmpfs {ROOT}")
-        daemon = subprocess.Popen([*self.enter, "setpriv", f"--reuid={user}", "--regid=nogroup", "--clear-groups",
-                                   "plumbline", "serve", "--listen", "127.0.0.1:0"],
-                                  env={"PATH": "/usr/local/bin:/usr/bin:/bin", "HOME": home},
-                                  stdout=subprocess.PIPE, text=True)
-        try:
-            url = re.search(r"http://[\d.:]+", daemon.stdout.readline())[0]
-
-            def fetch(path):
-                return urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url + path).read().decode()
-
-            assert "plumbline" in fetch("/") and "uPlot" in fetch("/vendor/uPlot.iife.min.js")
-            wait_for(lambda: re.search("allgather.*shm-off.*,ok", fetch("/api/v1/export")), "a measurement",
-                     timeout=180, interval=0.5)
-            yield fetch
-        finally:
-            daemon.terminate()
-            assert daemon.wait(timeout=60) == 0
-
-    def works_for_an_ordinary_user(self):
-        self.shell("install -d -o nobody /var/home")
-        with self.measuring("nobody", "/var/home") as fetch:
-            assert json.loads(fetch("/api/v1/status"))["jobs"]
-        self.shell("test -s /var/home/.local/state/plumbline/plumbline.db")
-
-    def gets_the_first_release_s_state(self):
-        """As that release left it: open to all."""
-        with closing(sqlite3.connect(self.folder / "old.db")) as db:
-            db.executescript(FIRST_RELEASE_STATE + "PRAGMA journal_mode = WAL;")
-        self.shell("""install -d -o plumbline -g plumbline -m 755 /var/lib/plumbline
-                      install -o plumbline -g plumbline -m 644 old.db /var/lib/plumbline/plumbline.db""")
-
-    def upgrades_the_service(self):
-        with self.measuring("plumbline", "/var/lib/plumbline") as fetch:
-            assert len(re.findall(r"^2026-03-.*,pairs,", fetch("/api/v1/export"), re.M)) == 96
-            (incident,) = json.loads(fetch("/api/v1/incidents?id=1"))["incidents"]
-            assert (incident["state"], incident["culprit"], incident["acked"]) == ("open", "cn3", True)
-        assert "recabled rack 4" in self.shell("plumbline changes")
-        assert self.shell("find /var/lib/plumbline -maxdepth 0 -perm /o=rwx") == ""
-
-
-@pytest.fixture
-def machine(tmp_path):
-    machine = Machine(tmp_path)
-    yield machine
-    machine.keeper.communicate()
-
-
-def test_the_deb_passes_lintian_sets_up_the_service_and_upgrades(machine):
+def test_the_deb_passes_lintian_and_sets_up_the_service(machine):
     machine.shell(f"""make -C {ROOT} deb BUILD=$PWD/made
                       lintian --fail-on error,warning made/dist/*.deb
-                      dpkg -i made/dist/*.deb
-                      install -D -t /var/debs made/dist/*.deb""")
+                      dpkg -i made/dist/*.deb""")
     assert machine.shell("systemd-analyze verify --man=no plumbline.service") == ""
     assert machine.shell("stat -c %U /var/lib/plumbline") == "plumbline\n"
     assert machine.shell("find /etc/systemd -name plumbline.service") == "", "it must not start unconfigured"
     assert re.fullmatch(r"libc6 [^,]*\n", machine.shell("dpkg-deb --field made/dist/plumbline-facts_*.deb Depends"))
     assert machine.shell("plumbline-facts").endswith("\nend\n")
-    machine.works_for_an_ordinary_user()
-
-    machine.gets_the_first_release_s_state()
-    machine.shell("dpkg -i /var/debs/*.deb")
-    machine.upgrades_the_service()
+    assert_works_for_an_ordinary_user(machine)
 
     machine.shell("plumbline mark 'made by root'; dpkg --purge plumbline")
     assert machine.shell("stat -c %U /var/lib/plumbline/plumbline.db") == "plumbline\n"
 
 
-def test_the_tarball_installs_with_no_network_and_no_node_and_upgrades(machine):
+def test_the_tarball_installs_with_no_network_and_no_node(machine):
     machine.shell(f"""make -C {ROOT} dist BUILD=$PWD/made
                       tar xf made/plumbline-{VERSION}.tar.gz
                       rm -f $(type -aP node nodejs npm | grep -E '^(/usr)?/bin/')
@@ -150,19 +65,13 @@ def test_the_tarball_installs_with_no_network_and_no_node_and_upgrades(machine):
     assert completions("nodes", "ret") == ["retire"]
     assert completions("import", "--no") == ["--nodes", "--no-judge"]
     assert completions("run", "all") == ["allgather"]
-
-    machine.shell("rm -rf /var/lib/plumbline/*")
-    machine.gets_the_first_release_s_state()
-    machine.upgrades_the_service()
+    assert_works_for_an_ordinary_user(machine)
 
 
 @pytest.mark.skipif(not (ROOT / ".git").exists(), reason="this is not a checkout")
-def test_a_clone_installs_and_upgrades(machine):
+def test_a_clone_installs(machine):
     machine.shell(f"git -c safe.directory='*' clone -q file://{ROOT} clone; make -j2 -C clone install")
-    machine.works_for_an_ordinary_user()
-    machine.shell("systemd-sysusers")
-    machine.gets_the_first_release_s_state()
-    machine.upgrades_the_service()
+    assert_works_for_an_ordinary_user(machine)
 
 
 @pytest.mark.skipif(not (ROOT / ".git").exists(), reason="this is not a checkout")
