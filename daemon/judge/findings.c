@@ -1,11 +1,6 @@
 /* The findings that stand, from one pass to the next. One that is found again keeps its row and
  * its incident. */
-#include "judge/state.h"
-
-void judge_touch(struct judge *judge, struct finding *finding)
-{
-    map_slot(judge->touched, &finding, sizeof(void *));
-}
+#include "judge/pass.h"
 
 struct findings judge_take_findings(struct judge *judge, finding_filter *filter,
                                     const void *context)
@@ -39,6 +34,7 @@ static bool continues(const struct finding *found, const struct finding *old)
            culprits_match(&found->culprit, &old->culprit);
 }
 
+/* One that was updated in place cannot be compared with what it was. */
 static bool is_unchanged(const struct finding *found, const struct finding *old)
 {
     return found != old && found->began_us == old->began_us &&
@@ -50,8 +46,7 @@ static bool is_unchanged(const struct finding *found, const struct finding *old)
            same(found->found, old->found) && same(found->expected, old->expected);
 }
 
-/* If an open finding is found again as two, the channels' incident goes with the part that lasts.
- */
+/* If an open finding is found again as two, its incident goes with the one that lasts. */
 static bool lasts_in_another(const struct finding *old, struct findings found)
 {
     for (size_t i = 0; i < found.count && !old->closed_us; i++) {
@@ -63,18 +58,18 @@ static bool lasts_in_another(const struct finding *old, struct findings found)
     return false;
 }
 
-/* The very same, else one that began with it, else any. Returns its index, or the count. */
-static size_t find_continued(const struct findings *taken, const struct finding *found,
-                             struct findings all_found)
+/* The very same, else one that began with it, else any. NULL if there is none. */
+static struct finding **find_continued(struct findings taken, const struct finding *found,
+                                       struct findings all_found)
 {
-    size_t best = taken->count;
-    for (size_t i = 0; i < taken->count; i++) {
-        const struct finding *old = taken->items[i];
+    struct finding **best = NULL;
+    for (size_t i = 0; i < taken.count; i++) {
+        const struct finding *old = taken.items[i];
         if (old == found)
-            return i;
-        if (continues(found, old) && (best == taken->count || old->began_us == found->began_us) &&
+            return &taken.items[i];
+        if (continues(found, old) && (!best || old->began_us == found->began_us) &&
             !(found->closed_us && lasts_in_another(old, all_found)))
-            best = i;
+            best = &taken.items[i];
     }
     return best;
 }
@@ -82,20 +77,21 @@ static size_t find_continued(const struct findings *taken, const struct finding 
 void judge_replace_findings(struct judge *judge, struct findings taken, struct findings found)
 {
     for (size_t i = 0; i < found.count; i++) {
-        struct finding *finding = found.items[i];
-        size_t index = find_continued(&taken, finding, found);
-        bool is_kept = false;
-        if (index < taken.count) {
-            struct finding *old = taken.items[index];
-            taken.items[index] = taken.items[--taken.count];
+        struct finding *finding = found.items[i], *old = NULL;
+        struct finding **place = find_continued(taken, finding, found);
+        if (place) {
+            old = *place;
+            *place = taken.items[--taken.count];
             finding->id = old->id;
             finding->incident = old->incident;
-            is_kept = is_unchanged(finding, old);
-            finding = is_kept ? old : finding;
         }
+        judge->judgment.has_turned |=
+            finding->confirmed_us && (!old || old->closed_us != finding->closed_us);
+        if (old && is_unchanged(finding, old))
+            finding = old;
+        else
+            map_slot(judge->touched, &finding, sizeof(void *));
         findings_add(&judge->findings, judge->arena, finding);
-        if (!is_kept)
-            judge_touch(judge, finding);
     }
     for (size_t i = 0; i < taken.count; i++)
         if (taken.items[i]->id)

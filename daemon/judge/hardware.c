@@ -2,7 +2,6 @@
  * best? Are its errors rising? Such facts are few, so all are gone through whenever one is new. */
 #include "base/memory.h"
 #include "judge/tell.h"
-#include "stats/robust.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -13,8 +12,6 @@
  * healthy link has a stray bit error now and then, but it never goes down. */
 enum { RISES = 3, LEAST_ERRORS = 30 };
 static const int64_t LULL_US = 3 * DAY_US, SAME_RISE_US = 2 * MINUTE_US;
-/* The port's rate is that of the middle one of so many nodes. */
-enum { ASKED_NODES = 5 };
 
 /* One fact or counter of one node. */
 struct part {
@@ -65,33 +62,6 @@ bool is_hardware_fact(const char *name)
 static double amount(const struct fact *fact)
 {
     return fact ? strtod(fact->value, NULL) : 0;
-}
-
-/* A rate is in Gb/s, and a speed in Mb/s. */
-double port_rate(const struct judge *judge, const char *group, const char *rail, int64_t time_us)
-{
-    const struct judge_setting *setting = judge->setting;
-    double rates[ASKED_NODES];
-    size_t count = 0;
-    for (size_t i = 0, asked = 0;
-         i < setting->cluster->count && count < ASKED_NODES && asked < 8 * ASKED_NODES; i++) {
-        const struct node *node = &setting->cluster->nodes[i];
-        struct facts facts = { 0 };
-        if (!same(node->group, group))
-            continue;
-        asked++;
-        setting->archive.facts(setting->archive.context, node->name, time_us, judge->pass_arena,
-                               &facts);
-        double best = 0;
-        for (const struct fact *fact = facts.items; fact < facts.items + facts.count; fact++)
-            if ((ends_with(fact->name, ".rate") || ends_with(fact->name, ".speed")) &&
-                (is_empty(rail) ||
-                 (starts_with(fact->name, rail) && fact->name[strlen(rail)] == '.')))
-                best = fmax(best, amount(fact) * (ends_with(fact->name, ".rate") ? 1000 : 1) / 8);
-        if (best > 0)
-            rates[count++] = best;
-    }
-    return robust_median(rates, count);
 }
 
 static void *slot(struct map *map, const char *owner, const char *name)
@@ -382,9 +352,7 @@ void find_hardware(struct judge *judge)
         if (was_taken || is_in_question(finding, judge))
             findings_add(&found, inspection.arena, finding);
     }
-    size_t touched = map_count(judge->touched);
     judge_replace_findings(judge, taken, found);
-    judge->judgment.has_turned |= map_count(judge->touched) > touched;
     map_destroy(inspection.parts);
     map_destroy(inspection.peers);
     arena_destroy(inspection.arena);

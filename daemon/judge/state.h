@@ -37,16 +37,6 @@ struct judge {
     int64_t changes_since_us;
 };
 
-void judge_touch(struct judge *judge, struct finding *finding);
-
-/* Takes stored findings out of the judge's, for whatever finds them again to hand back. */
-typedef bool finding_filter(const struct finding *finding, const void *context);
-struct findings judge_take_findings(struct judge *judge, finding_filter *filter,
-                                    const void *context);
-void judge_return_findings(struct judge *judge, struct findings taken);
-/* Adds what was found, each in the incident of the taken one that it continues. */
-void judge_replace_findings(struct judge *judge, struct findings taken, struct findings found);
-
 struct levels *judge_levels(struct judge *judge, int64_t measure);
 const struct judging *judging_of(const struct judge *judge, const struct measure *measure);
 /* Whether the configuration no longer has the check, stack or variant of a live measure. */
@@ -59,14 +49,3 @@ void judge_wish_for(struct judge *judge, const struct measure *measure,
                     const struct culprit *culprit, const char *reason);
 
 uint64_t change_id(const char *fact, const char *value, int64_t mark);
-
-/* floors.c */
-void find_floors(struct judge *judge);
-bool is_floor_finding(const struct finding *finding);
-bool another_stack_meets_floor(struct judge *judge, const struct finding *finding);
-
-/* contrasts.c and hardware.c */
-void find_contrasts(struct judge *judge, const struct measure *measure);
-void find_hardware(struct judge *judge);
-/* The usual rate in MB/s of a group's rail or ("") of its fastest port. NAN if none is known. */
-double port_rate(const struct judge *judge, const char *group, const char *rail, int64_t time_us);

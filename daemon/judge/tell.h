@@ -1,6 +1,6 @@
 /* tell.h - step 5: findings become incidents. For the files of judge/ alone. */
 #pragma once
-#include "judge/state.h"
+#include "judge/pass.h"
 
 /* From when to when something may have happened. */
 struct window {

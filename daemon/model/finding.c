@@ -117,7 +117,7 @@ int culprit_meetings(const struct culprit *culprit, const struct sample_place *p
                      int64_t time_us)
 {
     bool is_far_enough = place->crossing.path >= culprit->from_path;
-    if (culprit->kind == CULPRIT_LINK || culprit->kind == CULPRIT_SWITCH)
+    if (culprit_is_part(culprit))
         return is_far_enough && crosses(place, culprit->name);
     size_t count = members_at(culprit, place, time_us);
     if (culprit->kind == CULPRIT_GROUP)

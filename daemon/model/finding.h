@@ -113,6 +113,11 @@ void sample_place_find(struct sample_place *place, const struct cluster *cluster
 int culprit_meetings(const struct culprit *culprit, const struct sample_place *place,
                      int64_t time_us);
 
+static inline bool culprit_is_part(const struct culprit *culprit) /* of the fabric */
+{
+    return culprit->kind == CULPRIT_LINK || culprit->kind == CULPRIT_SWITCH;
+}
+
 struct member *culprit_member(const struct culprit *culprit, int64_t node); /* or NULL */
 /* Does nothing if it is one already. The members must have come by this call alone. */
 void culprit_add_member(struct culprit *culprit, struct arena *arena, struct member member);

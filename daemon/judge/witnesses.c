@@ -1,11 +1,15 @@
-#include "judge/variants.h"
-#include "base/memory.h"
+#include "judge/witnesses.h"
 
+#include "base/memory.h"
+#include "stats/robust.h"
+
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* A contrast is of a whole stack, so a few of a job's nodes speak for it. */
+/* A contrast is of a whole stack, so a few nodes speak for it. */
 enum { MOST_WITNESSES = 5 };
+/* A level keeps only the end of each job. The samples of so long before that are taken for its. */
 static const int64_t JOB_LENGTH_US = 15 * MINUTE_US;
 
 static int64_t time_of(struct contrast_side side, size_t jobs_ago)
@@ -13,14 +17,42 @@ static int64_t time_of(struct contrast_side side, size_t jobs_ago)
     return side.level->jobs[side.level->job_count - 1 - jobs_ago].time_us;
 }
 
+/* In MB/s, or 0. A `rate` is in Gb/s, and a `speed` in Mb/s. */
+static double fastest_port(struct facts facts, const char *rail)
+{
+    double best = 0;
+    for (const struct fact *fact = facts.items; fact < facts.items + facts.count; fact++) {
+        double megabits = ends_with(fact->name, ".rate") ? 1000 : ends_with(fact->name, ".speed");
+        if (is_empty(rail) || (starts_with(fact->name, rail) && fact->name[strlen(rail)] == '.'))
+            best = fmax(best, strtod(fact->value, NULL) * megabits / 8);
+    }
+    return best;
+}
+
+/* Some nodes may not have reported yet, but it gives up long before it has asked a large group. */
+double port_rate(const struct judge *judge, struct contrast_side side)
+{
+    const struct cluster *cluster = judge->setting->cluster;
+    double rates[MOST_WITNESSES];
+    size_t count = 0, asked = 0;
+    for (size_t i = 0; i < cluster->count && count < MOST_WITNESSES && asked < 8 * MOST_WITNESSES;
+         i++) {
+        if (!same(cluster->nodes[i].group, side.level->group))
+            continue;
+        asked++;
+        struct facts facts = facts_at(judge, cluster->nodes[i].name, time_of(side, 0));
+        rates[count] = fastest_port(facts, side.measure->rail);
+        count += rates[count] > 0;
+    }
+    return robust_median(rates, count);
+}
+
 /* Adds some nodes of the job that ended at that time. */
 static void add_witnesses(struct judge *judge, struct contrast_side side, int64_t time_us,
                           struct strings *names)
 {
-    const struct archive *archive = &judge->setting->archive;
-    struct sample_list samples = { 0 };
-    archive->samples(archive->context, side.measure->id, 0, time_us - JOB_LENGTH_US, time_us,
-                     &samples);
+    struct sample_list samples =
+        samples_between(judge, side.measure->id, 0, time_us - JOB_LENGTH_US, time_us);
     for (size_t i = samples.count; i-- > 0 && names->count < MOST_WITNESSES;) {
         const struct node *node = cluster_node(judge->setting->cluster, samples.items[i].subject);
         if (node && same(node->group, side.level->group) && !strings_contain(names, node->name))
@@ -45,15 +77,13 @@ static const char *majority_of(const struct strings *values)
 static const char *observed(struct judge *judge, struct contrast_side side, size_t jobs_ago,
                             const char *name)
 {
-    const struct archive *archive = &judge->setting->archive;
     const struct measure *measure = side.measure;
     int64_t time_us = time_of(side, jobs_ago);
     struct strings nodes = { 0 }, values = { 0 };
     add_witnesses(judge, side, time_us, &nodes);
     strings_add(&nodes, judge->pass_arena, ""); /* a stack check's facts are of no node */
     for (size_t i = 0; i < nodes.count; i++) {
-        struct facts facts = { 0 };
-        archive->facts(archive->context, nodes.items[i], time_us, judge->pass_arena, &facts);
+        struct facts facts = facts_at(judge, nodes.items[i], time_us);
         for (const struct fact *fact = facts.items; fact < facts.items + facts.count; fact++)
             if (same(fact->name, name) && same(fact->variant, measure->variant) &&
                 fact_concerns(fact, measure->stack, measure->check, NULL))
@@ -69,8 +99,8 @@ static const char *path_of(struct judge *judge, struct contrast_side side, size_
                     is_within_node ? "path.within_node" : "path.between_nodes");
 }
 
-/* As when a suspect is measured again and again. */
-static bool are_one_of_many_nodes(struct judge *judge, struct contrast_side side, size_t jobs)
+/* Whether the latest jobs all ran on one node of several, as when a suspect is measured again. */
+static bool kept_to_one_node(struct judge *judge, struct contrast_side side, size_t jobs)
 {
     const struct cluster *cluster = judge->setting->cluster;
     struct strings nodes = { 0 };
@@ -94,7 +124,7 @@ size_t jobs_off_path(struct judge *judge, struct contrast_side side, const char 
         if (run == 0)
             *taken = arena_strdup(judge->arena, seen);
     }
-    return run > 1 && are_one_of_many_nodes(judge, side, run) ? 1 : run;
+    return run > 1 && kept_to_one_node(judge, side, run) ? 1 : run;
 }
 
 static bool turns_shm_off(const struct judge *judge, const struct measure *measure)
@@ -106,8 +136,8 @@ static bool turns_shm_off(const struct judge *judge, const struct measure *measu
     return false;
 }
 
-/* It is asked only once the timings have failed to tell the variants apart, so an effect that was
- * unseen is none. */
+/* The timings have already failed to tell the variants apart, so an effect that the probe could
+ * not see counts as none. A fact of either kind gives its reason after the first word. */
 static const char *lack_of_effect(struct judge *judge, struct contrast_side side)
 {
     const char *effect = observed(judge, side, 0, FACT_EFFECT);

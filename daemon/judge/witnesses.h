@@ -1,12 +1,15 @@
-/* variants.h - what the probe saw of a measure's launches. For contrasts.c alone. */
+/* witnesses.h - what a few nodes' facts say of a measure's launches. For contrasts.c alone. */
 #pragma once
-#include "judge/state.h"
+#include "judge/pass.h"
 
 /* A measure in one group and class of path. */
 struct contrast_side {
     const struct measure *measure;
     const struct level *level;
 };
+
+/* The group's usual rate in MB/s, on the measure's rail or else the fastest. NAN if unknown. */
+double port_rate(const struct judge *judge, struct contrast_side side);
 
 /* How many of the latest jobs, up to `most`, took another path than this. Sets `*taken` to the
  * latest one's. Jobs on a single node count as one, since it cannot speak for the stack. */
