@@ -8,6 +8,8 @@
 
 /* With no topology, runs of names stand in for leaves and pods, of any size between these. */
 enum { FEWEST_NEIGHBOURS = 8, MOST_NEIGHBOURS = 512 };
+/* A smaller step between blocks may have been learned from noise. */
+static const double CLEAR_STEP = 0.1;
 
 static uint64_t hash_name(uint64_t hash, const char *name)
 {
@@ -210,16 +212,18 @@ static void list_components(const struct listing *listing)
     }
 }
 
-/* The blocks that a node's group was found to have, and while those are few, runs of any width. */
+/* The blocks that a node's group was found to have, and unless those are clear, runs of any width.
+ */
 static size_t list_cuts(const struct detector *detector, const struct node *node, struct cut *cuts)
 {
     struct yardstick *yardstick = detector->yardstick;
     size_t series = yardstick_series_named(yardstick, node->group, node->group, PATH_UNKNOWN);
     const struct blocks *blocks = &yardstick->series[series]->blocks;
     size_t count = blocks->count;
+    bool is_clear = count >= 2 && blocks->steps[1] - blocks->steps[0] >= CLEAR_STEP;
     memcpy(cuts, blocks->cuts, count * sizeof *cuts);
     for (int32_t width = FEWEST_NEIGHBOURS;
-         blocks->count < 2 && width <= MOST_NEIGHBOURS && 4 * (size_t)width <= detector->nodes_seen;
+         !is_clear && width <= MOST_NEIGHBOURS && 4 * (size_t)width <= detector->nodes_seen;
          width *= 2)
         cuts[count++] = (struct cut){ width, detector->first_number };
     return count;
@@ -305,7 +309,7 @@ struct candidate *candidate_list(struct detector *detector, struct candidate_key
 
 /* ---- Names */
 
-uint64_t culprit_candidate(const struct culprit *culprit)
+static uint64_t culprit_id(const struct culprit *culprit)
 {
     if (culprit->kind == CULPRIT_CHANGE)
         return change_in_group(change_id(culprit->name, culprit->value, culprit->mark),
@@ -313,6 +317,11 @@ uint64_t culprit_candidate(const struct culprit *culprit)
     if (culprit->kind == CULPRIT_NODE && culprit->member_count > 0)
         return (uint64_t)culprit->members[0].node;
     return hash_name(HASH_START, culprit->kind == CULPRIT_GROUP ? culprit->group : culprit->name);
+}
+
+struct candidate_key culprit_key(const struct culprit *culprit)
+{
+    return (struct candidate_key){ culprit_id(culprit), culprit->kind, culprit->from_path };
 }
 
 static const struct observation *place_of_latest(const struct detector *detector,

@@ -60,8 +60,7 @@ static void try_effect(struct detector *detector, struct candidate *candidate)
     struct fitted sizes =
         fitted_size(detector, entries, fit->first, entries->count, &view, fit->cell);
     candidate->effect = (struct effect){
-        .candidate = candidate->key.id,
-        .kind = (enum culprit_kind)candidate->key.kind,
+        .key = candidate->key,
         .size = sizes.median,
         .upper_size = sizes.upper,
         .steady = cell_is_steady(fit->cell),
@@ -147,11 +146,11 @@ static struct trial try_candidate(const struct choice *choice, struct candidate 
     trial.fit = weigh_beside_others(detector, candidate);
     if (trial.fit.evidence < SUSPICION)
         return trial;
-    trial.size =
-        fitted_size(detector, entries, trial.fit.first, entries->count, &trial.view, trial.fit.cell)
-            .median;
+    struct fitted sizes = fitted_size(detector, entries, trial.fit.first, entries->count,
+                                      &trial.view, trial.fit.cell);
+    trial.size = sizes.median;
     trial.is_large = is_large(detector, candidate, trial.fit.cell, trial.size);
-    trial.has_lasted = has_lasted(detector, candidate, &trial.fit, trial.size);
+    trial.has_lasted = has_lasted(detector, candidate, &trial.fit, trial.size, sizes.load);
     return trial;
 }
 
@@ -198,15 +197,16 @@ static bool is_surely_large(struct detector *detector, const struct trial *trial
 {
     const struct candidate *candidate = trial->candidate;
     size_t first = trial->fit.first, end = candidate->entries.count;
-    if (candidate->key.kind != CULPRIT_NODE)
+    if (candidate->key.kind == CULPRIT_GROUP || candidate->key.kind == CULPRIT_CHANGE)
         return trial->is_large;
-    double size =
-        fitted_size(detector, &candidate->entries, first, end, &trial->view, trial->fit.cell).least;
-    if (end - first >= ENOUGH_TO_HALVE)
-        size = fmax(size, fitted_size(detector, &candidate->entries, (first + end) / 2, end,
-                                      &trial->view, trial->fit.cell)
-                              .least);
-    return is_large(detector, candidate, trial->fit.cell, size);
+    for (;; first = (first + end) / 2) {
+        struct fitted sizes =
+            fitted_size(detector, &candidate->entries, first, end, &trial->view, trial->fit.cell);
+        if (is_large(detector, candidate, trial->fit.cell, sizes.median - sizes.load - sizes.error))
+            return true;
+        if (first > trial->fit.first || end - first < ENOUGH_TO_HALVE)
+            return false;
+    }
 }
 
 /* What has proof only once it looks well again was a spell of load. */
@@ -248,7 +248,7 @@ void choose_culprits(struct detector *detector)
     size_t count = 0;
     for (size_t i = 0; i < choice.chosen_count; i++) {
         struct trial trial = try_candidate(&choice, choice.chosen[i]);
-        if (trial.fit.evidence < detector->threshold || !is_surely_large(detector, &trial) ||
+        if (!has_proof(detector, &trial.fit) || !is_surely_large(detector, &trial) ||
             !trial.has_lasted || !is_bad_now(detector, &trial))
             continue;
         find_rivals(detector, &trial, choice.arena);
@@ -256,7 +256,7 @@ void choose_culprits(struct detector *detector)
         bool leads = (trial.rival_count == 0 && !trial.may_be_parts) || is_pair_at_fault(&trial);
         if (trial.may_be_path)
             continue;
-        if (!leads && trial.fit.evidence < 2 * detector->threshold &&
+        if (!leads && trial.fit.evidence < 2 * threshold_of(detector) &&
             (trial.may_be_parts || count_jobs(detector, &trial) <= MOST_WISHED_JOBS))
             continue;
         struct culprit culprit = culprit_with_twins(detector, &trial, arena);
@@ -298,15 +298,13 @@ static void wish_to_tell(struct detector *detector, const struct trial *trial,
     const struct observation *latest = seen_at(detector, candidate, candidate->entries.count - 1);
     if (!latest->live || latest->run <= detector->judge->pass.wished_run ||
         (suspect->job_count > MOST_WISHED_JOBS &&
-         (trial->fit.evidence < (double)suspect->job_count ||
-          trial->fit.evidence >= detector->threshold)))
+         (trial->fit.evidence < (double)suspect->job_count || has_proof(detector, &trial->fit))))
         return;
     const char *reason = finding_is_failing(suspect) ? "it failed" : "it looked slow";
-    if (trial->fit.evidence < detector->threshold || trial->rival_count > 0 || trial->may_be_parts)
+    if (!has_proof(detector, &trial->fit) || trial->rival_count > 0 || trial->may_be_parts)
         wish_for(detector, candidate, reason);
     for (size_t i = 0; i < trial->rival_count; i++)
-        if (trial->rivals[i]->key.kind == CULPRIT_NODE ||
-            trial->fit.evidence >= detector->threshold)
+        if (trial->rivals[i]->key.kind == CULPRIT_NODE || has_proof(detector, &trial->fit))
             wish_for(detector, trial->rivals[i], "it may as well be the culprit");
 }
 
@@ -335,7 +333,7 @@ void choose_suspects(struct detector *detector, struct findings *suspects)
          * has measured well since. */
         bool is_shown =
             trial.candidate->key.kind != CULPRIT_GROUP &&
-            (2 * trial.fit.evidence >= detector->threshold || is_bad_now(detector, &trial));
+            (2 * trial.fit.evidence >= threshold_of(detector) || is_bad_now(detector, &trial));
         struct arena *arena = is_shown ? judge->arena : judge->pass_arena;
         struct culprit culprit = culprit_with_twins(detector, &trial, arena);
         struct finding *suspect =

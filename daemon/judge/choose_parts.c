@@ -101,6 +101,15 @@ static double weight_of_few(struct detector *detector, const struct candidate *b
     return taken < 2 ? -INFINITY : weight - (double)taken * (1 + log(nodes / (double)taken));
 }
 
+static double weight_by_samples(struct detector *detector, const struct candidate *broad,
+                                const struct fit *fit, const struct view *view)
+{
+    double weight = 0;
+    for (size_t i = fit->first; i < broad->entries.count; i++)
+        weight += sample_ratio(detector, broad->entries.items[i], view, SHIFT_CELLS);
+    return weight;
+}
+
 double weight_of_parts(struct detector *detector, const struct candidate *broad,
                        const struct fit *fit, const struct view *view)
 {
@@ -109,9 +118,14 @@ double weight_of_parts(struct detector *detector, const struct candidate *broad,
         return weight;
     if (fit->cell < SHIFT_CELLS + FAILURE_SHARES)
         weight = weight_of_few(detector, broad, fit, view, CULPRIT_NODE);
-    for (uint32_t kind = CULPRIT_SWITCH;
-         kind <= CULPRIT_NEIGHBOURS && kind <= broad->key.kind && !cell_is_steady(fit->cell);
+    if (cell_is_steady(fit->cell) && !cell_is_failing(fit->cell))
+        return weight;
+    /* Parts count each failed sample, where the whole may have counted launches. */
+    double head_start =
+        cell_is_steady(fit->cell) ? weight_by_samples(detector, broad, fit, view) - fit->weight : 0;
+    for (uint32_t kind = CULPRIT_SWITCH; kind <= CULPRIT_NEIGHBOURS && kind <= broad->key.kind;
          kind++)
-        weight = fmax(weight, weight_of_few(detector, broad, fit, view, (enum culprit_kind)kind));
+        weight = fmax(weight, weight_of_few(detector, broad, fit, view, (enum culprit_kind)kind) -
+                                  fmax(head_start, 0));
     return weight;
 }

@@ -9,9 +9,6 @@
 enum { MOST_LOOKED_AT = 64 };
 /* By then the rest of a switch has been measured, if it ever is. */
 static const int64_t UPLINK_DOUBT_US = 2 * DAY_US;
-/* Users' traffic between two switches can cost this much, for as long as their jobs run. */
-static const double MOST_OF_TRAFFIC = 0.55;
-static const int64_t TRAFFIC_LASTS_US = DAY_US;
 
 /* A change that fits is far likelier than a fault that came by chance just then. Between the other
  * kinds the odds only break ties. */
@@ -102,9 +99,9 @@ static bool may_be_uplink(struct detector *detector, const struct trial *trial,
 {
     struct pick good = pick_samples(detector, trial, false, arena);
     const size_t *left = map_find(good.met, &key, sizeof key);
-    size_t good_within = good.looked_at - (left ? *left : 0);
+    size_t good_across = left ? *left : 0, good_within = good.looked_at - good_across;
     map_destroy(good.met);
-    if (good_within >= 2)
+    if (good_within >= 2 && 2 * good_across < bad->looked_at)
         return true;
 
     const struct candidate *rival = candidate_find(detector, key);
@@ -134,37 +131,37 @@ static bool may_be_path(struct detector *detector, const struct trial *trial,
 }
 
 static bool is_led(struct detector *detector, const struct trial *trial,
-                   const struct candidate *rival, bool has_proof)
+                   const struct candidate *rival, bool is_proven)
 {
     struct view view = { .own = &trial->candidate->effect, .key = rival->key };
     struct fit fit = weigh(detector, rival, &view);
     return standing(rival, &fit) <= standing(trial->candidate, &trial->fit) - LEAD ||
-           (has_proof && weight_of_parts(detector, rival, &fit, &view) >= fit.weight);
+           (is_proven && weight_of_parts(detector, rival, &fit, &view) >= fit.weight);
 }
 
 void find_rivals(struct detector *detector, struct trial *trial, struct arena *arena)
 {
     struct candidate_key own = trial->candidate->key, key;
-    bool has_proof = trial->fit.evidence >= detector->threshold; /* until then, few rivals matter */
+    bool is_proven = has_proof(detector, &trial->fit); /* until then, few rivals matter */
     struct pick bad = pick_samples(detector, trial, true, arena);
     for (size_t i = 0; i < map_count(bad.met); i++) {
         size_t count = *(size_t *)map_value_at(bad.met, i);
         memcpy(&key, map_key_at(bad.met, i), sizeof key);
         if (2 * count < bad.looked_at || is_same_story(key, own) ||
-            (!has_proof && key.kind != own.kind && key.kind != CULPRIT_NODE))
+            (!is_proven && key.kind != own.kind && key.kind != CULPRIT_NODE))
             continue;
         bool has_all = bad.count > 0 && count == bad.looked_at;
         if (has_all && key.kind == CULPRIT_NODE && own.kind == CULPRIT_NODE && bad.samples[0]->peer)
             trial->only_partner = (int32_t)key.id;
-        bool is_path = has_proof && has_all && may_be_path(detector, trial, key, &bad, arena);
+        bool is_path = is_proven && has_all && may_be_path(detector, trial, key, &bad, arena);
         trial->may_be_path |= is_path;
         struct candidate *rival = candidate_find(detector, key);
         if (rival && rival->entries.count > 0 &&
-            (is_path || (rival->effect.weight == 0 && !is_led(detector, trial, rival, has_proof))))
+            (is_path || (rival->effect.weight == 0 && !is_led(detector, trial, rival, is_proven))))
             *arena_push(arena, trial->rivals, trial->rival_count) = rival;
     }
     map_destroy(bad.met);
-    trial->may_be_parts = has_proof && own.kind != CULPRIT_CHANGE &&
+    trial->may_be_parts = is_proven && own.kind != CULPRIT_CHANGE &&
                           weight_of_parts(detector, trial->candidate, &trial->fit, &trial->view) >
                               trial->fit.weight - LEAD;
 }

@@ -9,8 +9,8 @@
 
 /* A launch is counted as slow from 1.7 times as long. */
 static const double SLOW_LAUNCH = 0.55;
-/* Its size is that of its latest samples, and so many earlier jobs are shown beside its own. */
-enum { SIZED_SAMPLES = 256, EARLIER_JOBS = 8 };
+/* So many earlier jobs are shown beside its own. */
+enum { EARLIER_JOBS = 8 };
 
 static int compare_residuals(const void *left, const void *right)
 {
@@ -110,7 +110,7 @@ void describe_size(struct detector *detector, struct finding *finding,
 {
     enum culprit_kind kind = finding->culprit.kind;
     bool is_of_paths = kind == CULPRIT_LINK || kind == CULPRIT_SWITCH || kind == CULPRIT_NEIGHBOURS;
-    first = end - MIN(end - first, (size_t)SIZED_SAMPLES);
+
     finding->share = cell_is_steady(cell) ? 1 : cell_share(cell);
     finding->kind = cell_is_failing(cell)                ? KIND_FAILING
                     : finding->share < 1 && !is_of_paths ? KIND_ERRATIC
@@ -148,7 +148,7 @@ struct finding *describe_finding(struct detector *detector, const struct candida
 static bool observe_past(struct detector *detector, const struct culprit *culprit,
                          const struct sample *sample, struct observation *seen)
 {
-    struct view view = { .key = { culprit_candidate(culprit), culprit->kind, culprit->from_path } };
+    struct view view = { .key = culprit_key(culprit) };
     struct sample_place place;
     struct kept kept;
     double left;

@@ -1,17 +1,27 @@
 /* detector.h - steps 1 to 4 for one measure. For the files of judge/ alone. */
 #pragma once
 #include "judge/state.h"
+#include "stats/caps.h"
 
 /* A culprit must lead each rival for the same samples by this many nats: odds of 400 to 1. */
 #define LEAD 6.0
 /* From this many nats on it is a suspect, and worth a second job. */
 #define SUSPICION 5.0
+/* A fault's size varies, so what is within a fifth of it is all its own. */
+#define SLACK 0.2
+/* Users' traffic between two switches can cost this much, for as long as their jobs run. */
+#define MOST_OF_TRAFFIC 0.55
+#define TRAFFIC_LASTS_US DAY_US
+
+struct candidate_key {
+    uint64_t id;
+    uint32_t kind, from_path;
+};
 
 /* What a finding, or a candidate that is being tried, does to a sample that meets it. */
 struct effect {
-    uint64_t candidate; /* the id of the one that has the same samples */
-    enum culprit_kind kind;
-    double size, upper_size; /* the median, and the upper quartile */
+    struct candidate_key key; /* of the one that has the same samples */
+    double size, upper_size;  /* the median, and the most that it explains */
     double told_size; /* no more than it was confirmed with: what its own candidate is held to */
     double weight;    /* of a candidate that is being tried; 0 for a finding */
     bool steady, failing;
@@ -59,11 +69,6 @@ struct cusum {
     size_t next;
 };
 
-struct candidate_key {
-    uint64_t id;
-    uint32_t kind, from_path;
-};
-
 struct candidate {
     struct candidate_key key;
     struct entries entries;
@@ -86,15 +91,23 @@ struct watch {
     bool is_history; /* it was closed before this pass could have touched it */
 };
 
+/* How far the jobs of healthy candidates have strayed: of nodes, of parts of the fabric, or of
+ * groups. It is kept apart for when all of the job was off, and when the rest of it was well. */
+enum breadth { OF_NODE, OF_PART, OF_GROUP, BREADTHS };
+struct luck {
+    float jobs;
+    struct flukes flukes[2][CELLS];
+    float caps[2][CELLS];
+};
+
 struct detector {
     struct judge *judge;
     const struct measure *measure;
     struct yardstick *yardstick;
     struct shifts **shifts; /* for each series, made when first needed */
     size_t shifts_count;
-    /* The most that one job can prove: when all of it is off, and when the rest of it is well. */
-    float caps[CELLS], caps_alone[CELLS];
-    double threshold;
+    struct luck luck[BREADTHS];
+    float load; /* follows the median of what no finding explains */
     size_t nodes_seen;
     int32_t first_number; /* 0 or 1: what the nodes' names count from */
     bool has_learned;     /* since it was last saved */
@@ -121,23 +134,45 @@ static inline const struct observation *seen_at(const struct detector *detector,
 struct detector *detector_create(struct judge *judge, const struct measure *measure);
 void detector_destroy(struct detector *detector); /* accepts NULL */
 
+void detector_judge_job(struct detector *detector, const struct sample *samples, size_t count);
+void forget_shifts(struct detector *detector);    /* after the yardstick has learned */
+void detector_refresh(struct detector *detector); /* sets the caps, and weighs all again */
+
+/* ---- observe.c */
+
 /* In order of time, and otherwise the same however they were stored. Free the items. */
 struct sample_list detector_read(const struct detector *detector, int64_t node, int64_t since_us,
                                  int64_t until_us);
 /* How many of the samples belong to the job of the first. */
 size_t job_length(const struct sample *samples, size_t count);
-void detector_judge_job(struct detector *detector, const struct sample *samples, size_t count);
-
 void detector_place(const struct detector *detector, const struct observation *observation,
                     struct sample_place *place);
 bool detector_observe(struct detector *detector, const struct sample *sample,
                       struct sample_place *place, struct kept *kept);
+/* Fills in what a job's samples say of each other, and the levels that pages show. */
+void note_job(struct detector *detector, struct kept *kept, size_t count);
+
+/* ---- entries.c */
+
+void reweigh(struct detector *detector, struct candidate *candidate);
+void detector_weigh_all(struct detector *detector);
+void forget_old_entries(struct detector *detector);
+void delist_empty(struct detector *detector);
 /* Drops the samples that nothing needs, or with `lazily` only if they have become many. */
 void detector_compact(struct detector *detector, bool lazily);
-void detector_weigh_all(struct detector *detector);
-void forget_shifts(struct detector *detector); /* after the yardstick has learned */
-/* Sets the threshold and the caps, and weighs all again. */
-void detector_refresh(struct detector *detector);
+
+/* ---- luck.c: how much one job can prove */
+
+enum breadth breadth_of(enum culprit_kind kind);
+/* The cells from this one on are of faults that the rest of the sample's job did not show. */
+int first_cell_alone(const struct observation *seen);
+
+void count_job(struct detector *detector, struct candidate_key key);
+/* Learns from the job before a candidate's latest, as far as the latest shows that it was a fluke.
+ */
+void learn_luck(struct detector *detector, const struct candidate *candidate);
+void fade_luck(struct detector *detector); /* once a day */
+void set_caps(struct detector *detector);
 
 /* ---- lessons.c: which samples the yardstick learns from, and when */
 
@@ -165,12 +200,12 @@ bool runs_overlap(uint64_t a, uint64_t b);
 struct culprit candidate_culprit(const struct detector *detector, const struct candidate *candidate,
                                  struct arena *arena);
 const char *candidate_name(const struct detector *detector, const struct candidate *candidate);
-uint64_t culprit_candidate(const struct culprit *culprit);
+struct candidate_key culprit_key(const struct culprit *culprit);
 /* Adds the nodes that have got a culprit's change by a time. */
 void add_recipients(const struct detector *detector, struct culprit *culprit, int64_t until_us,
                     struct arena *arena);
 
-/* ---- weigh.c */
+/* ---- explain.c */
 
 /* Whose effects are set aside in looking at a sample. */
 struct view {
@@ -181,7 +216,15 @@ struct view {
 struct view view_of(const struct candidate *candidate);
 /* The residual less what others explain. False if they leave nothing to go by. */
 bool residual_left(const struct kept *kept, const struct view *view, double *residual);
+/* The same, and in `room` the largest further fault that the others' could be hiding, or 0. */
+bool leave_explained(const struct kept *kept, const struct view *view, bool is_rate,
+                     double *residual, double *room);
 void add_effect(struct kept *kept, const struct effect *effect, int meetings);
+
+/* ---- weigh.c */
+
+double threshold_of(const struct detector *detector); /* in nats */
+bool has_proof(const struct detector *detector, const struct fit *fit);
 
 /* Sums each cell's ratios over the job of one entry, and returns the entry after that job. */
 size_t weigh_job(struct detector *detector, const struct entries *entries, size_t first,
@@ -191,11 +234,6 @@ struct fit weigh(struct detector *detector, const struct candidate *candidate,
 /* The same, going on from where the sums have got to. */
 struct fit weigh_on(struct detector *detector, const struct candidate *candidate,
                     const struct view *view, struct cusum *cusum);
-/* Whether a fault of that size and share is worth telling, and has outlasted any load. */
-bool is_large(const struct detector *detector, const struct candidate *candidate, int cell,
-              double size);
-bool has_lasted(const struct detector *detector, const struct candidate *candidate,
-                const struct fit *fit, double size);
 /* What one sample says for a cell, or 0 if nothing. */
 double sample_ratio(struct detector *detector, struct entry entry, const struct view *view,
                     int cell);
@@ -205,16 +243,25 @@ bool cell_is_steady(int cell); /* nearly all of the samples are bad */
 double cell_share(int cell);
 double cell_size(int cell);
 int first_cell(const struct detector *detector); /* of a size that is worth telling */
+
+/* ---- size.c */
+
+/* Whether a fault of that size and share is worth telling, and has outlasted any load. */
+bool is_large(const struct detector *detector, const struct candidate *candidate, int cell,
+              double size);
+bool has_lasted(const struct detector *detector, const struct candidate *candidate,
+                const struct fit *fit, double size, double load);
 /* The size that the entries from `first` to `end` show, finer than the cell's. */
 struct fitted {
     double median, upper;
-    double least; /* the median, less what may be its jobs' load, or chance */
+    double load, error; /* how much of the median may be load, or chance */
 };
 struct fitted fitted_size(struct detector *detector, const struct entries *entries, size_t first,
                           size_t end, const struct view *view, int cell);
 /* The most that samples over so long a time can prove, since load does the same for a while. */
-double evidence_limit(const struct detector *detector, enum culprit_kind kind, size_t series,
-                      double mean_size, int64_t duration_us);
+double evidence_limit(const struct detector *detector, enum culprit_kind kind,
+                      const struct entries *entries, double mean_size, double load,
+                      int64_t duration_us);
 
 /* ---- choose.c */
 

@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "base/hash.h"
 #include "base/memory.h"
-#include "stats/robust.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -148,24 +147,4 @@ bool yardstick_observe(struct yardstick *yardstick, const struct sample *sample,
         return false;
     observation->residual = (float)(observation->slowness - expected);
     return true;
-}
-
-/* What an import has for one job may be several, so a pause of a minute parts its samples. */
-void note_job_residuals(struct observation *observations, size_t count)
-{
-    double *residuals = xcalloc(count + 1, sizeof *residuals);
-    for (struct observation *first = observations, *end; first < observations + count;
-         first = end) {
-        size_t found = 0;
-        end = first;
-        do {
-            residuals[found] = end->residual;
-            found += isfinite(end->residual);
-        } while (++end < observations + count && end->job == first->job &&
-                 end->time_us - end[-1].time_us <= MINUTE_US);
-        float residual = found ? (float)robust_select(residuals, found, (found - 1) / 4) : 0;
-        for (struct observation *each = first; each < end; each++)
-            each->job_residual = residual;
-    }
-    free(residuals);
 }

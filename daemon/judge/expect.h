@@ -28,6 +28,7 @@ struct observation {
     bool launch_lost;         /* every sample of its launch failed or crawled */
     float slowness, residual; /* INFINITY if it failed */
     float job_residual;       /* what three in four of its job's samples have at least */
+    float load;               /* the usual residual of the measure at its time */
 };
 
 /* An import knows of no launches, so there it goes by the time. */
@@ -46,6 +47,10 @@ struct remembered {
     float gain;
 };
 
+/* Load changes within hours, and from day to day. */
+enum { LOADS = 2 };
+extern const int64_t load_lasts_us[LOADS];
+
 struct series {
     struct series_key key;
     uint32_t jobs;
@@ -53,7 +58,7 @@ struct series {
     double level;                 /* NAN until it has learned a value */
     double anchor;                /* the level that it settled at, which it never strays far from */
     double spread;
-    double swing; /* how far the load of some hours moves all of its samples at once */
+    double swings[LOADS]; /* how far load moves all of its samples at once */
 
     struct blocks blocks; /* of pairs whose path is not known */
     struct density noise;
@@ -68,19 +73,6 @@ struct node_offset {
     uint8_t unused;
 };
 
-/* Nodes' medians in one job. They tell how often a healthy node is off with all its partners. */
-struct visits {
-    double wild_share; /* of those that were far off while the rest of their job was well */
-    struct density noise, alone; /* in any job; and while the rest of its job is well */
-    size_t count;
-    struct visit_residual {
-        float residual, job_residual;
-    } past[REMEMBERED];
-};
-
-/* Sets `job_residual` in observations that are in order of time. */
-void note_job_residuals(struct observation *observations, size_t count);
-
 struct yardstick {
     const struct measure *measure;
     double least_size; /* that is worth telling */
@@ -89,7 +81,6 @@ struct yardstick {
     struct node_offset *offsets; /* by node id */
     struct seat *seats;          /* likewise */
     size_t offset_count;
-    struct visits visits;
     double launches, failures; /* of late, and those of them in which a sample failed */
 };
 

@@ -14,11 +14,9 @@ static const int64_t SETTLING_US = 5 * DAY_US;
 /* A day fills an eighth of the memory, so a busy series remembers about a week. */
 enum { PICKED_A_DAY = REMEMBERED / 8 };
 enum { FEWEST_IN_BLOCKS = 16 };
-/* More than congestion gives. */
-static const double WILD_SIZE = 0.35;
-/* Load is seen in the middles of spans of three hours. It is taken to be 2% at least, 5% until two
- * days have been seen, and anything at all in the first few jobs. */
-enum { SPAN_MINUTES = 180, LEAST_SPANS = 12 };
+const int64_t load_lasts_us[LOADS] = { 3 * HOUR_US, DAY_US };
+/* Load is taken to move a series by 2% at least, by 5% until two days have been seen, and by
+ * anything at all in its first few jobs. */
 static const double LEAST_SWING = 0.02, YOUNG_SWING = 0.05, FIRST_SWING = 0.4;
 
 /* Three standard deviations, in median distances. */
@@ -27,10 +25,8 @@ static const double ODD_MADS = 4.45;
 /* One end of an observation. */
 struct side {
     int32_t node;
-    uint32_t job;
     double residual, unusual; /* the second, beside the other samples of those days */
     double raw;               /* with nothing allowed for */
-    float job_residual;
 };
 
 struct lesson {
@@ -60,10 +56,7 @@ static bool has_value(const struct observation *observation)
 
 static int compare_sides(const void *left, const void *right)
 {
-    const struct side *a = left, *b = right;
-    if (a->node != b->node)
-        return COMPARE(a->node, b->node);
-    return a->job != b->job ? COMPARE(a->job, b->job) : COMPARE(a->job_residual, b->job_residual);
+    return COMPARE(((const struct side *)left)->node, ((const struct side *)right)->node);
 }
 
 static size_t values_of_series(const struct lesson *lesson, size_t series, bool residuals)
@@ -94,20 +87,16 @@ static void list_sides(struct lesson *lesson)
     for (size_t i = 0; i < yardstick->series_count; i++)
         middles[i] = fmax(0, robust_median(lesson->scratch, values_of_series(lesson, i, true)));
 
-    note_job_residuals(lesson->observations, lesson->count);
     lesson->side_count = 0;
     for (size_t i = 0; i < lesson->count; i++) {
         const struct observation *observation = &lesson->observations[i];
         if (!has_value(observation))
             continue;
-        struct side side = { MAX(observation->subject, 0),
-                             observation->job,
-                             observation->residual,
+        struct side side = { MAX(observation->subject, 0), observation->residual,
                              observation->residual - middles[observation->series],
                              observation->slowness -
                                  yardstick_allowance(yardstick, observation).step -
-                                 yardstick->series[observation->series]->level,
-                             observation->job_residual };
+                                 yardstick->series[observation->series]->level };
         lesson->sides[lesson->side_count++] = side;
         if (observation->peer && observation->peer != side.node) {
             side.node = observation->peer;
@@ -118,17 +107,14 @@ static void list_sides(struct lesson *lesson)
     free(middles);
 }
 
-/* Copies one member of a node's sides, or with `one_job` of those in one job, to the scratch. */
-#define gather(lesson, first, one_job, member) \
-    gather_at(lesson, first, one_job, offsetof(struct side, member))
+/* Copies one member of a node's sides to the scratch. */
+#define gather(lesson, first, member) gather_at(lesson, first, offsetof(struct side, member))
 
-static size_t gather_at(const struct lesson *lesson, size_t first, bool one_job, size_t member)
+static size_t gather_at(const struct lesson *lesson, size_t first, size_t member)
 {
     const struct side *sides = lesson->sides + first;
     size_t count = 0;
-    for (; first + count < lesson->side_count && sides[count].node == sides->node &&
-           (!one_job || sides[count].job == sides->job);
-         count++)
+    for (; first + count < lesson->side_count && sides[count].node == sides->node; count++)
         memcpy(&lesson->scratch[count], (const char *)&sides[count] + member, sizeof(double));
     return count;
 }
@@ -141,7 +127,7 @@ static void leave_out_odd_nodes(struct lesson *lesson)
     double *all = xcalloc(yardstick->offset_count, sizeof *all);
     size_t nodes = 0;
     for (size_t first = 0, count; first < lesson->side_count; first += count) {
-        count = gather(lesson, first, false, residual);
+        count = gather(lesson, first, residual);
         all[nodes++] = middles[lesson->sides[first].node] = lower_median(lesson->scratch, count);
     }
     double middle = lower_median(all, nodes);
@@ -185,42 +171,6 @@ static void make_room(void *items, size_t *count, size_t size, size_t room)
     memmove(items, (char *)items + excess * size, *count * size);
 }
 
-static int compare_visits(const void *left, const void *right)
-{
-    const struct visit_residual *a = left, *b = right;
-    return a->residual != b->residual ? compare_at_random(a->residual, b->residual)
-                                      : COMPARE(a->job_residual, b->job_residual);
-}
-
-static void learn_visits(const struct lesson *lesson)
-{
-    struct visits *visits = &lesson->yardstick->visits;
-    struct visit_residual *seen = xcalloc(lesson->side_count + 1, sizeof *seen);
-    size_t total = 0, wanted = wanted_of(lesson);
-    for (size_t first = 0, count; first < lesson->side_count; first += count) {
-        count = gather(lesson, first, true, residual);
-        seen[total++] = (struct visit_residual){ (float)lower_median(lesson->scratch, count),
-                                                 lesson->sides[first].job_residual };
-    }
-    array_sort(seen, total, sizeof *seen, compare_visits);
-    make_room(visits->past, &visits->count, sizeof *visits->past, MIN(total, wanted));
-    for (size_t i = 0; i < total; i++)
-        if (is_picked(i, total, wanted))
-            visits->past[visits->count++] = seen[i];
-    free(seen);
-
-    double all[REMEMBERED], alone[REMEMBERED], wild = 0;
-    for (size_t i = 0; i < visits->count; i++) {
-        const struct visit_residual *visit = &visits->past[i];
-        all[i] = visit->residual;
-        alone[i] = visit->job_residual < visit->residual / 2 ? visit->residual : 0;
-        wild += alone[i] > WILD_SIZE;
-    }
-    visits->wild_share = wild / fmax((double)visits->count, 1);
-    density_learn(&visits->noise, all, visits->count);
-    density_learn(&visits->alone, alone, visits->count);
-}
-
 static void learn_failures(const struct lesson *lesson)
 {
     struct yardstick *yardstick = lesson->yardstick;
@@ -241,14 +191,14 @@ static void learn_nodes(const struct lesson *lesson)
 {
     for (size_t first = 0, count; first < lesson->side_count; first += count) {
         struct node_offset *node = &lesson->yardstick->offsets[lesson->sides[first].node];
-        count = gather(lesson, first, false, unusual);
+        count = gather(lesson, first, unusual);
         /* A running mean that starts as if two days had shown nothing, and forgets in a week. */
         node->learned = (uint8_t)MIN(node->learned + 1, 6);
         double step =
             clamp(robust_median(lesson->scratch, count), lesson->small) / (node->learned + 2);
         node->offset = (float)clamp(node->offset + step, lesson->small);
 
-        gather(lesson, first, false, raw);
+        gather(lesson, first, raw);
         float gain = (float)robust_select(lesson->scratch, count, 3 * count / 4);
         bool is_faster = gain < -2 * lesson->small;
         gain += (float)lesson->small / 2; /* it rests on few samples, and must not be overrated */
@@ -302,22 +252,31 @@ static void follow_improvement(const struct lesson *lesson, struct series *serie
         lesson->yardstick->offsets[i].days_faster = 0;
 }
 
-static double swing_of(const struct series *series, double centre)
+/* It shows in the middles of spans as long as the load lasts. NAN if there are too few of those. */
+static double swing_over(const struct series *series, double centre, int64_t span_us, size_t fewest)
 {
     double values[REMEMBERED], middles[REMEMBERED];
+    int64_t minutes = span_us / MINUTE_US;
     size_t spans = 0;
     for (size_t first = 0, count; first < series->count; first += count) {
         const struct remembered *past = series->past + first;
         for (count = 0; first + count < series->count &&
-                        past[count].minute / SPAN_MINUTES == past->minute / SPAN_MINUTES;
+                        past[count].minute / minutes == past->minute / minutes;
              count++)
             values[count] = past[count].slowness - past[count].gain;
         middles[spans++] = robust_median(values, count) - centre;
     }
-    double swing = spans < LEAST_SPANS
-                       ? fmax(YOUNG_SWING, series->spread)
-                       : fmax(LEAST_SWING, robust_quantile(middles, spans, 0.95) / 1.645);
-    return hypot(swing, FIRST_SWING / series->jobs);
+    return spans < fewest ? NAN : robust_quantile(middles, spans, 0.95) / 1.645;
+}
+
+/* A week holds too few days to show all that they do, so the hours set a floor for them. */
+static void learn_swings(struct series *series, double centre)
+{
+    double hours = swing_over(series, centre, load_lasts_us[0], 12);
+    double days = swing_over(series, centre, load_lasts_us[1], 4);
+    hours = isnan(hours) ? fmax(series->spread, YOUNG_SWING) : fmax(hours, LEAST_SWING);
+    series->swings[0] = hypot(hours, FIRST_SWING / series->jobs);
+    series->swings[1] = fmax(days, 0.6 * hours);
 }
 
 bool series_is_young(const struct series *series)
@@ -347,6 +306,8 @@ static void learn_blocks(const struct yardstick *yardstick, struct series *serie
             pairs[count++] = (struct seated_pair){ yardstick->seats[past->subject],
                                                    yardstick->seats[past->peer], past->slowness };
         }
+    if (count == 0)
+        return;
     series->blocks = blocks_learn(pairs, count);
     for (struct remembered *past = series->past; past < series->past + series->count; past++)
         if (past->subject > 0 && past->peer > 0)
@@ -377,7 +338,8 @@ static void settle(const struct lesson *lesson, struct series *series)
     series->spread = robust_spread(memcpy(lesson->scratch, values, series->count * sizeof *values),
                                    series->count, 0);
     density_learn(&series->noise, values, series->count);
-    series->swing = swing_of(series, centre);
+
+    learn_swings(series, centre);
 }
 
 void yardstick_learn(struct yardstick *yardstick, struct observation *observations, size_t count)
@@ -413,7 +375,6 @@ void yardstick_learn(struct yardstick *yardstick, struct observation *observatio
         }
         if (has_young_series)
             list_sides(&lesson);
-        learn_visits(&lesson);
         learn_nodes(&lesson);
     }
     free(lesson.scratch);

@@ -128,8 +128,8 @@ static bool are_neighbours(struct judge *judge, const struct culprit *nodes,
     if (!a || !b)
         return false;
     struct seat first = seat_of(a->name), second = seat_of(b->name);
-    return first.row == second.row &&
-           abs(first.number - second.number) <= (int)MAX(run->member_count, nodes->member_count);
+    return first.row == second.row && first.number <= second.number + (int)run->member_count &&
+           second.number <= first.number + (int)nodes->member_count;
 }
 
 static bool is_of_one_stack(const struct judge *judge, const struct finding *a,

@@ -35,7 +35,7 @@ static bool take_out_faults(const struct detector *detector, struct kept *kept)
     for (size_t i = 0; i < kept->effect_count; i++) {
         const struct effect *effect = kept->effects[i];
         if (effect->failing ? kept->seen.residual >= CRAWL_SIZE
-                            : !effect->steady || (effect->kind != CULPRIT_GROUP && !is_new))
+                            : !effect->steady || (effect->key.kind != CULPRIT_GROUP && !is_new))
             return false;
         kept->seen.slowness -= effect->failing ? 0 : (float)effect->size;
     }
@@ -101,18 +101,26 @@ static bool is_yardstick_wrong(const struct detector *detector, struct lesson_li
     return 4 * suspected > 3 * list.count && MAX(of_subject, of_peer) < suspected;
 }
 
-/* One or two nodes can be suspects only as a whole, and their few samples are soon learned. */
+/* A step of a whole group must last before it is believed, and must not be learned meanwhile. That
+ * can happen to a young series, and to one or two nodes, whose few samples are soon learned. */
 static int64_t all_suspected_since(const struct detector *detector)
 {
     int64_t since_us = INT64_MAX;
-    for (size_t i = 0; i < detector->listed_count && detector->nodes_seen <= 2; i++) {
+    for (size_t i = 0; i < detector->listed_count; i++) {
         const struct candidate *group = detector->listed[i];
-        if (group->entries.count == 0 || group->fit.evidence < SUSPICION / 2 ||
-            !cell_is_steady(group->fit.cell))
+        if (group->key.kind != CULPRIT_GROUP || group->entries.count == 0 ||
+            group->fit.evidence < SUSPICION / 2 || !cell_is_steady(group->fit.cell))
             continue;
         const struct observation *first = seen_at(detector, group, group->fit.first);
         const struct series *series = detector->yardstick->series[first->series];
-        if (series->count > 0 && is_grown(series, first->time_us))
+        bool is_in_doubt = is_grown(series, first->time_us)
+                               ? detector->nodes_seen <= 2
+                               : has_proof(detector, &group->fit) &&
+                                     detector->cursor_us - first->time_us < LAG_US &&
+                                     evidence_limit(detector, CULPRIT_GROUP, &group->entries,
+                                                    cell_size(group->fit.cell), 0,
+                                                    LAG_US) >= threshold_of(detector);
+        if (series->count > 0 && is_in_doubt)
             since_us = MIN(since_us, first->time_us);
     }
     return since_us;

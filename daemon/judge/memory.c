@@ -56,14 +56,8 @@ static void pack_entries(struct packer *packer, struct entries *entries)
 
 static void pack_yardstick(struct packer *packer, struct yardstick *yardstick)
 {
-    struct visits *visits = &yardstick->visits;
     pack_value(packer, yardstick->launches);
     pack_value(packer, yardstick->failures);
-    pack_value(packer, visits->noise);
-    pack_value(packer, visits->alone);
-    pack_value(packer, visits->wild_share);
-    visits->count = MIN(pack_count(packer, visits->count), (size_t)REMEMBERED);
-    pack(packer, visits->past, visits->count * sizeof *visits->past);
     for (size_t i = 0, count = pack_count(packer, yardstick->series_count); i < count; i++) {
         if (!packer->out)
             *array_push(yardstick->series, yardstick->series_count) =
@@ -123,6 +117,8 @@ static void pack_evidence(struct packer *packer, struct detector *detector)
     pack_value(packer, detector->cursor_us);
     pack_value(packer, detector->job);
     pack_value(packer, detector->nodes_seen);
+    pack_value(packer, detector->load);
+    pack_value(packer, detector->luck);
     for (size_t i = 0, count = pack_count(packer, detector->kept_count); i < count; i++) {
         struct kept *kept =
             packer->out ? &detector->kept[i] : array_push(detector->kept, detector->kept_count);

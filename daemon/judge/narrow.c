@@ -23,7 +23,7 @@ static bool narrow_paths(struct detector *detector, struct watch *watch, size_t 
     double shorter = sums[PATH_SAME_SWITCH];
     for (; shorter > -2 * LEAD && from < PATH_ACROSS_4; from++)
         shorter += sums[from];
-    if (shorter > -2 * LEAD || all - shorter < 2 * detector->threshold)
+    if (shorter > -2 * LEAD || all - shorter < 2 * threshold_of(detector))
         return false;
     watch->finding->culprit.from_path = from;
     return true;

@@ -9,6 +9,8 @@
 
 /* To say "well again" wrongly is soon put right, so it takes less than it took to page. */
 static const double RECOVERY = 0.75;
+/* All candidates are weighed again when an effect has moved by this share of its size. */
+static const double NEW_SIZE = 0.08;
 /* A review looks at the latest bad jobs: fewer where they are large. */
 enum { MOST_REVIEWED_JOBS = 48, FEWEST_REVIEWED_JOBS = 4, REVIEWED_SAMPLES = 512 };
 
@@ -21,12 +23,11 @@ static bool stands(const struct watch *watch)
  */
 static struct effect effect_of(const struct finding *finding)
 {
-    return (struct effect){ .candidate = culprit_candidate(&finding->culprit),
-                            .kind = finding->culprit.kind,
+    return (struct effect){ .key = culprit_key(&finding->culprit),
                             .size = finding->size,
                             .upper_size = finding->size + finding->scatter,
-                            .told_size =
-                                fmin(finding->size, 1.2 * finding->first_size) + finding->scatter,
+                            .told_size = 1.1 * fmin(finding->size, 1.2 * finding->first_size) +
+                                         finding->scatter,
                             .steady = finding->share == 1,
                             .failing = finding_is_failing(finding) };
 }
@@ -79,7 +80,7 @@ void explain_all(struct detector *detector)
         detector_place(detector, &detector->kept[i].seen, &place);
         explain(detector, &detector->kept[i], &place, NULL);
     }
-    detector_refresh(detector);
+    detector_weigh_all(detector);
 }
 
 static bool is_of_whole_nodes(const struct culprit *culprit)
@@ -150,8 +151,11 @@ static const struct observation *seen_in(const struct detector *detector, const 
 /* What is larger in fewer of its samples is another fault, inside this one. */
 static bool may_become(const struct watch *watch, int cell)
 {
-    return cell_is_failing(cell) || cell % SHIFT_SHARES <= watch->cell % SHIFT_SHARES ||
-           cell / SHIFT_SHARES <= watch->cell / SHIFT_SHARES + 1;
+    const struct finding *finding = watch->finding;
+    double most = cell_share(cell) >= cell_share(watch->cell)
+                      ? 2 * finding->size
+                      : 1.2 * fmin(finding->size, finding->first_size);
+    return cell_is_failing(cell) || cell <= shift_cell(most) + SHIFT_SHARES - 1;
 }
 
 /* The cell and stretch with the most weight. So a fault that has ended does not pass for one that
@@ -195,7 +199,7 @@ static bool has_stopped_failing(const struct detector *detector, const struct wa
         launches++;
         failures += seen->residual >= CRAWL_SIZE;
     }
-    return failures == 0 || surprise >= LEAD;
+    return failures == 0 || surprise >= LEAD + 2;
 }
 
 /* It is well only if that also leads a fault of a third of the size. */
@@ -216,7 +220,8 @@ static struct recovery weigh_recovery(struct detector *detector, const struct wa
         double lesser = INFINITY;
         recovery.evidence = INFINITY;
         for (int cell = first; cell <= last; cell += SHIFT_SHARES) {
-            well[cell] = fmaxf(0, well[cell] + fminf(-sums[cell], detector->caps_alone[own]));
+            well[cell] =
+                fmaxf(0, well[cell] + fminf(-sums[cell], detector->luck[OF_NODE].caps[true][own]));
             double *least = cell < own ? &lesser : &recovery.evidence;
             *least = fmin(*least, well[cell]);
         }
@@ -313,8 +318,10 @@ static enum revision review(struct detector *detector, struct watch *watch)
     }
 
     struct recovery recovery = weigh_recovery(detector, watch, &view);
-    if (narrow_culprit(detector, watch, recovery.fault_end))
+    if (narrow_culprit(detector, watch, recovery.fault_end)) {
+        watch->effect.key = culprit_key(&finding->culprit);
         return REVISED_EXTENT;
+    }
     struct finding refitted = *finding;
     describe_size(detector, &refitted, entries, recovery.fault_first, recovery.fault_end, &view,
                   recovery.cell);
@@ -324,11 +331,11 @@ static enum revision review(struct detector *detector, struct watch *watch)
     }
     watch->is_recovering =
         recovery.first_good < entries->count && recovery.evidence >= SUSPICION / 2;
-    if (watch->is_recovering && recovery.evidence >= RECOVERY * detector->threshold) {
+    if (watch->is_recovering && recovery.evidence >= RECOVERY * threshold_of(detector)) {
         const struct observation *good = seen_in(detector, watch, recovery.first_good);
         double limit =
-            evidence_limit(detector, finding->culprit.kind, good->series,
-                           finding->size * finding->share, detector->cursor_us - good->time_us);
+            evidence_limit(detector, finding->culprit.kind, entries, finding->size * finding->share,
+                           0, detector->cursor_us - good->time_us);
         /* Many pairs in a row may have missed a switch's one bad uplink. */
         if (finding->share < 1 &&
             (finding->culprit.kind == CULPRIT_SWITCH ||
@@ -337,7 +344,7 @@ static enum revision review(struct detector *detector, struct watch *watch)
             limit = 0;
         if (finding_is_failing(finding) ? finding->culprit.kind > CULPRIT_PAIR ||
                                               has_stopped_failing(detector, watch, &recovery)
-                                        : limit >= RECOVERY * detector->threshold) {
+                                        : limit >= RECOVERY * threshold_of(detector)) {
             end_finding(detector, watch, good->time_us, detector->cursor_us);
             return REVISED_EXTENT;
         }
@@ -347,7 +354,7 @@ static enum revision review(struct detector *detector, struct watch *watch)
     if (effect.steady == watch->effect.steady &&
         fabs(effect.size - watch->effect.size) +
                 fabs(effect.upper_size - watch->effect.upper_size) <
-            0.2 * effect.size)
+            NEW_SIZE * effect.size)
         return REVISED_NOTHING;
     watch->effect = effect;
     return REVISED_SIZE;

@@ -56,7 +56,7 @@ struct finding {
     struct culprit culprit;
 
     double size, share; /* so much worse, in so many of its samples */
-    double scatter;     /* how far its upper quartile is above that; not stored */
+    double scatter;     /* how much more of a sample it may explain; not stored */
     double first_size;  /* as it was confirmed */
     double former_size; /* of the finding that this one followed when the fault got worse, or 0 */
     double value;       /* what it measures now, or NAN */

@@ -92,10 +92,3 @@ const float *shifts_ratios(struct shifts *shifts, double residual, bool twice)
         *row = make_row(shifts, bin, twice);
     return *row;
 }
-
-double shift_surprise(const struct density *noise, int cell)
-{
-    double size = shift_size(cell);
-    return log(density_between(noise, -FIRST_SIZE / 2, FIRST_SIZE / 2) /
-               density_between(noise, size / SIZE_STEP, size * SIZE_STEP));
-}

@@ -25,6 +25,3 @@ void shifts_destroy(struct shifts *shifts); /* accepts NULL */
 /* SHIFT_CELLS ratios, which last as long as `shifts`. With `twice`, the value may have met the
  * shift once or twice, as a pair does whose ends are both at fault. */
 const float *shifts_ratios(struct shifts *shifts, double residual, bool twice);
-
-/* How much rarer a residual of the cell's size is than one of none, in nats. */
-double shift_surprise(const struct density *noise, int cell);

@@ -75,6 +75,13 @@ TEST(so_they_do_with_no_topology)
     assert_rates(rates_of(busy(210, 512, TOPOLOGY_NONE), BUSY_FLAWS, FEED_IMPORT, 4), 85, 4);
 }
 
+TEST(so_they_do_where_whole_nodes_run_wild_and_congestion_lasts)
+{
+    struct machine_options options = busy(205, 512, TOPOLOGY_TREE);
+    machine_set_weather(&options, WEATHER_STORMY);
+    assert_rates(rates_of(options, BUSY_FLAWS, FEED_IMPORT, 3), 85, 2);
+}
+
 TEST(so_they_do_where_leaves_are_no_power_of_two)
 {
     struct machine_options options = busy(215, 480, TOPOLOGY_NONE);
@@ -194,6 +201,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(overlapping_faults_on_three_levels_give_one_incident_each),
         cmocka_unit_test(so_they_do_with_no_topology),
+        cmocka_unit_test(so_they_do_where_whole_nodes_run_wild_and_congestion_lasts),
         cmocka_unit_test(so_they_do_where_leaves_are_no_power_of_two),
         cmocka_unit_test(so_they_do_under_the_planner),
         cmocka_unit_test(a_slow_link_is_named_where_routes_are_known),
