@@ -41,11 +41,13 @@ describe("the dashboard on a simulated month", () => {
       "--time",
       firmware.began,
     );
-    const sample = `${new Date().toISOString()},odd,latency,1,us,${MARKUP_NODE}`;
+    const sample = `${new Date().toISOString()},odd,latency,1,us,odd`;
     await site.run(
       "import",
       site.write("odd.csv", `time,check,metric,value,unit,node\n${sample}\n`),
     );
+    // An older version's import took any name.
+    await site.sql(`UPDATE nodes SET name = '${MARKUP_NODE}' WHERE name = 'odd'`);
     [firmware] = (await site.run("incidents", String(firmware.id))).incidents;
     await site.serve();
   });

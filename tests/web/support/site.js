@@ -78,6 +78,10 @@ export class Site {
     return JSON.parse(await this.text("--json", ...args));
   }
 
+  sql(statement) {
+    return execute("sqlite3", [this.path("state/plumbline.db"), statement]);
+  }
+
   /** A restart keeps the port. */
   async serve() {
     const listen = this.url ? new URL(this.url).host : "127.0.0.1:0";
