@@ -80,7 +80,7 @@ def names_in(answer):
 
 def differences(sites, words, **options):
     old, new = (site.run("--json", *words, status=(0, 1, 2), **options) for site in sites)
-    if 2 in (old.returncode, new.returncode):
+    if any(done.returncode == 2 and not done.stdout for done in (old, new)):  # to Nagios, 2 is an answer
         return [f"{words}: the release says {old.stderr!r}, and today's {new.stderr!r}"]
     return [f"{words}: no {name}" for name in sorted(names_in(old.stdout) - names_in(new.stdout))]
 
