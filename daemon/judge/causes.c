@@ -6,7 +6,12 @@
 
 #include <string.h>
 
-enum { MOST_CAUSES = 5, MOST_COMPARED = 24 };
+enum {
+    MOST_CAUSES = 5,    /* an admin follows up no more */
+    MOST_COMPARED = 24, /* nodes whose facts are read; each is a query */
+};
+/* A node's facts are read in the same job as its samples, a little before or after. */
+static const int64_t SAME_JOB_US = 10 * MINUTE_US;
 /* Just above the score of a change that one bad node and one healthy node both got. */
 static const double LEAST_SCORE = 0.67;
 /* A change reaches, and is seen on, the other nodes within a week or so. */
@@ -22,7 +27,8 @@ static const struct {
     { ".date", 0.97 },    { ".build", 0.97 },
 };
 
-/* Above any change to the nodes under the switch or link. */
+/* Of a change to the switch or link that is to blame. It scores above any change to nodes. */
+enum nearness { ELSEWHERE, ADJOINING, ITSELF };
 static const double nearness_scores[] = { [ADJOINING] = 1.1, [ITSELF] = 1.2 };
 
 static double prior_of(const char *fact)
@@ -33,20 +39,22 @@ static double prior_of(const char *fact)
     return fact ? 1 : 0.95;
 }
 
-/* One change, wherever it was made. */
+enum receipt { NOT_GOT, GOT, GOT_AT_ONSET };
+
+/* One change, wherever it was made. Its cause is empty until it is seen to fit an onset. */
 struct lead {
     struct cause cause;
-    uint64_t id;
-    bool is_stacks, is_unplaced;
-    enum { NOT_GOT, GOT, GOT_THEN } * nodes; /* by index in the cluster; NULL if it names none */
+    bool is_stacks;      /* a fact of one stack */
+    bool is_unplaced;    /* made to no node in particular */
+    enum receipt *nodes; /* by index in the cluster; NULL if it names none */
     const struct fabric_change *in_fabric;
     const char *marked_switch;
-    enum nearness nearness; /* to a switch or link that is to blame */
+    enum nearness nearness;
     double score;
 };
 
 struct inquiry {
-    struct telling *telling;
+    const struct telling *telling;
     const struct finding *turn; /* the finding that made it worse, if that is asked about */
     struct window window;       /* the widest onset */
     struct part_place *parts;   /* the switch or link that is to blame, and its twins */
@@ -59,22 +67,20 @@ static bool holds(struct window window, int64_t time_us)
     return time_us > window.from_us && time_us <= window.until_us;
 }
 
-/* A node's facts are read in the same job as its samples, a little before or after. */
+/* Empty for a node that is not affected, or was never seen well. */
 static struct window onset_at(const struct inquiry *inquiry, const struct node *node)
 {
     const struct telling *telling = inquiry->telling;
-    const struct finding *finding = telling->blamed[node - telling->judge->setting->cluster->nodes];
-    if (!finding || (inquiry->turn && !culprit_member(&inquiry->turn->culprit, node->id)))
+    const struct finding *finding = telling->blamed[node - telling->cluster->nodes];
+    if (finding && inquiry->turn)
+        finding = inquiry->turn;
+    const struct member *member = finding ? culprit_member(&finding->culprit, node->id) : NULL;
+    if (member && finding->culprit.kind == CULPRIT_CHANGE && !inquiry->turn)
+        return (struct window){ member->since_us - SAME_JOB_US, member->since_us + SAME_JOB_US };
+    if (!member || !finding->last_good_us)
         return (struct window){ 0, 0 };
-    finding = inquiry->turn ? inquiry->turn : finding;
-    const struct member *member = culprit_member(&finding->culprit, node->id);
-    struct window window =
-        finding->culprit.kind == CULPRIT_CHANGE && !inquiry->turn
-            ? (struct window){ member->since_us - 10 * MINUTE_US, member->since_us }
-        : finding->last_good_us ? onset_of(finding)
-                                : (struct window){ 0, 0 };
-    window.until_us += window.until_us ? 10 * MINUTE_US : 0;
-    return window;
+    struct window onset = onset_of(finding);
+    return (struct window){ onset.from_us, onset.until_us + SAME_JOB_US };
 }
 
 static bool concerns(const struct telling *telling, const struct fact *fact)
@@ -92,29 +98,79 @@ static uint64_t id_of(const struct cause *cause)
     return change_id(cause->fact ? cause->fact : "", cause->to ? cause->to : "", cause->mark);
 }
 
+/* Whether a node, or with "" the whole incident, went wrong at about that time. */
+static bool fits_onset(const struct inquiry *inquiry, const char *node_name, int64_t time_us)
+{
+    if (is_empty(node_name))
+        return holds(inquiry->window, time_us);
+    const struct node *node = cluster_node_named(inquiry->telling->cluster, node_name);
+    return node && holds(onset_at(inquiry, node), time_us);
+}
+
 static void note_change(struct inquiry *inquiry, struct cause cause, const char *node_name,
                         bool is_stacks)
 {
-    struct telling *telling = inquiry->telling;
-    const struct cluster *cluster = telling->judge->setting->cluster;
+    const struct telling *telling = inquiry->telling;
+    const struct cluster *cluster = telling->cluster;
     const struct node *node = is_empty(node_name) ? NULL : cluster_node_named(cluster, node_name);
-    bool is_then = holds(node ? onset_at(inquiry, node) : inquiry->window, cause.time_us);
-    uint64_t id = id_of(&cause);
-    if (!node && (!is_empty(node_name) || !is_then))
+    bool is_at_onset = fits_onset(inquiry, node_name, cause.time_us);
+    if (!node && !is_at_onset)
         return;
+    uint64_t id = id_of(&cause);
     struct lead *lead = map_slot(inquiry->leads, &id, sizeof id);
-    lead->id = id;
-    if (is_then && !lead->cause.time_us)
+    if (is_at_onset && !lead->cause.time_us)
         lead->cause = cause;
     lead->is_stacks = is_stacks;
     lead->is_unplaced |= !node;
     if (node && !lead->nodes)
         lead->nodes = arena_alloc(telling->arena, cluster->count, sizeof *lead->nodes);
-    if (node && lead->nodes[node - cluster->nodes] != GOT_THEN)
-        lead->nodes[node - cluster->nodes] = is_then ? GOT_THEN : GOT;
+    if (node && lead->nodes[node - cluster->nodes] != GOT_AT_ONSET)
+        lead->nodes[node - cluster->nodes] = is_at_onset ? GOT_AT_ONSET : GOT;
+}
+
+static void note_fact(struct inquiry *inquiry, const struct fact *fact)
+{
+    struct cause cause = {
+        .fact = fact->name, .from = fact->previous, .to = fact->value, .time_us = fact->time_us
+    };
+    if (concerns(inquiry->telling, fact))
+        note_change(inquiry, cause, fact->node, !is_empty(fact->stack));
 }
 
 /* ---- Changes to the fabric */
+
+/* Whether the first is the second, or one of its switches. */
+static bool is_within(const struct fabric *fabric, const struct component *part,
+                      const struct component *whole)
+{
+    return part == whole ||
+           (part->set != NO_COMPONENT && fabric_component(fabric, part->set) == whole);
+}
+
+static bool ends_at(const struct fabric *fabric, const struct component *link,
+                    const struct component *device)
+{
+    return link->kind == COMPONENT_LINK && link->level > 0 &&
+           (is_within(fabric, fabric_component(fabric, link->ends[0]), device) ||
+            is_within(fabric, fabric_component(fabric, link->ends[1]), device));
+}
+
+static enum nearness nearness_of(struct part_place culprit, enum component_kind kind,
+                                 const char *name)
+{
+    const struct fabric *fabric = culprit.fabric;
+    int32_t index = fabric ? fabric_find(fabric, kind, name) : NO_COMPONENT;
+    if (index == NO_COMPONENT)
+        return ELSEWHERE;
+    const struct component *changed = fabric_component(fabric, index);
+    if (is_within(fabric, changed, culprit.component))
+        return ITSELF;
+    return ends_at(fabric, changed, culprit.component) ||
+                   ends_at(fabric, culprit.component, changed) ||
+                   is_within(fabric, culprit.component, changed)
+               ? ADJOINING
+               : ELSEWHERE;
+}
 
 static void find_parts(struct inquiry *inquiry)
 {
@@ -129,8 +185,8 @@ static void find_parts(struct inquiry *inquiry)
             culprit_place(telling->judge, widest, names.items[i]);
 }
 
-/* Where a switch or link is to blame, it is the graph that tells whether a change was close, since
- * all spines have the same nodes. Else the change counts as one to the nodes under it. */
+/* A change to a switch or link counts as one to the nodes under it. But where a switch or link is
+ * to blame, what counts is how near it was, since all spines have the same nodes. */
 static struct lead *note_change_to_part(struct inquiry *inquiry, struct cause cause,
                                         enum component_kind kind, const char *name,
                                         const struct strings *nodes)
@@ -141,14 +197,14 @@ static struct lead *note_change_to_part(struct inquiry *inquiry, struct cause ca
         nearness = MAX(nearness, nearness_of(inquiry->parts[i], kind, name));
     if (nearness != ELSEWHERE)
         *(struct lead *)map_slot(inquiry->leads, &id, sizeof id) =
-            (struct lead){ .cause = cause, .id = id, .is_unplaced = true, .nearness = nearness };
+            (struct lead){ .cause = cause, .is_unplaced = true, .nearness = nearness };
     for (size_t i = 0; i < nodes->count && inquiry->part_count == 0; i++)
         note_change(inquiry, cause, nodes->items[i], false);
     return map_find(inquiry->leads, &id, sizeof id);
 }
 
-/* Of a link's rates the last counts, as it goes through others while it comes up. A change is dated
- * by the first dump to show it, and a sample may have been quicker. */
+/* Only the last change of each fact counts, since a link goes through several rates as it comes up.
+ * A change is dated by the next dump, so it may seem to come after the first bad sample. */
 static void find_fabric_leads(struct inquiry *inquiry)
 {
     const struct telling *telling = inquiry->telling;
@@ -195,6 +251,7 @@ static void note_mark(struct inquiry *inquiry, const struct mark *mark)
 
 /* ---- Ranking */
 
+/* A link's own rate or state, which the incident tells of as a defect already. */
 static bool is_symptom(const struct evidence *evidence, const struct fabric_change *change)
 {
     if (!change || !(same(change->fact, "rate") || same(change->fact, "state")))
@@ -215,21 +272,14 @@ static void find_leads(struct inquiry *inquiry)
     setting->archive.changes(setting->archive.context, MAX(window.from_us, 1), window.until_us,
                              telling->arena, &facts);
     /* Only what some affected node got in time is followed to the others. */
-    for (int round = 0; round < 2; round++)
-        for (const struct fact *fact = facts.items; fact < facts.items + facts.count; fact++) {
-            const struct node *node =
-                is_empty(fact->node) ? NULL : cluster_node_named(setting->cluster, fact->node);
-            uint64_t id = round ? change_id(fact->name, fact->value, 0) : 0;
-            bool is_wanted = round ? map_find(inquiry->leads, &id, sizeof id) != NULL
-                                   : !node || holds(onset_at(inquiry, node), fact->time_us);
-            if (is_wanted && concerns(telling, fact))
-                note_change(inquiry,
-                            (struct cause){ .fact = fact->name,
-                                            .from = fact->previous,
-                                            .to = fact->value,
-                                            .time_us = fact->time_us },
-                            fact->node, !is_empty(fact->stack));
-        }
+    for (const struct fact *fact = facts.items; fact < facts.items + facts.count; fact++)
+        if (fits_onset(inquiry, fact->node, fact->time_us))
+            note_fact(inquiry, fact);
+    for (const struct fact *fact = facts.items; fact < facts.items + facts.count; fact++) {
+        uint64_t id = change_id(fact->name, fact->value, 0);
+        if (map_find(inquiry->leads, &id, sizeof id))
+            note_fact(inquiry, fact);
+    }
     for (const struct mark *mark = setting->marks; mark < setting->marks + setting->mark_count;
          mark++)
         if (holds(window, mark->time_us))
@@ -237,12 +287,29 @@ static void find_leads(struct inquiry *inquiry)
     find_fabric_leads(inquiry);
 }
 
-/* The harmonic mean of the share of the affected that got it, and of its nodes that are affected.
- * A change may harm one kind of hardware only, so beside several nodes only their like count. */
+/* The harmonic mean of two shares: of the affected nodes that got the change as they went wrong,
+ * and of the nodes with the change that are affected. A change may harm one kind of hardware only,
+ * so if several nodes are affected, healthy ones of other groups do not count against it. */
+static double overlap_of(const struct inquiry *inquiry, const struct lead *lead)
+{
+    const struct telling *telling = inquiry->telling;
+    const struct cluster *cluster = telling->cluster;
+    const char *group = NULL;
+    double with = 0, spared = 0, affected = 0;
+    for (size_t i = 0; i < cluster->count && telling->blamed_count > 1 && !group; i++)
+        group = lead->nodes[i] == GOT_AT_ONSET ? cluster->nodes[i].group : NULL;
+    for (size_t i = 0; i < cluster->count; i++) {
+        affected += onset_at(inquiry, &cluster->nodes[i]).until_us != 0;
+        with += lead->nodes[i] == GOT_AT_ONSET;
+        spared += lead->nodes[i] && !telling->blamed[i] &&
+                  (!group || same(cluster->nodes[i].group, group));
+    }
+    return 2 * with / (affected + with + spared);
+}
+
 static double score_of(const struct inquiry *inquiry, const struct lead *lead)
 {
     const struct telling *telling = inquiry->telling;
-    const struct cluster *cluster = telling->judge->setting->cluster;
     if (!lead->cause.time_us)
         return 0;
     if (is_symptom(telling->evidence, lead->in_fabric))
@@ -254,24 +321,15 @@ static double score_of(const struct inquiry *inquiry, const struct lead *lead)
                        (lead->is_stacks && telling->widest->culprit.kind == CULPRIT_PAIR)
                    ? prior_of(lead->cause.fact)
                    : 0;
-    const char *group = NULL;
-    double with = 0, spared = 0, affected = 0;
-    for (size_t i = 0; i < cluster->count && telling->blamed_count > 1 && !group; i++)
-        group = lead->nodes[i] == GOT_THEN ? cluster->nodes[i].group : NULL;
-    for (size_t i = 0; i < cluster->count; i++) {
-        affected += onset_at(inquiry, &cluster->nodes[i]).until_us != 0;
-        with += lead->nodes[i] == GOT_THEN;
-        spared += lead->nodes[i] && !telling->blamed[i] &&
-                  (!group || same(cluster->nodes[i].group, group));
-    }
-    double score = 2 * with / (affected + with + spared);
-    return score < LEAST_SCORE ? 0 : score * prior_of(lead->cause.fact);
+    double overlap = overlap_of(inquiry, lead);
+    return overlap < LEAST_SCORE ? 0 : overlap * prior_of(lead->cause.fact);
 }
 
 static int compare_leads(const void *left, const void *right)
 {
     const struct lead *a = left, *b = right;
-    return a->score != b->score ? COMPARE(b->score, a->score) : COMPARE(a->id, b->id);
+    return a->score != b->score ? COMPARE(b->score, a->score)
+                                : COMPARE(id_of(&a->cause), id_of(&b->cause));
 }
 
 static void add_cause(const struct telling *telling, struct cause cause, struct evidence_change who)
@@ -288,7 +346,7 @@ static void add_cause(const struct telling *telling, struct cause cause, struct 
 
 static struct evidence_change recipients_of(const struct telling *telling, const struct lead *lead)
 {
-    const struct cluster *cluster = telling->judge->setting->cluster;
+    const struct cluster *cluster = telling->cluster;
     struct evidence_change who = { .in_fabric = lead->in_fabric,
                                    .marked_switch = lead->marked_switch,
                                    .is_symptom = is_symptom(telling->evidence, lead->in_fabric) };
@@ -303,6 +361,7 @@ static struct evidence_change recipients_of(const struct telling *telling, const
     return who;
 }
 
+/* Those that came as it began or, given a finding, as it took that turn for the worse. */
 static void add_changes(struct telling *telling, const struct finding *turn)
 {
     struct inquiry inquiry = {
@@ -318,7 +377,7 @@ static void add_changes(struct telling *telling, const struct finding *turn)
         if (turn ? finding != turn : finding->former_size || !has_onset)
             continue;
         inquiry.window.from_us = MIN(inquiry.window.from_us, onset.from_us);
-        inquiry.window.until_us = MAX(inquiry.window.until_us, onset.until_us + 10 * MINUTE_US);
+        inquiry.window.until_us = MAX(inquiry.window.until_us, onset.until_us + SAME_JOB_US);
     }
     if (inquiry.window.until_us)
         find_leads(&inquiry);
@@ -341,10 +400,7 @@ static void add_changes(struct telling *telling, const struct finding *turn)
 
 static struct facts facts_of(const struct telling *telling, const char *node)
 {
-    const struct archive *archive = &telling->judge->setting->archive;
-    struct facts facts = { 0 };
-    archive->facts(archive->context, node, telling->incident->confirmed_us, telling->arena, &facts);
-    return facts;
+    return facts_at(telling->judge, node, telling->incident->confirmed_us);
 }
 
 static const char *value_in(const struct facts *facts, const struct fact *like)
@@ -374,7 +430,7 @@ static void add_fallbacks(const struct telling *telling, const char *node)
 /* Facts that a few healthy peers agree on, and the node does not. */
 static void add_oddities(const struct telling *telling, const struct node *node)
 {
-    const struct cluster *cluster = telling->judge->setting->cluster;
+    const struct cluster *cluster = telling->cluster;
     struct facts own = facts_of(telling, node->name), peers[MOST_COMPARED] = { 0 };
     struct strings names = { 0 };
     size_t healthy = 0, met = 0;
@@ -403,27 +459,32 @@ static void add_oddities(const struct telling *telling, const struct node *node)
     }
 }
 
-void find_causes(struct telling *telling)
+static void add_differences(const struct telling *telling)
 {
-    const struct cluster *cluster = telling->judge->setting->cluster;
-    const struct finding *worst = telling->worst;
-    struct incident *incident = telling->incident;
-    incident->causes = arena_new(telling->arena, struct cause, MOST_CAUSES);
-    telling->evidence->changes = arena_new(telling->arena, struct evidence_change, MOST_CAUSES);
-    if (incident->worsened_us || worst->former_size)
-        add_changes(telling, worst);
-    telling->evidence->recent_causes = incident->cause_count;
-    add_changes(telling, NULL);
-    if (!incident->worsened_us)
-        telling->evidence->recent_causes = incident->cause_count;
-    if (incident->cause_count > 0 || worst->kind == KIND_HARDWARE)
-        return;
-    if (worst->kind == KIND_CONTRAST) {
+    const struct cluster *cluster = telling->cluster;
+    const struct incident *incident = telling->incident;
+    if (telling->worst->kind == KIND_CONTRAST) {
         add_fallbacks(telling, "");
         for (size_t i = 0; i < cluster->count && i < MOST_COMPARED && !incident->cause_count; i++)
             add_fallbacks(telling, cluster->nodes[i].name);
-    } else if (!incident->last_good_us && !telling->is_wide && incident->nodes.count == 1) {
+    } else if (telling->worst->kind != KIND_HARDWARE && !incident->last_good_us &&
+               !telling->is_wide && incident->nodes.count == 1) {
         add_oddities(telling, cluster_node_named(cluster, incident->nodes.items[0]));
     }
-    telling->evidence->recent_causes = incident->cause_count;
+}
+
+void find_causes(struct telling *telling)
+{
+    struct incident *incident = telling->incident;
+    incident->causes = arena_new(telling->arena, struct cause, MOST_CAUSES);
+    telling->evidence->changes = arena_new(telling->arena, struct evidence_change, MOST_CAUSES);
+    if (incident->worsened_us || telling->worst->former_size)
+        add_changes(telling, telling->worst);
+    size_t of_turn = incident->cause_count;
+    add_changes(telling, NULL);
+    bool has_changes = incident->cause_count > 0;
+    if (!has_changes)
+        add_differences(telling);
+    telling->evidence->recent_causes =
+        has_changes && incident->worsened_us ? of_turn : incident->cause_count;
 }

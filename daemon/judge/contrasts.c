@@ -163,14 +163,20 @@ static void try_contrasts(struct trial *trial)
     }
 }
 
+const struct contrast *contrast_named(const struct judge *judge, const struct measure *measure,
+                                      const char *name)
+{
+    const struct judging *judging = judging_of(judge, measure);
+    for (size_t i = 0; judging && i < judging->contrast_count; i++)
+        if (same(judging->contrasts[i].name, name) &&
+            contrast_covers(&judging->contrasts[i], measure))
+            return &judging->contrasts[i];
+    return NULL;
+}
+
 static bool is_configured(const struct trial *trial, const struct finding *finding)
 {
-    const struct judging *judging = judging_of(trial->judge, trial->measure);
-    for (size_t i = 0; judging && i < judging->contrast_count; i++)
-        if (same(judging->contrasts[i].name, finding->subject) &&
-            contrast_covers(&judging->contrasts[i], trial->measure))
-            return true;
-    return false;
+    return contrast_named(trial->judge, trial->measure, finding->subject) != NULL;
 }
 
 void find_contrasts(struct judge *judge, const struct measure *measure)

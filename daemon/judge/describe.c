@@ -7,8 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A launch is counted as slow from 1.7 times as long. */
-static const double SLOW_LAUNCH = 0.55;
 /* So many earlier jobs are shown beside its own. */
 enum { EARLIER_JOBS = 8 };
 

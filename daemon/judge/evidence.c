@@ -6,9 +6,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* As describe.c counts a launch slow. */
-static const double SLOW_FACTOR = 1.73;
-
 static int compare_measures(const void *left, const void *right)
 {
     const struct evidence_measure *a = left, *b = right;
@@ -19,32 +16,28 @@ static int compare_measures(const void *left, const void *right)
 static void list_measures(const struct telling *telling)
 {
     struct evidence *evidence = telling->evidence;
-    const struct findings *standing = &telling->standing;
-    double *sizes = arena_new(telling->arena, double, standing->count);
-    for (size_t i = 0; i < standing->count; i++) {
-        const struct measure *measure = measure_of(telling->judge, standing->items[i]);
-        bool is_new = measure != NULL, fails = false;
-        for (size_t j = 0; j < evidence->measure_count; j++)
-            is_new &= evidence->measures[j].measure != measure;
-        size_t count = 0;
-        for (size_t j = i; is_new && j < standing->count; j++)
-            if (standing->items[j]->measure == measure->id) {
-                sizes[count++] = standing->items[j]->size;
-                fails |= finding_is_failing(standing->items[j]);
-            }
-        if (!is_new)
+    double *sizes = arena_new(telling->arena, double, telling->standing.count);
+    for (size_t i = 0; i < telling->measure_count; i++) {
+        struct findings own = telling->by_measure[i];
+        const struct measure *measure = measure_of(telling->judge, own.items[0]);
+        if (!measure)
             continue;
-        double size = measure->id == telling->worst->measure
-                          ? telling->worst->size
-                          : robust_select(sizes, count, count / 2);
+        bool fails = false, is_worst = measure->id == telling->worst->measure;
+        for (size_t j = 0; j < own.count; j++) {
+            sizes[j] = own.items[j]->size;
+            fails |= finding_is_failing(own.items[j]);
+        }
+        double size =
+            is_worst ? telling->worst->size : robust_select(sizes, own.count, own.count / 2);
         *arena_push(telling->arena, evidence->measures, evidence->measure_count) =
             (struct evidence_measure){ measure, fails ? NAN : change_of_size(measure, size),
-                                       measure->id == telling->worst->measure ? INFINITY : size };
+                                       is_worst ? INFINITY : size };
     }
     array_sort(evidence->measures, evidence->measure_count, sizeof *evidence->measures,
                compare_measures);
 }
 
+/* Of several defects the widest finding's speaks, else the first. */
 static void list_hardware(const struct telling *telling)
 {
     const struct judge_setting *setting = telling->judge->setting;
@@ -53,12 +46,10 @@ static void list_hardware(const struct telling *telling)
         const struct finding *finding = telling->standing.items[i];
         if (finding->kind != KIND_HARDWARE)
             continue;
-        const char *owner = finding->culprit.name;
-        if (finding->culprit.kind == CULPRIT_NODE)
-            owner = cluster_node(setting->cluster, finding->culprit.members[0].node)->name;
+        const struct node *node = culprit_node(setting->cluster, &finding->culprit);
         *arena_push(telling->arena, evidence->hardware, evidence->hardware_count) =
-            (struct evidence_hardware){ owner, finding->subject, finding->found,
-                                        finding->expected };
+            (struct evidence_hardware){ node ? node->name : finding->culprit.name, finding->subject,
+                                        finding->found, finding->expected };
         bool speaks = !evidence->defect || finding == telling->widest;
         for (size_t j = 0; j < setting->defects.count && speaks; j++)
             if (same(setting->defects.items[j].name, finding->subject) &&
@@ -71,23 +62,20 @@ static void list_hardware(const struct telling *telling)
 static struct evidence_launches launches_on(const struct telling *telling,
                                             const struct measure *other)
 {
-    const struct archive *archive = &telling->judge->setting->archive;
     const struct finding *worst = telling->worst;
-    struct sample_list samples = { 0 };
-    archive->samples(archive->context, other->id, 0,
-                     MAX(worst->began_us, worst->judged_us - DAY_US), worst->judged_us + HOUR_US,
-                     &samples);
+    struct sample_list samples = samples_between(telling->judge, other->id, 0,
+                                                 MAX(worst->began_us, worst->judged_us - DAY_US),
+                                                 worst->judged_us + HOUR_US);
     struct evidence_launches launches = { .stack = other->stack, .total = (int)samples.count };
-    double *values = xcalloc(samples.count + 1, sizeof *values);
+    double *values = arena_new(telling->arena, double, samples.count);
     size_t count = 0;
     for (size_t i = 0; i < samples.count; i++)
         if (samples.items[i].outcome == OUTCOME_OK && samples.items[i].values.median > 0)
             values[count++] = slowness_of(other, samples.items[i].values.median);
     launches.failed = (int)(samples.count - count);
-    double limit = robust_median(values, count) + log(SLOW_FACTOR);
+    double limit = robust_median(values, count) + SLOW_LAUNCH;
     for (size_t i = 0; i < count; i++)
         launches.slow += values[i] > limit;
-    free(values);
     free(samples.items);
     return launches;
 }
@@ -111,28 +99,30 @@ static bool has_been_well(const struct telling *telling, const struct measure *m
                 sum += fmin(level->jobs[i].slowness - level->slowness, telling->worst->size);
                 count++;
             }
-    return count > 0 && sum / count < telling->worst->size / 2 && !is_told_of(telling, measure);
+    return count > 0 && sum / count < telling->worst->size / 2;
+}
+
+/* Adds them to the evidence. Returns whether nine in ten went well. */
+static bool has_launched_well(const struct telling *telling, const struct measure *other)
+{
+    struct evidence *evidence = telling->evidence;
+    struct evidence_launches launches = launches_on(telling, other);
+    if (launches.total == 0)
+        return false;
+    *arena_push(telling->arena, evidence->launches, evidence->launches_count) = launches;
+    return 10 * (launches.slow + launches.failed) <= launches.total;
 }
 
 static void compare_stacks(const struct telling *telling, const struct measure *measure,
                            bool of_launches)
 {
     const struct measures *measures = telling->judge->setting->measures;
-    struct evidence *evidence = telling->evidence;
-    for (const struct measure *other = measures->items; other < measures->items + measures->count;
-         other++) {
-        struct measure like = *measure;
-        like.stack = other->stack;
-        if (other == measure || !measures_match(&like, other))
-            continue;
-        struct evidence_launches launches =
-            of_launches ? launches_on(telling, other) : (struct evidence_launches){ 0 };
-        if (launches.total > 0)
-            *arena_push(telling->arena, evidence->launches, evidence->launches_count) = launches;
-        evidence->stack_is_alone |=
-            of_launches ? launches.total > 0 && !is_told_of(telling, other) &&
-                              10 * (launches.slow + launches.failed) <= launches.total
-                        : has_been_well(telling, other);
+    for (size_t i = 0; i < measures->count; i++) {
+        const struct measure *other = &measures->items[i];
+        if (differ_only_in_stack(measure, other) &&
+            (of_launches ? has_launched_well(telling, other) : has_been_well(telling, other)) &&
+            !is_told_of(telling, other))
+            telling->evidence->stack_is_alone = true;
     }
 }
 
@@ -169,34 +159,35 @@ static void read_failure(const struct telling *telling)
 static void set_contrast(const struct telling *telling, const struct measure *measure)
 {
     const struct finding *worst = telling->worst;
-    const struct judging *judging = judging_of(telling->judge, measure);
-    struct evidence_contrast *found = &telling->evidence->contrast;
-    *found = (struct evidence_contrast){
-        worst->subject, worst->expected, worst->yardstick, exp(-worst->size), NAN, .rule = NULL
+    struct evidence *evidence = telling->evidence;
+    bool is_floor = is_floor_finding(worst);
+    const struct contrast *rule =
+        is_floor ? NULL : contrast_named(telling->judge, measure, worst->subject);
+    const char *fault = finding_set_up_fault(worst);
+    evidence->contrast = (struct evidence_contrast){
+        .name = worst->subject,
+        .against = worst->expected,
+        .yardstick = worst->yardstick,
+        .ratio = exp(-worst->size),
+        .at_least = is_floor ? 1
+                    : rule   ? rule->at_least
+                             : NAN,
+        .rule = rule,
+        .wrong_path = fault || is_empty(worst->found) ? NULL : worst->found,
+        .set_up_fault = fault,
+        .is_floor = is_floor,
     };
-    found->set_up_fault = finding_set_up_fault(worst);
-    if (found->set_up_fault)
+    evidence->before = NAN;
+    evidence->peers = is_floor ? NAN : worst->yardstick;
+    evidence->stack_is_alone = is_floor && another_stack_meets_floor(telling->judge, worst);
+    if (fault)
         telling->incident->kind = KIND_SETUP;
-    else if (!is_empty(worst->found))
-        found->wrong_path = worst->found;
-    found->is_floor = is_floor_finding(worst);
-    if (found->is_floor) {
-        found->at_least = 1;
-        telling->evidence->stack_is_alone = another_stack_meets_floor(telling->judge, worst);
-    }
-    for (size_t i = 0; judging && !found->is_floor && i < judging->contrast_count; i++)
-        if (same(judging->contrasts[i].name, worst->subject)) {
-            found->rule = &judging->contrasts[i];
-            found->at_least = found->rule->at_least;
-        }
-    telling->evidence->peers = found->is_floor ? NAN : worst->yardstick;
-    telling->evidence->before = NAN;
 }
 
 /* The figures are of one group, which is named where the incident has nodes of others too. */
 static const char *group_of_figures(const struct telling *telling)
 {
-    const struct cluster *cluster = telling->judge->setting->cluster;
+    const struct cluster *cluster = telling->cluster;
     const char *group = telling->worst->culprit.group;
     for (size_t i = 0; i < cluster->count && !is_empty(group); i++)
         if (telling->blamed[i] && !same(cluster->nodes[i].group, group))
@@ -219,12 +210,11 @@ void gather_evidence(struct telling *telling)
         .share = worst->share,
         .group = group_of_figures(telling),
         .from_path = worst->culprit.from_path,
-        .twins =
-            culprit->kind == CULPRIT_LINK || culprit->kind == CULPRIT_SWITCH ? culprit->value : "",
+        .twins = culprit_is_part(culprit) ? culprit->value : "",
         .lacks_topology = culprit->kind == CULPRIT_NEIGHBOURS,
         .is_pair = culprit->kind == CULPRIT_PAIR && telling->blamed_count == 2,
         .is_wide = telling->is_wide,
-        .is_lone_host = telling->judge->setting->cluster->count == 1,
+        .is_lone_host = telling->cluster->count == 1,
     };
     list_hardware(telling);
     list_measures(telling);
@@ -237,12 +227,12 @@ void gather_evidence(struct telling *telling)
     evidence->series_count = worst->job_count;
     bool of_launches =
         finding_is_failing(worst) || (worst->kind == KIND_ERRATIC && worst->launches.slow > 0);
-    if (of_launches)
+    if (of_launches) {
         count_launches(telling, measure);
+        read_failure(telling);
+    }
     if (worst->kind == KIND_CONTRAST)
         set_contrast(telling, measure);
     else if (telling->is_wide)
         compare_stacks(telling, measure, of_launches);
-    if (of_launches)
-        read_failure(telling);
 }

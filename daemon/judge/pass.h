@@ -23,6 +23,8 @@ size_t judge_measure(struct judge *judge, const struct measure *measure,
 
 /* contrasts.c, floors.c and hardware.c */
 void find_contrasts(struct judge *judge, const struct measure *measure);
+const struct contrast *contrast_named(const struct judge *judge, const struct measure *measure,
+                                      const char *name); /* or NULL */
 void find_floors(struct judge *judge, const struct measure *measure);
 bool is_floor_finding(const struct finding *finding);
 bool another_stack_meets_floor(struct judge *judge, const struct finding *finding);

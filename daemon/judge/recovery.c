@@ -6,9 +6,9 @@
 /* If so many good jobs do not end a finding, it comes and goes, and only time will tell. */
 enum { MOST_WISHED_JOBS = 8 };
 
-static bool rests_on_samples(const struct finding *finding)
+static bool awaits_good_samples(const struct finding *finding)
 {
-    return finding->kind != KIND_HARDWARE && finding->kind != KIND_CONTRAST;
+    return !finding->closed_us && finding->kind != KIND_HARDWARE && finding->kind != KIND_CONTRAST;
 }
 
 static int64_t last_bad_us(const struct finding *finding)
@@ -19,7 +19,7 @@ static int64_t last_bad_us(const struct finding *finding)
     return count ? finding->jobs[count - 1].time_us : finding->confirmed_us;
 }
 
-/* One that ended after a time because the same nodes measured well here, or NULL. */
+/* One of mostly the same nodes that good live samples ended after a time, or NULL. */
 static const struct finding *find_mended(struct findings fault, const struct finding *standing,
                                          int64_t after_us)
 {
@@ -47,13 +47,12 @@ void follow_recovery(struct judge *judge, struct findings fault)
 {
     int64_t bad_us = 0;
     for (size_t i = 0; i < fault.count; i++)
-        if (!fault.items[i]->closed_us && rests_on_samples(fault.items[i]))
+        if (awaits_good_samples(fault.items[i]))
             bad_us = MAX(bad_us, last_bad_us(fault.items[i]));
     for (size_t i = 0; i < fault.count; i++) {
         struct finding *finding = fault.items[i];
-        const struct finding *mended = !finding->closed_us && rests_on_samples(finding)
-                                           ? find_mended(fault, finding, bad_us)
-                                           : NULL;
+        const struct finding *mended =
+            awaits_good_samples(finding) ? find_mended(fault, finding, bad_us) : NULL;
         if (mended && !finding->live) {
             finding->ended_us = mended->ended_us;
             finding->closed_us = mended->closed_us;

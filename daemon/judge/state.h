@@ -6,6 +6,8 @@
 
 /* Evidence that is older than this is forgotten. */
 #define WINDOW_US (20 * DAY_US)
+/* A launch is counted as slow from 1.7 times as long. */
+#define SLOW_LAUNCH 0.55
 
 /* One node's getting a change: a fact's new value, or a mark. */
 struct node_change {

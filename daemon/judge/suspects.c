@@ -6,16 +6,11 @@
 
 #include <math.h>
 
-static bool is_of_part(const struct finding *finding)
-{
-    return finding->culprit.kind == CULPRIT_LINK || finding->culprit.kind == CULPRIT_SWITCH;
-}
-
 static bool is_for(const struct incident *incident, const struct finding *finding,
                    const struct measure *measure)
 {
     bool is_part = incident->scope == SCOPE_LINK || incident->scope == SCOPE_SWITCH;
-    return incident->state == INCIDENT_SUSPECT && is_part == is_of_part(finding) &&
+    return incident->state == INCIDENT_SUSPECT && is_part == culprit_is_part(&finding->culprit) &&
            (is_part ? same(incident->culprit, finding->culprit.name)
                     : same(incident->measure.check, measure->check));
 }
@@ -27,12 +22,12 @@ static struct ruling *ruling_for(struct judge *judge, const struct finding *find
     for (size_t i = 0; i < judgment->ruling_count; i++)
         if (is_for(&judgment->rulings[i].incident, finding, measure))
             return &judgment->rulings[i];
-    struct ruling *ruling = add_ruling(judge, (struct findings){ 0 });
+    struct ruling *ruling = &judgment->rulings[judgment->ruling_count++];
     ruling->incident = (struct incident){ .state = INCIDENT_SUSPECT,
                                           .measure = *measure,
                                           .began_us = INT64_MAX,
                                           .culprit = finding->culprit.name };
-    if (is_of_part(finding))
+    if (culprit_is_part(&finding->culprit))
         ruling->incident.scope = finding->culprit.kind == CULPRIT_LINK ? SCOPE_LINK : SCOPE_SWITCH;
     for (size_t i = 0; i < judge->setting->incident_count; i++)
         if (is_for(&judge->setting->incidents[i], finding, measure))
@@ -60,11 +55,11 @@ static void add_suspect(struct judge *judge, struct finding *finding, const stru
     incident->kind = finding->kind;
     incident->measure = *measure;
     incident->change = finding_is_failing(finding) ? NAN : change_of_size(measure, finding->size);
-    double before = value_of(measure, slowness_of(measure, finding->value) - finding->size);
+    double peers = value_of(measure, slowness_of(measure, finding->value) - finding->size);
     ruling->evidence =
         (struct evidence){ .before = NAN,
                            .after = finding->value,
-                           .peers = before,
+                           .peers = peers,
                            .worst_launch = NAN,
                            .share = finding->share,
                            .series = finding->jobs,
@@ -79,23 +74,25 @@ void tell_suspects(struct judge *judge, const bool *is_at_fault)
     size_t first = judgment->ruling_count;
     for (size_t i = 0; i < judge->findings.count; i++) {
         struct finding *finding = judge->findings.items[i];
+        if (finding->confirmed_us)
+            continue;
         const struct measure *measure = measure_of(judge, finding);
         struct strings names = { 0 };
-        for (size_t j = 0; j < finding->culprit.member_count && !finding->confirmed_us; j++) {
+        for (size_t j = 0; j < finding->culprit.member_count; j++) {
             const struct node *node = cluster_node(cluster, finding->culprit.members[j].node);
             if (node && !node->retired &&
-                (is_of_part(finding) || !is_at_fault[node - cluster->nodes]))
+                (culprit_is_part(&finding->culprit) || !is_at_fault[node - cluster->nodes]))
                 strings_add(&names, judge->pass_arena, node->name);
         }
         if (names.count > 0 && measure && !(finding->live && is_given_up(judge, measure)))
             add_suspect(judge, finding, measure, names);
-        else if (!finding->confirmed_us && finding->id)
+        else if (finding->id)
             findings_add(&judge->dropped, judge->arena, finding);
     }
     for (struct ruling *ruling = judgment->rulings + first;
          ruling < judgment->rulings + judgment->ruling_count; ruling++) {
         hostnames_sort(&ruling->incident.nodes);
-        if (!is_of_part(ruling->findings.items[0]))
+        if (!culprit_is_part(&ruling->findings.items[0]->culprit))
             name_nodes(&ruling->incident, judge->pass_arena);
     }
 }

@@ -118,6 +118,13 @@ static inline bool culprit_is_part(const struct culprit *culprit) /* of the fabr
     return culprit->kind == CULPRIT_LINK || culprit->kind == CULPRIT_SWITCH;
 }
 
+/* NULL unless the culprit is one node. */
+static inline const struct node *culprit_node(const struct cluster *cluster,
+                                              const struct culprit *culprit)
+{
+    return culprit->kind == CULPRIT_NODE ? cluster_node(cluster, culprit->members[0].node) : NULL;
+}
+
 struct member *culprit_member(const struct culprit *culprit, int64_t node); /* or NULL */
 /* Does nothing if it is one already. The members must have come by this call alone. */
 void culprit_add_member(struct culprit *culprit, struct arena *arena, struct member member);
