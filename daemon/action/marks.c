@@ -57,8 +57,7 @@ int mark_add(const struct actor *actor, struct mark *mark, struct strings *unkno
 
 int mark_delete(const struct actor *actor, int64_t id, struct mark *deleted, struct pl_error *err)
 {
-    if (store_mark_get(actor->store, id, actor->arena, deleted, err) < 0 ||
-        store_begin(actor->store, err) < 0)
+    if (store_mark_get(actor->store, id, actor->arena, deleted, err) < 0)
         return -1;
-    return store_end(actor->store, store_mark_delete(actor->store, id, err), err);
+    return STORE_TRANSACTION(actor->store, store_mark_delete(actor->store, id, err), err);
 }

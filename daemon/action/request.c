@@ -135,9 +135,7 @@ static int look(void *context, struct text *line, struct pl_error *err)
 static int give_up(void *context, const char *why, struct pl_error *err)
 {
     const struct awaited *awaited = context;
-    if (store_begin(awaited->store, err) < 0)
-        return -1;
-    return store_end(
+    return STORE_TRANSACTION(
         awaited->store,
         store_request_stop(awaited->store, awaited->request, why, clock_unix_us(), err), err);
 }

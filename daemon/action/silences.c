@@ -27,8 +27,6 @@ int silence_add(const struct actor *actor, const struct strings *nodes, int64_t 
 
 int silence_clear(const struct actor *actor, int64_t id, struct pl_error *err)
 {
-    if (store_begin(actor->store, err) < 0)
-        return -1;
-    return store_end(actor->store,
-                     store_silence_clear(actor->store, id, actor->who, actor->now_us, err), err);
+    return STORE_TRANSACTION(
+        actor->store, store_silence_clear(actor->store, id, actor->who, actor->now_us, err), err);
 }

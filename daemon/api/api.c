@@ -61,6 +61,14 @@ static const char *spelling(const struct call *call, const struct param *param)
     return call->door == DOOR_CLI ? param_spelling(param, call->arena) : param->name;
 }
 
+int args_add(json_t *args, const char *name, json_t *value)
+{
+    json_t *earlier = json_object_get(args, name);
+    if (json_is_array(earlier))
+        return json_push(earlier, value);
+    return json_put(args, name, earlier ? json_pack("[Oo]", earlier, value) : value);
+}
+
 /* Each value as the text that a user would have typed. */
 static int texts_of(const json_t *value, struct arena *arena, struct strings *texts,
                     struct pl_error *err)

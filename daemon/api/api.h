@@ -107,6 +107,10 @@ const struct param *api_param_at(const struct command *command, size_t index);
 /* As on the command line: --dry-run, or LIST for a positional one. */
 char *param_spelling(const struct param *param, struct arena *arena);
 
+/* Takes over the value. A name that is repeated makes a list. Fails for a NULL value, or a name
+ * that is not UTF-8. */
+int args_add(json_t *args, const char *name, json_t *value);
+
 /* What a command gives back: one of the three. */
 struct reply {
     json_t *answer;

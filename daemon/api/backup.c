@@ -1,34 +1,19 @@
 /* backup: a copy of the database, taken while the daemon runs. */
-#include "store/backup.h"
-#include "api/api.h"
-#include "base/file.h"
-#include "base/identity.h"
-#include "base/units.h"
-#include "render/json.h"
-#include <sys/stat.h>
+#include "action/upkeep.h"
+#include "api/action.h"
+#include "render/upkeep.h"
 
 static int answer(struct call *call, json_t *json, struct pl_error *err)
 {
+    struct actor actor = call_actor(call);
     const char *path = arg_text(call, "file");
-    const char *database = path_resolve(call->config->state_dir, "plumbline.db", call->arena);
-    struct stat status;
-    /* A mistyped --state must not replace last night's backup with an empty one. */
-    if (stat(database, &status) < 0)
-        return pl_fail_errno(err, "cannot back up %s", database);
-    identity_use_own_files(true);
-    int result = store_backup(call->store, path, err);
-    if (result == 0 && stat(path, &status) < 0)
-        result = pl_fail_errno(err, "cannot find %s again", path);
-    identity_use_own_files(false);
-    if (result < 0)
+    int64_t size_bytes;
+    if (upkeep_backup(&actor, path, &size_bytes, err) < 0)
         return -1;
-    if (call->terminal) {
-        terminal_print(call->terminal, TONE_PLAIN, "Backed up to %s (%s MB).\n", path,
-                       number_label((double)status.st_size / 1e6).text);
-    } else {
-        json_put(json, "file", json_text(path));
-        json_put(json, "size_bytes", json_integer(status.st_size));
-    }
+    if (call->terminal)
+        backup_print(path, size_bytes, call->terminal);
+    else
+        json_put_backup(json, path, size_bytes);
     return 0;
 }
 

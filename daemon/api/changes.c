@@ -20,7 +20,7 @@ static int answer(struct call *call, json_t *json, struct pl_error *err)
     if (call->terminal) {
         changes_print(&log, "raise --limit", call->terminal);
     } else {
-        json_put(json, "total", json_integer((json_int_t)log.total));
+        json_put(json, "total", json_count(log.total));
         json_put(json, "changes", json_changes(&log, call->arena));
     }
     return 0;

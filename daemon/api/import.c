@@ -1,11 +1,9 @@
 /* import: the results that a site already has, and taking them out again. */
-#include "import/import.h"
-#include "api/api.h"
-#include "base/clock.h"
-#include "cycle/judge.h"
-#include "ingest/name_pattern.h"
-#include "query/incidents.h"
 #include "render/import.h"
+#include "action/upkeep.h"
+#include "api/action.h"
+#include "base/clock.h"
+#include "ingest/name_pattern.h"
 #include "render/json.h"
 #include "store/imports.h"
 
@@ -37,30 +35,14 @@ static int read_options(const struct call *call, struct import_options *options,
                            err);
 }
 
-static int judge(const struct call *call, struct import_account *account, struct pl_error *err)
-{
-    struct survey survey = survey_start(call->store, call->config, call->now_us, call->arena);
-    struct incident_search search = { .ended = true,
-                                      .suspects = true,
-                                      .since_us = account->summary.first_us,
-                                      .until_us = account->summary.last_us };
-    struct incident_list found;
-    if (judge_stored(call->store, call->config, clock_unix_us(), err) < 0 ||
-        incidents_find(&survey, &search, &found, err) < 0)
-        return -1;
-    import_pick_incidents(account, &found);
-    return 0;
-}
-
 static int add(const struct call *call, json_t *answer, struct pl_error *err)
 {
+    struct actor actor = call_actor(call);
     struct import_options options;
     struct import_account account;
     if (read_options(call, &options, err) < 0 ||
-        import_files(call->store, call->config, &options, call->arena, &account, err) < 0)
+        upkeep_import(&actor, &options, !arg_flag(call, "no_judge"), &account, err) < 0)
         return -1;
-    if (!arg_flag(call, "no_judge") && !options.dry_run && judge(call, &account, err) < 0)
-        return pl_context(err, "imported, but not judged");
     if (call->terminal)
         import_account_print(&account, call->config->retention_us, call->terminal);
     else
@@ -74,13 +56,10 @@ static int list(const struct call *call, json_t *answer, struct pl_error *err)
     size_t count;
     if (store_imports(call->store, call->arena, &records, &count, err) < 0)
         return -1;
-    if (call->terminal) {
+    if (call->terminal)
         imports_print(records, count, call->terminal);
-        return 0;
-    }
-    json_t *imports = json_put_array(answer, "imports");
-    for (size_t i = 0; i < count; i++)
-        json_push(imports, json_import(&records[i]));
+    else
+        json_put_imports(answer, records, count);
     return 0;
 }
 
@@ -91,12 +70,10 @@ static int undo(const struct call *call, json_t *answer, struct pl_error *err)
     if (import_undo(call->store, call->config, arg_number(call, "undo", 0), dry_run, call->arena,
                     &undone, err) < 0)
         return -1;
-    if (call->terminal) {
+    if (call->terminal)
         import_undone_print(&undone, dry_run, call->terminal);
-        return 0;
-    }
-    json_put(answer, "undone", json_import(&undone));
-    json_put(answer, "dry_run", json_boolean(dry_run));
+    else
+        json_put_import_undone(answer, &undone, dry_run);
     return 0;
 }
 

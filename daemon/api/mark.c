@@ -18,7 +18,7 @@ static int run_add(struct call *call, json_t *answer, struct pl_error *err)
     if (call->terminal) {
         mark_print_added(&mark, &unknown, call->terminal);
     } else {
-        json_put(answer, "unknown_nodes", json_text(hostlist_compress(&unknown, call->arena)));
+        json_put(answer, "unknown_nodes", json_hostlist(&unknown, call->arena));
         json_put_mark(answer, &mark, call->arena);
     }
     return actor_reword_incidents(&actor, err);

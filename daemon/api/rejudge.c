@@ -1,34 +1,18 @@
 /* rejudge: judges the stored samples afresh. */
-#include "api/api.h"
-#include "base/memory.h"
-#include "cycle/judge.h"
-#include "render/json.h"
-#include "store/incidents.h"
-
-#include <inttypes.h>
+#include "action/upkeep.h"
+#include "api/action.h"
+#include "render/upkeep.h"
 
 static int answer(struct call *call, json_t *json, struct pl_error *err)
 {
-    int64_t since_us = arg_number(call, "since", 0), open = 0, ended = 0;
-    struct incident *incidents;
-    size_t count;
-    if (rejudge_stored(call->store, call->config, since_us, call->now_us, err) < 0 ||
-        store_judged_incidents(call->store, since_us, call->arena, &incidents, &count, err) < 0)
+    struct actor actor = call_actor(call);
+    struct rejudge_result result;
+    if (upkeep_rejudge(&actor, arg_number(call, "since", 0), &result, err) < 0)
         return -1;
-    for (size_t i = 0; i < count; i++) {
-        open += incidents[i].state == INCIDENT_OPEN;
-        ended += incidents[i].resolved_us >= MAX(since_us, 1) &&
-                 incidents[i].state != INCIDENT_DISMISSED;
-    }
-    if (call->terminal) {
-        terminal_print(call->terminal, TONE_PLAIN,
-                       "Judged afresh. Incidents: %" PRId64 " open, %" PRId64
-                       " ended. See `plumbline incidents --all`.\n",
-                       open, ended);
-        return 0;
-    }
-    json_put(json, "open", json_integer(open));
-    json_put(json, "ended", json_integer(ended));
+    if (call->terminal)
+        rejudge_print(&result, call->terminal);
+    else
+        json_put_rejudge(json, &result);
     return 0;
 }
 

@@ -5,14 +5,6 @@
 #include "render/json.h"
 #include "render/status.h"
 
-/* Imported samples have no rhythm by which to go stale, so their incidents alone decide. */
-static int nagios_code(const struct status *status)
-{
-    if (status->health == HEALTH_UNKNOWN && status->imported_us)
-        return HEALTH_OK;
-    return status->health == HEALTH_STALE ? HEALTH_WARNING : (int)status->health;
-}
-
 static int answer(struct call *call, json_t *json, struct pl_error *err)
 {
     struct survey survey = call_survey(call);
@@ -25,8 +17,8 @@ static int answer(struct call *call, json_t *json, struct pl_error *err)
     const char *line = NULL;
     call->exit_status = status.health != HEALTH_OK && status.health != HEALTH_UNKNOWN;
     if (arg_flag(call, "nagios")) {
-        call->exit_status = nagios_code(&status);
-        line = status_nagios_line(&status, call->exit_status, call->arena);
+        call->exit_status = status_nagios_code(&status);
+        line = status_nagios_line(&status, call->arena);
     }
     if (!call->terminal) {
         json_put_status(json, &status, call->arena);

@@ -68,6 +68,13 @@ void text_add_shell_word(struct text *text, const char *word)
     text_add(text, "'");
 }
 
+char *shell_word(const char *word, struct arena *arena)
+{
+    struct text quoted = { 0 };
+    text_add_shell_word(&quoted, word);
+    return text_finish(&quoted, arena);
+}
+
 const char *text_string(const struct text *text)
 {
     return text->data ? text->data : "";

@@ -18,8 +18,9 @@ void text_add(struct text *text, const char *string);
 void text_printf(struct text *text, const char *format, ...) PL_PRINTF(2);
 /* Adds `word` so that a POSIX shell reads it as one literal word; plain words stay unquoted. */
 void text_add_shell_word(struct text *text, const char *word);
-const char *text_string(const struct text *text); /* never NULL */
-void text_clear(struct text *text);               /* keeps the memory */
+char *shell_word(const char *word, struct arena *arena); /* the same, by itself */
+const char *text_string(const struct text *text);        /* never NULL */
+void text_clear(struct text *text);                      /* keeps the memory */
 void text_free(struct text *text);
 /* Moves the string into the arena and frees the text. */
 char *text_finish(struct text *text, struct arena *arena);

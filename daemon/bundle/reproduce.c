@@ -55,11 +55,9 @@ const char *osu_command(const struct config *config, const struct measure *measu
         return NULL;
     struct text line = { 0 };
     text_printf(&line, "mpirun -n %d ", MAX(measure->ranks, 2));
-    if (hosts->count > 1) {
-        text_add(&line, "-host ");
-        text_add_shell_word(&line, host_list(hosts, measure->node_count, arena));
-        text_add(&line, " ");
-    }
+    if (hosts->count > 1)
+        text_printf(&line, "-host %s ",
+                    shell_word(host_list(hosts, measure->node_count, arena), arena));
     text_add_shell_word(&line, benchmark);
     if (measure->bytes > 0)
         text_printf(&line, " -m %" PRId64 ":%" PRId64, measure->bytes, measure->bytes);

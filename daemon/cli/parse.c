@@ -45,15 +45,6 @@ static const struct command *find_command(const char *name)
     return command;
 }
 
-static void add_argument(json_t *args, const char *name, const char *text)
-{
-    json_t *earlier = json_object_get(args, name), *value = json_string_nocheck(text);
-    if (json_is_array(earlier))
-        json_push(earlier, value);
-    else
-        json_put(args, name, earlier ? json_pack("[Oo]", earlier, value) : value);
-}
-
 static int refuse_word(struct parser *parser, const char *what, const char *word,
                        const struct strings *known)
 {
@@ -102,7 +93,7 @@ static int take_operand(struct parser *parser, const char *word)
                          "%s has no use for \"%.60s\"; put text with spaces in quotes, or see "
                          "`plumbline %s --help`",
                          command->name, word, command->name);
-    add_argument(parser->invocation->args, param->name, word);
+    args_add(parser->invocation->args, param->name, json_string_nocheck(word));
     parser->position += !(param->flags & PARAM_REPEATED);
     return 0;
 }
@@ -142,10 +133,10 @@ static int take_option(struct parser *parser, const char *word)
         (!*parser->next || starts_with(*parser->next, "--")))
         return pl_refuse(parser->err, "%s needs a value: %s %s", option, option,
                          param->placeholder);
-    add_argument(args, param->name,
-                 param->type == PARAM_FLAG ? ""
-                 : equals                  ? equals + 1
-                                           : *parser->next++);
+    args_add(args, param->name,
+             json_string_nocheck(param->type == PARAM_FLAG ? ""
+                                 : equals                  ? equals + 1
+                                                           : *parser->next++));
     return 0;
 }
 

@@ -4,7 +4,6 @@
 #include "base/memory.h"
 #include "cycle/own.h"
 #include "launch/spool.h"
-#include "store/incidents.h"
 #include <math.h>
 
 #define DISK_FLOOR_BYTES (SPOOL_FLOOR_MIB * 1048576.0)
@@ -16,8 +15,7 @@ enum { FAILED_BEATS_TO_ALARM = 3 };
 static int beat(struct sentry *sentry, struct pl_error *err)
 {
     struct store *store = sentry->store;
-    if (store_begin(store, err) < 0 ||
-        store_end(store, store_daemon_health_set(store, &sentry->health, err), err) < 0) {
+    if (STORE_TRANSACTION(store, store_daemon_health_set(store, &sentry->health, err), err) < 0) {
         sentry->failed_beats++;
         return -1;
     }
@@ -29,16 +27,11 @@ static int beat(struct sentry *sentry, struct pl_error *err)
 int sentry_begin(struct sentry *sentry, struct pl_error *err)
 {
     struct arena *scratch = arena_create();
-    struct incident *own;
-    size_t count;
-    int result = store_own_incidents(sentry->store, scratch, &own, &count, err);
-    for (size_t i = 0; result == 0 && i < count; i++) {
-        if (same(own[i].watch, WATCH_DATABASE)) {
-            sentry->is_alarmed = true;
-            sentry->alarm_incident = own[i].id;
-            sentry->alarm_us = own[i].began_us;
-        }
-    }
+    struct incident alarm;
+    int result = own_incident_find(sentry->store, WATCH_DATABASE, scratch, &alarm, err);
+    sentry->is_alarmed = alarm.id != 0;
+    sentry->alarm_incident = alarm.id;
+    sentry->alarm_us = alarm.began_us;
     arena_destroy(scratch);
     struct pl_error ignored; /* the first rounds raise the alarm */
     beat(sentry, &ignored);

@@ -70,12 +70,7 @@ static int keep_fact(void *context, const struct fact *fact, struct pl_error *er
 {
     (void)err;
     const struct fact_list *list = context;
-    struct fact *copy = arena_push(list->arena, list->facts->items, list->facts->count);
-    *copy = *fact;
-    const char **texts[] = { &copy->node, &copy->stack, &copy->check,   &copy->variant,
-                             &copy->name, &copy->value, &copy->previous };
-    for (size_t i = 0; i < COUNT_OF(texts); i++)
-        *texts[i] = is_empty(*texts[i]) && *texts[i] ? "" : arena_strdup(list->arena, *texts[i]);
+    *arena_push(list->arena, list->facts->items, list->facts->count) = fact_copy(fact, list->arena);
     return 0;
 }
 

@@ -93,8 +93,7 @@ static bool weigh_step(struct cycle_clock *clock, struct store *store, struct cl
     if (!is_news && !step.is_beyond_doubt)
         return false;
     struct pl_error err;
-    int believed =
-        store_begin(store, &err) < 0 ? -1 : store_end(store, take_step(store, &step, &err), &err);
+    int believed = STORE_TRANSACTION(store, take_step(store, &step, &err), &err);
     if (believed < 0) {
         log_debug("cannot follow the clock: %s", err.text); /* the steps fail too, and say so */
         return false;
@@ -113,9 +112,8 @@ static void note_time(struct cycle_clock *clock, struct store *store, int64_t mo
     if (clock->noted_mono_us && mono_us - clock->noted_mono_us < NOTE_EVERY_US)
         return;
     clock->noted_mono_us = mono_us;
-    if (store_begin(store, &ignored) == 0)
-        store_end(store, store_cycle_seen_set(store, clock->offset_us + mono_us, &ignored),
-                  &ignored);
+    STORE_TRANSACTION(store, store_cycle_seen_set(store, clock->offset_us + mono_us, &ignored),
+                      &ignored);
 }
 
 bool cycle_clock_follow(struct cycle_clock *clock, struct store *store, int64_t host_us)

@@ -101,7 +101,7 @@ static int store_ending(struct ending *ending, const struct harvest *harvest, st
     const struct job *job = ending->job;
     struct store *store = ending->turn->store;
     ending->spool_bytes = spool_usage(job);
-    if (store_begin(store, err) < 0 || store_end(store, write_end(ending, harvest, err), err) < 0)
+    if (STORE_TRANSACTION(store, write_end(ending, harvest, err), err) < 0)
         return -1;
     log_line(job->state == JOB_FAILED ? LEVEL_WARNING : LEVEL_DEBUG, "job %" PRId64 " %s%s%s",
              job->id, job_state_names[job->state], *job->reason ? ": " : "", job->reason);

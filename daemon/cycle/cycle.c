@@ -25,7 +25,7 @@ enum pace {
     AS_CHORE,     /* every few seconds, and at once when a job ends */
 };
 
-static const struct step {
+static const struct cycle_step {
     const char *name;
     int (*run)(const struct turn *turn, struct pl_error *err);
     enum pace pace;
@@ -94,8 +94,8 @@ static void stop_local_jobs(const char *state_dir)
     struct strings tokens = { 0 };
     struct pl_error err;
     struct store *store = store_open(state_dir, STORE_WRITE, &err);
-    if (!store || store_begin(store, &err) < 0 ||
-        store_end(store, cancel_routine_jobs(store, arena, &tokens, &err), &err) < 0)
+    if (!store ||
+        STORE_TRANSACTION(store, cancel_routine_jobs(store, arena, &tokens, &err), &err) < 0)
         log_warning("cannot cancel the running jobs: %s", err.text);
     direct_stop(state_dir, &tokens, arena);
     store_close(store);
@@ -180,7 +180,8 @@ static int64_t wait_us(const struct cycle *cycle, const struct config *config, s
     return state->ran_mono_us ? MAX(state->ran_mono_us + period - clock_mono_us(), 0) : 0;
 }
 
-static void run_step(const struct step *step, struct step_state *state, const struct turn *turn)
+static void run_step(const struct cycle_step *step, struct step_state *state,
+                     const struct turn *turn)
 {
     struct pl_error err = { 0 }, ignored;
     int result = step->run(turn, &err);

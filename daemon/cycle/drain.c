@@ -26,15 +26,22 @@ static int64_t drained_for(const struct node *node, struct arena *arena)
     return parse_integer(arena_strndup(arena, number, strcspn(number, ":")), &id) ? id : 0;
 }
 
-static int has_action(const struct turn *turn, int64_t incident, const char *action, bool *found,
-                      struct pl_error *err)
+/* Whether plumbline has drained a node for the incident, and whether channels were told of it. */
+struct drain_record {
+    bool was_drained, was_told;
+};
+
+static int read_record(const struct turn *turn, int64_t incident, struct drain_record *record,
+                       struct pl_error *err)
 {
     struct timeline timeline;
     if (store_timeline(turn->store, incident, turn->arena, &timeline, err) < 0)
         return -1;
-    *found = false;
-    for (size_t i = 0; i < timeline.count; i++)
-        *found |= same(timeline.entries[i].event, action);
+    *record = (struct drain_record){ 0 };
+    for (size_t i = 0; i < timeline.count; i++) {
+        record->was_drained |= same(timeline.entries[i].event, "drained");
+        record->was_told |= timeline.entries[i].is_told;
+    }
     return 0;
 }
 
@@ -50,8 +57,8 @@ static int tell_of_drain(const struct turn *turn, int64_t id, struct pl_error *e
     return store_incident_save(turn->store, &incident, EVENT_UPDATED, true, turn->now_us, err);
 }
 
-static int record(const struct turn *turn, int64_t incident, const char *action, const char *node,
-                  struct pl_error *err)
+static int note_action(const struct turn *turn, int64_t incident, const char *action,
+                       const char *node, struct pl_error *err)
 {
     struct timeline_entry entry = { .time_us = turn->now_us, .event = action, .text = node };
     log_info("%s %s for incident %" PRId64, action, node, incident);
@@ -72,25 +79,26 @@ static int is_over(const struct turn *turn, int64_t id, bool *over, struct pl_er
     while (incident.merged_into)
         if (store_incident(turn->store, incident.merged_into, turn->arena, &incident, err) < 0)
             return err->kind == PL_NOT_FOUND ? 0 : -1;
-    if (incident.state == INCIDENT_OPEN)
-        return 0;
-    return has_action(turn, id, "drained", over, err);
+    struct drain_record record = { 0 };
+    int result = incident.state == INCIDENT_OPEN ? 0 : read_record(turn, id, &record, err);
+    *over = record.was_drained;
+    return result;
 }
 
-struct change {
+struct drain_change {
     const char *node;
     int64_t incident;
     const char *reason; /* NULL to undrain */
 };
 
-struct changes {
-    struct change *items;
+struct drain_changes {
+    struct drain_change *items;
     size_t count;
     int drained_count; /* of nodes that are plumbline's once the changes are made */
 };
 
 static int find_undrains(const struct turn *turn, const struct node *nodes, size_t count,
-                         struct changes *changes, struct pl_error *err)
+                         struct drain_changes *changes, struct pl_error *err)
 {
     for (size_t i = 0; i < count; i++) {
         int64_t incident = drained_for(&nodes[i], turn->arena);
@@ -99,7 +107,7 @@ static int find_undrains(const struct turn *turn, const struct node *nodes, size
             return -1;
         if (over && nodes[i].state == NODE_DRAINED)
             *arena_push(turn->arena, changes->items, changes->count) =
-                (struct change){ nodes[i].name, incident, NULL };
+                (struct drain_change){ nodes[i].name, incident, NULL };
         else if (incident)
             changes->drained_count++;
     }
@@ -113,25 +121,8 @@ static bool is_node_fault(const struct incident *incident)
            incident->kind != KIND_STALE;
 }
 
-/* Only for an incident that live samples confirmed, and only once: a node that an admin has put
- * back stays in service. */
-static int deserves_drain(const struct turn *turn, const struct incident *incident, bool *deserves,
-                          struct pl_error *err)
-{
-    struct timeline timeline;
-    if (store_timeline(turn->store, incident->id, turn->arena, &timeline, err) < 0)
-        return -1;
-    bool is_live = false, was_drained = false;
-    for (size_t i = 0; i < timeline.count; i++) {
-        is_live |= timeline.entries[i].is_told;
-        was_drained |= same(timeline.entries[i].event, "drained");
-    }
-    *deserves = is_live && !was_drained;
-    return 0;
-}
-
 static bool may_drain(const char *name, const struct node *nodes, size_t count,
-                      const struct changes *changes)
+                      const struct drain_changes *changes)
 {
     for (size_t i = 0; i < changes->count; i++)
         if (same(changes->items[i].node, name))
@@ -143,7 +134,7 @@ static bool may_drain(const char *name, const struct node *nodes, size_t count,
 }
 
 static int find_drains(const struct turn *turn, const struct node *nodes, size_t count,
-                       struct changes *changes, struct pl_error *err)
+                       struct drain_changes *changes, struct pl_error *err)
 {
     struct incident *open;
     size_t open_count;
@@ -156,24 +147,27 @@ static int find_drains(const struct turn *turn, const struct node *nodes, size_t
         const struct incident *incident = &open[i];
         if (!is_node_fault(incident) || !may_drain(incident->nodes.items[0], nodes, count, changes))
             continue;
-        bool deserves;
-        if (deserves_drain(turn, incident, &deserves, err) < 0)
+        /* Only for an incident that live samples confirmed, and only once: a node that an admin has
+         * put back stays in service. */
+        struct drain_record record;
+        if (read_record(turn, incident->id, &record, err) < 0)
             return -1;
-        if (!deserves)
+        if (!record.was_told || record.was_drained)
             continue;
         *arena_push(turn->arena, changes->items, changes->count) =
-            (struct change){ incident->nodes.items[0], incident->id,
-                             arena_printf(turn->arena, REASON_PREFIX "%" PRId64 ": %s",
-                                          incident->id, incident_kind_names[incident->kind]) };
+            (struct drain_change){ incident->nodes.items[0], incident->id,
+                                   arena_printf(turn->arena, REASON_PREFIX "%" PRId64 ": %s",
+                                                incident->id,
+                                                incident_kind_names[incident->kind]) };
         changes->drained_count++;
     }
     return 0;
 }
 
 static int find_changes(const struct turn *turn, const struct node *nodes, size_t count,
-                        struct changes *changes, struct pl_error *err)
+                        struct drain_changes *changes, struct pl_error *err)
 {
-    *changes = (struct changes){ 0 };
+    *changes = (struct drain_changes){ 0 };
     if (find_undrains(turn, nodes, count, changes, err) < 0)
         return -1;
     return find_drains(turn, nodes, count, changes, err);
@@ -188,7 +182,7 @@ int cycle_drain(const struct turn *turn, struct pl_error *err)
     /* The stored states are enough to tell that there is nothing to do, but not to act on: an admin
      * may have drained the node since. */
     struct cluster stored;
-    struct changes changes;
+    struct drain_changes changes;
     if (store_cluster(turn->store, turn->config, turn->arena, &stored, err) < 0 ||
         find_changes(turn, stored.nodes, stored.count, &changes, err) < 0)
         return -1;
@@ -201,12 +195,13 @@ int cycle_drain(const struct turn *turn, struct pl_error *err)
         return -1;
 
     for (size_t i = 0; i < changes.count; i++) {
-        const struct change *change = &changes.items[i];
+        const struct drain_change *change = &changes.items[i];
         int result = change->reason
                          ? scheduler->drain(change->node, change->reason, turn->arena, err)
                          : scheduler->undrain(change->node, turn->arena, err);
-        if (result < 0 || record(turn, change->incident, change->reason ? "drained" : "undrained",
-                                 change->node, err) < 0)
+        if (result < 0 ||
+            note_action(turn, change->incident, change->reason ? "drained" : "undrained",
+                        change->node, err) < 0)
             return -1;
     }
     return 0;

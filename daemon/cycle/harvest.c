@@ -16,7 +16,7 @@
 /* The script keeps 4 MiB and a little for each node; the database keeps less. */
 enum { MAX_READ_BYTES = 64 << 20, MAX_STORED_BYTES = 64 << 10 };
 /* Far above what any real job yields, and low enough to fit in memory. */
-enum { MAX_FINDINGS = 2000000 };
+enum { MAX_RESULTS = 2000000 };
 
 struct yield {
     struct run run;
@@ -29,7 +29,7 @@ struct yield {
 struct harvest {
     struct arena *arena;
     struct yield *yields; /* the last is the one being read */
-    size_t count, findings;
+    size_t count, result_count;
     struct strings secrets; /* a reason quotes output, and anybody may read it */
     bool under_load;
     bool lacks_partner; /* the job had one node, in a cluster of more */
@@ -37,9 +37,9 @@ struct harvest {
 
 static struct yield *make_room(struct harvest *harvest, struct pl_error *err)
 {
-    if (++harvest->findings <= MAX_FINDINGS)
+    if (++harvest->result_count <= MAX_RESULTS)
         return &harvest->yields[harvest->count - 1];
-    pl_error_set(err, PL_BAD_INPUT, "it gave more than %d results", MAX_FINDINGS);
+    pl_error_set(err, PL_BAD_INPUT, "it gave more than %d results", MAX_RESULTS);
     return NULL;
 }
 
@@ -73,10 +73,7 @@ static int keep_fact(void *context, const struct fact *fact, struct pl_error *er
     struct yield *yield = make_room(harvest, err);
     if (!yield)
         return -1;
-    struct fact *kept = arena_push(harvest->arena, yield->facts, yield->fact_count);
-    *kept = *fact;
-    KEEP_STRINGS(harvest->arena, &kept->node, &kept->stack, &kept->check, &kept->variant,
-                 &kept->name, &kept->value, &kept->previous);
+    *arena_push(harvest->arena, yield->facts, yield->fact_count) = fact_copy(fact, harvest->arena);
     return 0;
 }
 

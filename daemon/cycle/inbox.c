@@ -27,8 +27,7 @@ struct pickup {
     bool is_own;
     const char *foreign; /* an entry that was left alone, or NULL */
     struct cluster cluster;
-    struct map
-        *senders; /* the watched nodes, by each name that they may go by; NULL until needed */
+    struct map *senders; /* watched nodes, by each of their names; NULL until needed */
 
     struct arena *batch;
     struct arrival arrivals[REPORTS_IN_A_TRANSACTION];
@@ -109,8 +108,7 @@ static int store_reports(const struct pickup *pickup, struct pl_error *err)
 static int store_batch(struct pickup *pickup, struct pl_error *err)
 {
     struct store *store = pickup->turn->store;
-    if (pickup->arrival_count &&
-        (store_begin(store, err) < 0 || store_end(store, store_reports(pickup, err), err) < 0))
+    if (pickup->arrival_count && STORE_TRANSACTION(store, store_reports(pickup, err), err) < 0)
         return -1;
     pickup->arrival_count = 0;
     arena_destroy(pickup->batch);
@@ -134,15 +132,6 @@ static int take_entry(struct pickup *pickup, const char *name, struct pl_error *
     if ((!sender || read_report(pickup, name, sender, &why) < 0) && pickup->refused++ == 0)
         pl_error_set(&pickup->refusal, why.kind, "%s: %s", name, why.text);
     return inbox_remove(pickup->inbox, name, err);
-}
-
-static int adopt(const struct turn *turn, struct pl_error *err)
-{
-    if (store_begin(turn->store, err) < 0)
-        return -1;
-    return store_end(turn->store,
-                     store_note_set(turn->store, NOTE_OWN_INBOX, turn->config->cluster.inbox, err),
-                     err);
 }
 
 static int take_entries(struct pickup *pickup, struct pl_error *err)
@@ -169,7 +158,12 @@ static int take_entries(struct pickup *pickup, struct pl_error *err)
                        "its own, which plumbline may keep empty",
                        pickup->turn->config->cluster.inbox,
                        printable(pickup->foreign, false, pickup->turn->arena));
-    return pickup->is_own || name ? 0 : adopt(pickup->turn, err);
+    if (pickup->is_own || name)
+        return 0;
+    struct store *store = pickup->turn->store;
+    return STORE_TRANSACTION(
+        store, store_note_set(store, NOTE_OWN_INBOX, pickup->turn->config->cluster.inbox, err),
+        err);
 }
 
 int cycle_inbox(const struct turn *turn, struct pl_error *err)

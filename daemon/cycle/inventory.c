@@ -116,10 +116,7 @@ static void find_changes(struct inventory *inventory)
     struct arena *arena = inventory->turn->arena;
     const struct cluster *stored = &inventory->stored;
     const struct strings *allowed = &inventory->turn->config->cluster.nodes;
-    struct map *ours = map_create(1);
-    for (size_t i = 0; i < allowed->count; i++)
-        map_slot_name(ours, allowed->items[i]);
-
+    struct map *ours = map_of_names(allowed);
     bool *seen = arena_new(arena, bool, stored->count);
     inventory->change_count = 0;
     inventory->others = (struct strings){ 0 };
@@ -183,9 +180,7 @@ static int take_inventory(struct inventory *inventory, struct pl_error *err)
     const char *others = strings_join(&inventory->others, " ", turn->arena);
     if (!inventory->change_count && !inventory->switches && same(others, stored_others))
         return 0;
-    if (store_begin(turn->store, err) < 0)
-        return -1;
-    return store_end(turn->store, save(inventory, others, err), err);
+    return STORE_TRANSACTION(turn->store, save(inventory, others, err), err);
 }
 
 int cycle_inventory(const struct turn *turn, struct pl_error *err)

@@ -212,8 +212,8 @@ static int make_pass(struct pass *pass, struct pl_error *err)
     int result = -1;
     if (pass->archive.failed)
         *err = pass->archive.failure;
-    else if (store_begin(pass->store, err) == 0)
-        result = store_end(pass->store, store_judgment(pass, judgment, err), err);
+    else
+        result = STORE_TRANSACTION(pass->store, store_judgment(pass, judgment, err), err);
     judge_destroy(judge);
     return result;
 }

@@ -23,9 +23,8 @@ struct incident own_incident(const char *watch, enum severity severity, const ch
     };
 }
 
-/* Leaves the id 0 if none is open. */
-static int find_open(struct store *store, const char *watch, struct arena *arena,
-                     struct incident *open, struct pl_error *err)
+int own_incident_find(struct store *store, const char *watch, struct arena *arena,
+                      struct incident *open, struct pl_error *err)
 {
     struct incident *incidents;
     size_t count;
@@ -41,8 +40,8 @@ static int find_open(struct store *store, const char *watch, struct arena *arena
 static int save(struct store *store, struct incident *incident, enum incident_event event,
                 bool tell, int64_t now_us, struct pl_error *err)
 {
-    if (store_begin(store, err) < 0 ||
-        store_end(store, store_incident_save(store, incident, event, tell, now_us, err), err) < 0)
+    if (STORE_TRANSACTION(store, store_incident_save(store, incident, event, tell, now_us, err),
+                          err) < 0)
         return -1;
     if (event == EVENT_OPENED)
         log_warning("%s", incident->summary);
@@ -56,7 +55,7 @@ int own_incident_raise(struct store *store, struct incident *incident, bool tell
 {
     struct arena *scratch = arena_create();
     struct incident open;
-    int result = find_open(store, incident->watch, scratch, &open, err);
+    int result = own_incident_find(store, incident->watch, scratch, &open, err);
     if (result == 0 && !open.id) {
         result = save(store, incident, EVENT_OPENED, tell, now_us, err);
     } else if (result == 0) {
@@ -78,7 +77,7 @@ int own_incident_clear(struct store *store, const char *watch, bool tell, int64_
 {
     struct arena *scratch = arena_create();
     struct incident open;
-    int result = find_open(store, watch, scratch, &open, err);
+    int result = own_incident_find(store, watch, scratch, &open, err);
     if (result == 0 && open.id) {
         open.state = INCIDENT_RESOLVED;
         open.resolved_us = now_us;
@@ -112,10 +111,8 @@ int watch_disk(struct store *store, const char *watch, const char *folder,
     const char *summary = arena_printf(
         scratch, "The disk that holds %s is nearly full. Measuring stops when it is.", folder);
     struct incident incident = own_incident(watch, SEVERITY_WARNING, summary, now_us);
-    struct text command = { 0 };
-    text_add(&command, "df -h ");
-    text_add_shell_word(&command, folder);
-    strings_add(&incident.next, scratch, text_finish(&command, scratch));
+    strings_add(&incident.next, scratch,
+                arena_printf(scratch, "df -h %s", shell_word(folder, scratch)));
     int result = own_incident_raise(store, &incident, true, now_us, err);
     arena_destroy(scratch);
     return result;

@@ -20,6 +20,10 @@
 struct incident own_incident(const char *watch, enum severity severity, const char *summary,
                              int64_t now_us);
 
+/* Leaves the id 0 if none is open. */
+int own_incident_find(struct store *store, const char *watch, struct arena *arena,
+                      struct incident *open, struct pl_error *err);
+
 /* Opens it, or brings the open one up to date. Sets its id. */
 int own_incident_raise(struct store *store, struct incident *incident, bool tell, int64_t now_us,
                        struct pl_error *err);

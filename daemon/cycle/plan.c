@@ -53,9 +53,8 @@ static int take_wishes(const struct turn *turn, struct pl_error *err)
         return -1;
     const struct situation *situation =
         situation_create(turn->config, &cluster, turn->now_us, turn->arena);
-    if (store_begin(turn->store, err) < 0)
-        return -1;
-    return store_end(turn->store, save_recalls(turn->store, situation, wishes, count, err), err);
+    return STORE_TRANSACTION(turn->store, save_recalls(turn->store, situation, wishes, count, err),
+                             err);
 }
 
 /* A large fabric takes longer to build than a plan, so it is kept until it changes. */
@@ -144,9 +143,8 @@ static int plan_afresh(const struct turn *turn, int64_t *next_us, struct pl_erro
     *next_us = MIN(*next_us, plan.next_us);
     if (!large && !plan.orders.count && !plan.withdrawal_count && !plan.spent_wish_count)
         return 0;
-    if (store_begin(turn->store, err) < 0)
-        return -1;
-    return store_end(turn->store, save_plan(turn, &plan, large ? &coverage : NULL, err), err);
+    return STORE_TRANSACTION(turn->store, save_plan(turn, &plan, large ? &coverage : NULL, err),
+                             err);
 }
 
 int cycle_plan(const struct turn *turn, struct pl_error *err)

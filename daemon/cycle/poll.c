@@ -140,11 +140,9 @@ static int give_up_waiting(const struct turn *turn, struct job *job, struct pl_e
     job->cancelling = arena_printf(turn->arena, "it did not start within %s%s%s",
                                    duration_label(patience_us).text,
                                    is_empty(job->reason) ? "" : ": ", job->reason);
-    if (store_begin(turn->store, err) < 0)
-        return -1;
-    return store_end(turn->store,
-                     store_job_cancel(turn->store, job->id, job->cancelling, turn->now_us, err),
-                     err);
+    return STORE_TRANSACTION(
+        turn->store, store_job_cancel(turn->store, job->id, job->cancelling, turn->now_us, err),
+        err);
 }
 
 static int follow(struct poller *poller, struct job *job, const struct queue_entry *entry,

@@ -56,8 +56,8 @@ int cycle_prune(const struct turn *turn, struct pl_error *err)
     for (size_t i = first; i < count; i++)
         if (*jobs[i].folder && folder_remove(jobs[i].folder, err) < 0)
             removed = -1;
-    if (store_begin(turn->store, err) < 0 ||
-        store_end(turn->store, forget(turn, jobs + first, count - first, certain_us, err), err) < 0)
+    if (STORE_TRANSACTION(turn->store, forget(turn, jobs + first, count - first, certain_us, err),
+                          err) < 0)
         return -1;
     return removed;
 }

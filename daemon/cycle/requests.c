@@ -7,7 +7,8 @@
 #include "cycle/situation.h"
 #include "cycle/verify_resume.h"
 #include "launch/scheduler.h"
-#include "render/json.h"
+#include "render/run_result.h"
+#include "render/verify_result.h"
 #include "store/health.h"
 #include "store/jobs.h"
 #include "store/requests.h"
@@ -42,9 +43,9 @@ static int save_round(const struct round *round, struct pl_error *err)
     if (round->orders.count) {
         request.round++;
     } else {
-        struct text result = { 0 };
-        text_add_json(&result, round->result);
-        request.result = text_finish(&result, turn->arena);
+        request.result = request.purpose == PURPOSE_VERIFY
+                             ? verify_result_json(&round->verified, turn->arena)
+                             : run_result_json(&round->ran, turn->arena);
         request.ended_us = round->request->own_reservation ? 0 : turn->now_us;
         if (round->request->own_reservation &&
             resume_settle(turn, &request, &round->verified, err) < 0)
@@ -63,15 +64,10 @@ static int play_round(struct round *round, struct pl_error *err)
     round->situation = cycle_situation(turn->store, turn->config, turn->now_us, turn->arena, err);
     if (!round->situation)
         return -1;
-    round->result = json_object();
+
     int result = round->request->purpose == PURPOSE_VERIFY ? cycle_verify_round(round, err)
                                                            : cycle_run_round(round, err);
-    if (result == 0)
-        result = store_begin(turn->store, err);
-    if (result == 0)
-        result = store_end(turn->store, save_round(round, err), err);
-    json_decref(round->result);
-    return result;
+    return result < 0 ? -1 : STORE_TRANSACTION(turn->store, save_round(round, err), err);
 }
 
 static int stop(const struct turn *turn, struct request *request, const char *why,
@@ -80,10 +76,8 @@ static int stop(const struct turn *turn, struct request *request, const char *wh
     if (request->stopped)
         return 0;
     request->stopped = arena_strdup(turn->arena, why);
-    if (store_begin(turn->store, err) < 0)
-        return -1;
-    return store_end(turn->store,
-                     store_request_stop(turn->store, request->id, why, turn->now_us, err), err);
+    return STORE_TRANSACTION(
+        turn->store, store_request_stop(turn->store, request->id, why, turn->now_us, err), err);
 }
 
 /* A request that has its result ends once its nodes are handed back. A scheduler that refuses that
@@ -104,10 +98,9 @@ static int hand_back(const struct turn *turn, struct request *request, int64_t *
         return store_trouble_report(turn->store, "resume", why.text, turn->now_us, err);
     }
     request->ended_us = turn->now_us;
-    if (store_trouble_report(turn->store, "resume", NULL, turn->now_us, err) < 0 ||
-        store_begin(turn->store, err) < 0)
+    if (store_trouble_report(turn->store, "resume", NULL, turn->now_us, err) < 0)
         return -1;
-    return store_end(turn->store, store_request_update(turn->store, request, err), err);
+    return STORE_TRANSACTION(turn->store, store_request_update(turn->store, request, err), err);
 }
 
 static int move_on(const struct turn *turn, struct request *request, struct pl_error *err)

@@ -3,9 +3,9 @@
 #include "cycle/steps.h"
 #include "model/fabric.h"
 #include "model/request.h"
+#include "model/run_result.h"
 #include "model/verify_result.h"
 #include "plan/orders.h"
-#include <jansson.h>
 
 /* Moves each open request on, and lowers `*next_us` to the earliest of their deadlines. */
 int cycle_requests(const struct turn *turn, int64_t *next_us, struct pl_error *err);
@@ -20,8 +20,8 @@ struct round {
     const char *trouble; /* why the request could not begin, or NULL */
 
     struct orders orders;
-    json_t *result;                /* starts as an empty object */
-    struct verify_result verified; /* what a `verify` makes that of */
+    struct run_result ran;
+    struct verify_result verified;
 };
 
 int cycle_run_round(struct round *round, struct pl_error *err);

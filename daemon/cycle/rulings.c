@@ -10,7 +10,7 @@
 
 #include <inttypes.h>
 
-/* A crowd that grows node by node is news each time that it doubles. */
+/* An incident that gains nodes one by one is news each time their count passes a power of two. */
 static bool has_doubled(size_t before, size_t now)
 {
     return now > before && (before ^ now) > before;
@@ -60,8 +60,8 @@ struct writing {
     bool is_past;
 };
 
-/* However an incident was opened, channels hear of it once live samples show it; and what they have
- * heard of, they hear the end of. */
+/* Channels hear of an incident once live samples show it, however it was opened. Those that have
+ * heard of it also hear of its end. */
 static int save_ruling(const struct writing *writing, const struct ruling *ruling,
                        struct incident *incident, struct pl_error *err)
 {

@@ -4,8 +4,8 @@
 #include "cycle/request_samples.h"
 #include "plan/request.h"
 #include "render/node_reasons.h"
-#include "render/run_result.h"
 #include "stats/robust.h"
+#include "stats/summary.h"
 #include "store/incidents.h"
 #include <inttypes.h>
 #include <string.h>
@@ -32,16 +32,9 @@ static struct run_figures summarize(const struct measure_samples *taken, struct 
         if (taken->items[i].sample.outcome == OUTCOME_OK)
             values[count++] = taken->items[i].sample.values.median;
     size_t failed = taken->count - count;
-    count = robust_keep_finite(values, count, values);
-
-    return (struct run_figures){
-        .measure = *taken->measure,
-        .median = robust_median(values, count),
-        .min = robust_quantile(values, count, 0),
-        .max = robust_quantile(values, count, 1),
-        .samples = (int64_t)count,
-        .failed = (int64_t)failed,
-    };
+    struct summary summary = summary_of(values, robust_keep_finite(values, count, values));
+    return (struct run_figures){ *taken->measure, summary.median,         summary.min,
+                                 summary.max,     (int64_t)summary.count, (int64_t)failed };
 }
 
 static void count_launches(const struct round *round, const struct request_samples *samples,
@@ -62,7 +55,7 @@ static void count_launches(const struct round *round, const struct request_sampl
 static void follow_job(const struct round *round, const struct job *job, const char **fates)
 {
     const struct cluster *cluster = round->situation->cluster;
-    const struct strings *names = job->nodes.count ? &job->nodes : &job->order.nodes;
+    const struct strings *names = job_nodes(job);
     const char *fate = job->state == JOB_DONE
                            ? ""
                            : arena_printf(round->turn->arena, "job %" PRId64 " %s: %s", job->id,
@@ -180,6 +173,6 @@ int cycle_run_round(struct round *round, struct pl_error *err)
         return -1;
     result.has_finding = missed || fault || result.failed_launches;
     result.trouble = result.launches ? NULL : explain_nothing(round);
-    json_put_run_result(round->result, &result);
+    round->ran = result;
     return 0;
 }

@@ -47,18 +47,14 @@ static int refuse(const struct turn *turn, struct job *job, struct pl_error *err
     job->state = JOB_FAILED;
     job->ended_us = turn->now_us;
     job->nodes = (struct strings){ 0 };
-    if (store_begin(turn->store, err) < 0)
-        return -1;
-    return store_end(turn->store, store_failure(turn, job, err), err);
+    return STORE_TRANSACTION(turn->store, store_failure(turn, job, err), err);
 }
 
 static int cancel(const struct turn *turn, const struct job *job, const char *why,
                   struct pl_error *err)
 {
-    if (store_begin(turn->store, err) < 0)
-        return -1;
-    return store_end(turn->store, store_job_cancel(turn->store, job->id, why, turn->now_us, err),
-                     err);
+    return STORE_TRANSACTION(turn->store,
+                             store_job_cancel(turn->store, job->id, why, turn->now_us, err), err);
 }
 
 static int store_intent(const struct turn *turn, const struct job *job, const char *script,
@@ -130,10 +126,9 @@ static int submit(struct submitter *submitter, struct job *job, struct pl_error 
     job->state = JOB_SUBMITTING;
     job->submitted_us = turn->now_us;
     job->attempts++;
-    if (spool_write_job(job, script, switches, turn->arena, err) < 0 ||
-        store_begin(turn->store, err) < 0)
+    if (spool_write_job(job, script, switches, turn->arena, err) < 0)
         return -1;
-    int stored = store_end(turn->store, store_intent(turn, job, script, err), err);
+    int stored = STORE_TRANSACTION(turn->store, store_intent(turn, job, script, err), err);
     return stored <= 0 ? stored : offer(submitter, job, err);
 }
 

@@ -6,7 +6,6 @@
 #include "cycle/verify_checks.h"
 #include "cycle/verify_evidence.h"
 #include "render/verdict.h"
-#include "render/verify_result.h"
 #include "store/fabric.h"
 #include "store/findings.h"
 #include "store/incidents.h"
@@ -143,7 +142,6 @@ int cycle_verify_round(struct round *round, struct pl_error *err)
             return -1;
         conclude(round, verdicts, &facts);
         verify_account_for_checks(round, &samples, verdicts, &round->verified);
-        json_put_verify_result(round->result, &round->verified);
     }
     return 0;
 }

@@ -6,8 +6,6 @@
 #include "cycle/verify_past.h"
 #include "store/facts.h"
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 struct evidence_reader {
     const struct round *round;
@@ -43,7 +41,7 @@ static struct map *index_failures(const struct request_samples *samples)
 static void note_job(struct evidence_reader *reader, const struct job *job, const struct runs *runs,
                      const struct map *failures)
 {
-    const struct strings *names = job->nodes.count ? &job->nodes : &job->order.nodes;
+    const struct strings *names = job_nodes(job);
     struct gate_job usual = { job->order.pairing, (size_t)job->order.node_count, .miss = NULL };
     if (job->state != JOB_DONE || !runs->count)
         usual.miss = is_empty(job->reason) ? "its job launched nothing" : job->reason;
@@ -87,29 +85,23 @@ static int take_fact(void *context, const struct fact *fact, struct pl_error *er
     const struct node *node =
         is_empty(fact->node) ? NULL : cluster_node_named(reader->cluster, fact->node);
     if (node && reader->has_run[node - reader->cluster->nodes] && is_empty(fact->stack))
-        *arena_push(reader->arena, reader->facts.items, reader->facts.count) = (struct fact){
-            .time_us = fact->time_us,
-            .node = node->name,
-            .name = arena_strdup(reader->arena, fact->name),
-            .value = arena_strdup(reader->arena, fact->value),
-            .previous = arena_strdup(reader->arena, fact->previous),
-        };
+        *arena_push(reader->arena, reader->facts.items, reader->facts.count) =
+            fact_copy(fact, reader->arena);
     return 0;
 }
 
-/* Of the rail, or of each node's fastest port. A rate is in Gb/s, and a speed in Mb/s. */
+/* Of the rail, or of each node's fastest port.  */
 static double *port_rates(const struct evidence_reader *reader, const char *rail)
 {
     double *rates = arena_new(reader->arena, double, reader->cluster->count);
     const char *prefix = is_empty(rail) ? "" : arena_printf(reader->arena, "%s.", rail);
     for (const struct fact *fact = reader->facts.items;
          fact < reader->facts.items + reader->facts.count; fact++) {
-        double megabits = ends_with(fact->name, ".rate") ? 1000 : ends_with(fact->name, ".speed");
-        if (megabits == 0 || !starts_with(fact->name, prefix))
+        if (fact_port_rate(fact) == 0 || !starts_with(fact->name, prefix))
             continue;
         double *rate =
             &rates[cluster_node_named(reader->cluster, fact->node) - reader->cluster->nodes];
-        *rate = fmax(*rate, strtod(fact->value, NULL) * megabits / 8);
+        *rate = fmax(*rate, fact_port_rate(fact));
     }
     return rates;
 }

@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "base/hostlist.h"
 #include "base/memory.h"
+#include "query/expectations.h"
 #include "render/verify_result.h"
 #include "store/findings.h"
 #include "store/incidents.h"
@@ -91,18 +92,14 @@ int verify_past_choose(struct verify_past *past, const struct measure *measure,
     return 0;
 }
 
-static int meetings(const struct finding *fault, const struct sample_place *place, int64_t time_us)
-{
-    bool lasts = time_us >= fault->began_us && (!fault->ended_us || time_us < fault->ended_us);
-    return lasts ? culprit_meetings(&fault->culprit, place, time_us) : 0;
-}
-
 void verify_past_allow(const struct verify_past *past, const struct sample_place *place,
                        struct gate_sample *sample)
 {
     for (size_t i = 0; i < past->accepted_faults.count; i++) {
         const struct finding *fault = past->accepted_faults.items[i];
-        int count = meetings(fault, place, sample->time_us);
+        if (!finding_lasted(fault, sample->time_us))
+            continue;
+        int count = culprit_meetings(&fault->culprit, place, sample->time_us);
         sample->accepted += count > 0 && fault->share == 1 ? (float)fault->size : 0;
         sample->accepted_at_most += (float)(count * fault->size);
     }
@@ -110,12 +107,9 @@ void verify_past_allow(const struct verify_past *past, const struct sample_place
 
 /* ---- Learned from samples */
 
-static bool is_explained(const struct verify_past *past, const struct sample_place *place,
-                         int64_t time_us)
+static bool has_failed_verify(const struct verify_past *past, const struct sample_place *place,
+                              int64_t time_us)
 {
-    for (size_t i = 0; i < past->faults.count; i++)
-        if (meetings(past->faults.items[i], place, time_us))
-            return true;
     for (size_t i = 0; i < past->failure_count; i++) {
         const struct failed_verify *failure = &past->failures[i];
         for (size_t n = 0; n < place->node_count; n++)
@@ -136,7 +130,8 @@ static int take_sample(void *context, const struct sample *sample, struct pl_err
     sample_place_find(&place, cluster, past->round->fabric, past->measure, sample->subject,
                       sample->peer, NULL, 0);
     if (!gate_sample_of(sample, &place, cluster, sample->time_us / HOUR_US, &converted) ||
-        is_explained(past, &place, sample->time_us))
+        findings_explain(&past->faults, &place, sample->time_us) ||
+        has_failed_verify(past, &place, sample->time_us))
         return 0;
     verify_past_allow(past, &place, &converted);
     *array_push(past->samples.items, past->samples.count) = converted;
@@ -167,13 +162,6 @@ static struct yardstick *learn_until(struct verify_past *past, int64_t until_us,
     return yardstick;
 }
 
-/* ---- The judge's */
-
-static bool is_settled(const struct level *level, const struct request *request)
-{
-    return level->first_us <= request->time_us - SETTLED_US;
-}
-
 struct yardstick *verify_past_yardstick(struct verify_past *past, struct pl_error *err)
 {
     const struct turn *turn = past->round->turn;
@@ -183,26 +171,19 @@ struct yardstick *verify_past_yardstick(struct verify_past *past, struct pl_erro
         return learn_until(past, request->against_us, err);
 
     struct levels levels;
-    struct page offsets = { .key = offsets_key(measure->id, turn->arena) };
-    if (store_levels(turn->store, measure->id, turn->arena, &levels, err) < 0 ||
-        store_page(turn->store, turn->arena, &offsets, err) < 0)
+    if (store_levels(turn->store, measure->id, turn->arena, &levels, err) < 0)
         return NULL;
-    size_t settled = 0;
+    struct levels settled = { levels.items, 0 };
     for (size_t i = 0; i < levels.count; i++)
-        settled += is_settled(&levels.items[i], request);
-    struct yardstick *yardstick = settled && settled == levels.count
+        if (levels.items[i].first_us <= request->time_us - SETTLED_US)
+            settled.items[settled.count++] = levels.items[i];
+    struct yardstick *yardstick = settled.count && settled.count == levels.count
                                       ? gate_learn(past->gate, measure, (struct gate_samples){ 0 })
                                       : learn_until(past, request->time_us, err);
-    if (!yardstick || !settled)
-        return yardstick;
-    yardstick_take_offsets(yardstick, &offsets);
-    for (const struct level *level = levels.items; level < levels.items + levels.count; level++) {
-        if (!is_settled(level, request))
-            continue;
-        size_t index =
-            yardstick_series_named(yardstick, level->group, level->peer_group, level->path);
-        yardstick->series[index]->level = level->slowness;
-        yardstick->series[index]->spread = level->spread;
+    if (yardstick && settled.count &&
+        yardstick_recall(yardstick, turn->store, &settled, turn->arena, err) < 0) {
+        yardstick_destroy(yardstick);
+        return NULL;
     }
     return yardstick;
 }

@@ -74,8 +74,8 @@ int resume_begin(const struct turn *turn, const struct request *request, struct 
     if (drained.count == 0)
         return 0;
     if (stored.count == 0 &&
-        (store_begin(store, err) < 0 ||
-         store_end(store, store_resumed_nodes_set(store, request->id, &drained, err), err) < 0))
+        STORE_TRANSACTION(store, store_resumed_nodes_set(store, request->id, &drained, err), err) <
+            0)
         return -1;
     names = names_of(&drained, turn->arena);
     if (resumer->reserve(reservation_name(request, turn->arena), &names, turn->arena, err) < 0)

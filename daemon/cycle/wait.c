@@ -43,7 +43,7 @@ static int keep_waiting(struct wait *wait, struct pl_error *err)
     const struct waiter *waiter = wait->waiter;
     int64_t deadline_mono_us =
         waiter->timeout_us ? clock_mono_us() + waiter->timeout_us : INT64_MAX;
-    enum wait_end end = WAIT_DONE;
+    bool has_given_up = false;
     for (;;) {
         int64_t pause_us = 0;
         if (turn_if_free(wait, &pause_us, err) < 0)
@@ -51,16 +51,16 @@ static int keep_waiting(struct wait *wait, struct pl_error *err)
         text_clear(&wait->line);
         int over = waiter->look(waiter->context, &wait->line, err);
         if (over)
-            return over < 0 ? -1 : (int)end;
+            return MIN(over, 0);
         progress_show(&wait->progress, "%s",
-                      end == WAIT_DONE ? text_string(&wait->line) : "cancelling the jobs");
+                      has_given_up ? "cancelling the jobs" : text_string(&wait->line));
 
         bool interrupted = pause_until_signal(wait, pause_us);
         if (!interrupted && clock_mono_us() < deadline_mono_us)
             continue;
-        if (end != WAIT_DONE)
-            return (int)end;
-        end = interrupted ? WAIT_INTERRUPTED : WAIT_TIMED_OUT;
+        if (has_given_up)
+            return 0;
+        has_given_up = true;
         deadline_mono_us = clock_mono_us() + GRACE_US;
         if (waiter->give_up(waiter->context, interrupted ? "interrupted" : "timed out", err) < 0)
             return -1;

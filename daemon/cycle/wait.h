@@ -15,8 +15,6 @@ struct waiter {
     int64_t timeout_us; /* 0 for none */
 };
 
-enum wait_end { WAIT_DONE, WAIT_TIMED_OUT, WAIT_INTERRUPTED };
-
-/* Returns an enum wait_end, or -1. */
+/* Returns 0 also if it gave up: the caller finds out from the store what became of the jobs. */
 int cycle_wait(struct store *store, const struct config *config, const struct waiter *waiter,
                struct pl_error *err);

@@ -224,7 +224,7 @@ static int watch_channels(const struct turn *turn, struct pl_error *err)
     return own_incident_raise(turn->store, &incident, true, turn->now_us, err);
 }
 
-/* Nodes that the scheduler once listed, and that nobody has retired or left out of cluster.nodes.
+/* Those that the scheduler has dropped, unless they are retired or not in cluster.nodes.
  */
 static int find_missing(const struct turn *turn, struct strings *missing, struct pl_error *err)
 {
@@ -253,10 +253,8 @@ static int raise_missing(const struct turn *turn, const struct strings *missing,
     struct incident incident = own_incident(WATCH_MISSING, SEVERITY_WARNING, summary, turn->now_us);
     incident.kind = KIND_STALE;
     incident.began_us = since_us;
-    struct text command = { 0 };
-    text_add(&command, "plumbline nodes retire ");
-    text_add_shell_word(&command, hostlist_compress(missing, arena));
-    strings_add(&incident.next, arena, text_finish(&command, arena));
+    const char *list = shell_word(hostlist_compress(missing, arena), arena);
+    strings_add(&incident.next, arena, arena_printf(arena, "plumbline nodes retire %s", list));
     return own_incident_raise(turn->store, &incident, true, turn->now_us, err);
 }
 
@@ -314,13 +312,11 @@ int cycle_watch(const struct turn *turn, struct pl_error *err)
     if (turn->mode != CYCLE_DAEMON)
         return 0;
     /* While the database cannot be written everything fails, and one alarm says it all. */
-    struct incident *own;
-    size_t count;
-    if (store_own_incidents(turn->store, turn->arena, &own, &count, err) < 0)
+    struct incident alarm;
+    if (own_incident_find(turn->store, WATCH_DATABASE, turn->arena, &alarm, err) < 0)
         return -1;
-    for (size_t i = 0; i < count; i++)
-        if (same(own[i].watch, WATCH_DATABASE))
-            return 0;
+    if (alarm.id)
+        return 0;
     if (watch_steps(turn, err) < 0 || watch_staleness(turn, err) < 0 ||
         watch_channels(turn, err) < 0 || watch_missing(turn, err) < 0 || watch_clock(turn, err) < 0)
         return -1;

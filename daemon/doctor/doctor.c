@@ -8,13 +8,14 @@
 #include "launch/scheduler.h"
 #include "launch/spool.h"
 #include "plan/situation.h"
+#include "render/node_reasons.h"
 #include "store/health.h"
 #include "store/node_reports.h"
 #include "store/nodes.h"
 #include <stdarg.h>
 
-void doctor_note(struct doctor *doctor, enum grade grade, const char *subject, const char *advice,
-                 const char *format, ...)
+void doctor_note(struct doctor *doctor, enum diagnosis_grade grade, const char *subject,
+                 const char *advice, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
@@ -62,20 +63,18 @@ static void examine_configured_nodes(struct doctor *doctor)
 static void examine_reach(struct doctor *doctor)
 {
     struct arena *arena = doctor->arena;
-    struct map *left_out = map_create(sizeof(struct strings)); /* by reason */
+    struct node_reasons left_out = { 0 };
     for (size_t i = 0; i < doctor->cluster.count; i++) {
         const struct node *node = &doctor->cluster.nodes[i];
         if (node->state == NODE_UNLISTED && !is_empty(node->reason) && !node->retired)
-            strings_add(map_slot_name(left_out, node->reason), arena, node->name);
+            node_reasons_add(&left_out, arena, node->name, node->reason);
     }
-    for (size_t i = 0; i < map_count(left_out); i++)
+    struct settings lines = node_reasons_group(&left_out, arena);
+    for (size_t i = 0; i < lines.count; i++)
         doctor_note(doctor, GRADE_WARNING, "nodes",
                     "To measure them, give them a group whose submit_args name their partition "
                     "or queue.",
-                    "%s will not be measured: %s",
-                    hostlist_compress(map_value_at(left_out, i), arena),
-                    (const char *)map_key_at(left_out, i));
-    map_destroy(left_out);
+                    "%s will not be measured: %s", lines.items[i].name, lines.items[i].value);
 }
 
 static void examine_topology(struct doctor *doctor)

@@ -15,8 +15,8 @@ struct doctor {
 };
 
 /* `advice` says how to mend it, or is NULL. */
-void doctor_note(struct doctor *doctor, enum grade grade, const char *subject, const char *advice,
-                 const char *format, ...) PL_PRINTF(5);
+void doctor_note(struct doctor *doctor, enum diagnosis_grade grade, const char *subject,
+                 const char *advice, const char *format, ...) PL_PRINTF(5);
 
 /* Runs a real job of two nodes in each group, with every stack, and waits for them. */
 int doctor_run_trials(struct doctor *doctor, struct pl_error *err);

@@ -1,7 +1,6 @@
 #include "doctor/trial_result.h"
 #include "ingest/ingest.h"
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 struct gathering {
@@ -21,14 +20,15 @@ static int take_reading(void *context, const struct reading *reading, struct pl_
     return 0;
 }
 
-/* A port's `rate` is in Gb/s and follows its link layer; Slingshot's `speed` is in Mb/s. */
+/* A port's `rate` comes after its link layer. Of the ports with a `speed`, only Slingshot's count.
+ */
 static void take_port(struct gathering *gathering, const struct fact *fact)
 {
     if (ends_with(fact->name, ".link_layer"))
         gathering->is_nominal = same(fact->value, "Unknown");
     bool is_verbs = ends_with(fact->name, ".rate") && !gathering->is_nominal;
     bool is_cxi = starts_with(fact->name, "cxi") && ends_with(fact->name, ".speed");
-    double mb_per_s = strtod(fact->value, NULL) * (is_verbs ? 1000 : 1) / 8;
+    double mb_per_s = fact_port_rate(fact);
     if ((is_verbs || is_cxi) && mb_per_s > 0 && !(mb_per_s <= gathering->result.port_mb_per_s)) {
         gathering->result.port_mb_per_s = mb_per_s;
         gathering->result.port = arena_strndup(gathering->arena, fact->name,

@@ -118,8 +118,7 @@ int doctor_run_trials(struct doctor *doctor, struct pl_error *err)
     }
 
     struct waiter waiter = { &trials, look, give_up, doctor->request->timeout_us };
-    if (store_begin(doctor->store, err) < 0 ||
-        store_end(doctor->store, add_jobs(&trials, err), err) < 0 ||
+    if (STORE_TRANSACTION(doctor->store, add_jobs(&trials, err), err) < 0 ||
         cycle_wait(doctor->store, doctor->config, &waiter, err) < 0)
         return -1;
     for (size_t i = 0; i < trials.count; i++) {

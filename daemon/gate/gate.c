@@ -24,7 +24,7 @@ void gate_demand(struct gate *gate, size_t index, struct demand demand)
 {
     struct gate_node *node = &gate->nodes[index];
     arena_push(gate->arena, node->demands, node->demand_count)->demand = demand;
-    /* What ails all nodes alike leaves them each other's peers. */
+    /* If all nodes have the same fault, they can still be compared with each other. */
     node->has_incident |= demand.incident && demand.incident->scope != SCOPE_CLUSTER &&
                           demand.incident->kind != KIND_CONTRAST;
     node->was_erratic |= demand_is_for_steadiness(&demand);

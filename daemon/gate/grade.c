@@ -55,8 +55,8 @@ static const struct series *series_of(const struct weighing *weighing, struct ya
     return isnan(yardstick->series[index]->level) ? NULL : yardstick->series[index];
 }
 
-/* Its spread misses a second hump, which the top tenth of its density shows. Among few samples that
- * tenth is one stray value, and the spread is understated. */
+/* How far a healthy sample may lie above the level. A second hump shows only in the density's top
+ * tenth, which takes enough samples. With few, the spread is widened instead. */
 static double reach_of(const struct series *series)
 {
     int bin = 0;
@@ -67,11 +67,12 @@ static double reach_of(const struct series *series)
     return fmax(NOISE_REACH * doubt * series->spread, 1.25 * density_residual(bin));
 }
 
-/* Too few samples may show any noise. To assume none costs only the jobs that bring more. */
+/* The first few samples say little of the noise, so none is assumed. At worst, a healthy node gets
+ * another job. */
 static double margin_of_peers(const struct series *now, double least_change)
 {
     bool is_early = now->jobs < DECISIVE_LEAD && now->count < SAMPLES_FOR_A_SPREAD;
-    /* Healthy nodes differ a little for good, and one at the edge must seldom be past the margin.
+    /* A healthy node may always be a little slow, and must still seldom pass the margin.
      */
     double edge = least_change / 2 + SELDOM * now->spread;
     return is_early ? least_change : fmax(fmax(least_change, edge), reach_of(now));

@@ -1,4 +1,4 @@
-/* peers.c - which of this run's samples may set the standard, when half of the nodes may be slow.
+/* peers.c - which of this run's samples set the standard. Half of the nodes may be slow.
  */
 #include "base/memory.h"
 #include "gate/parts.h"
@@ -7,7 +7,7 @@
 
 /* A node with this share of slow samples is faulty, not noisy. */
 #define FAULTY_SHARE 0.8
-/* So many distances from a quartile to the median are two standard deviations. */
+/* Two standard deviations, in units of the gap between the lower quartile and the median. */
 #define NOISE_GAPS 3.0
 
 struct numbers {
@@ -15,7 +15,7 @@ struct numbers {
     size_t count;
 };
 
-/* Never between two values, of which the slower may be a fault. */
+/* Takes the faster of two neighbours, since the slower may be a fault. */
 static double fast_quantile(const struct numbers *numbers, double share)
 {
     return robust_select(numbers->items, numbers->count,
@@ -30,8 +30,8 @@ static bool may_serve(const struct gate *gate, const struct gate_sample *sample,
            !gate->nodes[sample->peer].has_incident;
 }
 
-/* Beyond what a node is slow. A slow partner spoils a node's samples, so a node among pairs is
- * ranked by its better ones, and those also show how much is noise. */
+/* The slowness above which a node counts as slow. A slow partner spoils some of a node's pairs, so
+ * its better samples give both its rank and the noise. */
 static double limit_of(const struct weighing *weighing, const struct numbers *by_node, bool paired)
 {
     struct numbers ranks = { 0 }, gaps = { 0 };

@@ -35,8 +35,8 @@ static void count_fact(struct rolled_fact *rolled, const struct fact *fact, int6
     rolled->versions[i].takers += fact->previous && fact->time_us >= since_us;
 }
 
-/* What a good share of the nodes changed to, be it a roll-back. Where no change was seen, as on a
- * new installation: what most of them have, if it is newer than the node's. */
+/* The version that a quarter of the nodes changed to, even if it is older. If no change was seen,
+ * as on a new installation, it is the version that most have, provided that is newer. Or NULL. */
 static const struct rolled_version *version_missed(const struct rolled_fact *rolled,
                                                    const char *own)
 {

@@ -16,7 +16,7 @@ enum {
     MOST_WIDE_JOBS = 3,
     MOST_ROUTE_JOBS = 30
 };
-/* Fewer have met each other, and loaded what they can, in their ordinary jobs. */
+/* Fewer nodes than this have all met, and loaded their switches, in their ordinary jobs. */
 enum { LEAST_FOR_A_WIDE_JOB = 4 };
 
 static void decide(struct verdict *verdict, enum verdict_state state, enum doubt doubt)

@@ -33,7 +33,7 @@ struct switch_votes {
     struct complaint complaint;
 };
 
-struct election {
+struct vote_count {
     const struct weighing *weighing;
     struct node_votes **nodes;     /* NULL for one without samples */
     struct switch_votes *switches; /* by component */
@@ -57,30 +57,30 @@ static int32_t switch_above(const struct weighing *weighing, size_t node, int le
 
 /* ---- Counting */
 
-static bool leaves_faulty_switch(const struct election *election, const struct gate_sample *sample,
+static bool leaves_faulty_switch(const struct vote_count *counted, const struct gate_sample *sample,
                                  size_t end)
 {
-    return election->faulty_levels[end] && level_of(sample->path) > election->faulty_levels[end];
+    return counted->faulty_levels[end] && level_of(sample->path) > counted->faulty_levels[end];
 }
 
-static bool meets_faulty_switch(const struct election *election, const struct gate_sample *sample)
+static bool meets_faulty_switch(const struct vote_count *counted, const struct gate_sample *sample)
 {
-    return leaves_faulty_switch(election, sample, sample->node) ||
-           leaves_faulty_switch(election, sample, sample->peer);
+    return leaves_faulty_switch(counted, sample, sample->node) ||
+           leaves_faulty_switch(counted, sample, sample->peer);
 }
 
-static void note_sample(struct election *election, size_t index, size_t end)
+static void note_sample(struct vote_count *counted, size_t index, size_t end)
 {
-    const struct weighing *weighing = election->weighing;
+    const struct weighing *weighing = counted->weighing;
     const struct gate_sample *sample = &weighing->measured.now.items[index];
     const struct grade *grade = &weighing->grades[index];
     struct gate_node *node = &weighing->gate->nodes[end];
-    if (!election->nodes[end])
-        election->nodes[end] = arena_new(weighing->scratch, struct node_votes, 1);
+    if (!counted->nodes[end])
+        counted->nodes[end] = arena_new(weighing->scratch, struct node_votes, 1);
     if (sample->tries_route)
         return;
-    struct node_votes *votes = election->nodes[end];
-    if (!meets_faulty_switch(election, sample)) {
+    struct node_votes *votes = counted->nodes[end];
+    if (!meets_faulty_switch(counted, sample)) {
         votes->samples += grade->counts;
         votes->bad += grade->is_bad;
     }
@@ -111,14 +111,14 @@ static void add_sample(const struct weighing *weighing, struct votes *votes, siz
         *arena_push(weighing->scratch, votes->grounds.items, votes->grounds.count) = index;
 }
 
-static void count_sample(struct election *election, size_t index, size_t end, size_t partner)
+static void count_sample(struct vote_count *counted, size_t index, size_t end, size_t partner)
 {
-    const struct weighing *weighing = election->weighing;
+    const struct weighing *weighing = counted->weighing;
     const struct gate_sample *sample = &weighing->measured.now.items[index];
     const struct grade *grade = &weighing->grades[index];
-    struct node_votes *votes = election->nodes[end];
-    if (!grade->counts || sample->tries_route || meets_faulty_switch(election, sample) ||
-        (grade->is_bad && is_excused(votes, election->nodes[partner])))
+    struct node_votes *votes = counted->nodes[end];
+    if (!grade->counts || sample->tries_route || meets_faulty_switch(counted, sample) ||
+        (grade->is_bad && is_excused(votes, counted->nodes[partner])))
         return;
     add_sample(weighing, &votes->all, index);
     int top = level_of(sample->path);
@@ -129,12 +129,13 @@ static void count_sample(struct election *election, size_t index, size_t end, si
 
     int32_t meeting = top ? switch_above(weighing, end, top) : NO_COMPONENT;
     if (meeting != NO_COMPONENT) {
-        election->switches[meeting].good += !grade->is_bad;
-        election->switches[meeting].bad += grade->is_bad;
+        counted->switches[meeting].good += !grade->is_bad;
+        counted->switches[meeting].bad += grade->is_bad;
     }
 }
 
-/* By itself a node has nobody to share a failure with, so one among several launches is enough. */
+/* A failed pair may be the partner's fault, so most must fail. Of a node's launches by itself, one
+ * is enough. */
 static void cast_vote(struct votes *votes, bool alone)
 {
     if (2 * votes->failed > (alone ? 0 : votes->bad + votes->good))
@@ -154,24 +155,24 @@ static void cast_votes(struct node_votes *votes, bool alone)
         cast_vote(&votes->leaving[level], alone);
 }
 
-static void count_votes(struct election *election)
+static void count_votes(struct vote_count *counted)
 {
-    const struct gate_sample *samples = election->weighing->measured.now.items;
-    size_t count = election->weighing->measured.now.count;
+    const struct gate_sample *samples = counted->weighing->measured.now.items;
+    size_t count = counted->weighing->measured.now.count;
     for (size_t i = 0; i < count; i++) {
-        note_sample(election, i, samples[i].node);
+        note_sample(counted, i, samples[i].node);
         if (samples[i].peer != samples[i].node)
-            note_sample(election, i, samples[i].peer);
+            note_sample(counted, i, samples[i].peer);
     }
     for (size_t first = 0, end = 0; first < count; first = end) {
         for (; end < count && samples[end].batch == samples[first].batch; end++) {
-            count_sample(election, end, samples[end].node, samples[end].peer);
+            count_sample(counted, end, samples[end].node, samples[end].peer);
             if (samples[end].peer != samples[end].node)
-                count_sample(election, end, samples[end].peer, samples[end].node);
+                count_sample(counted, end, samples[end].peer, samples[end].node);
         }
         for (const struct gate_sample *sample = &samples[first]; sample < &samples[end]; sample++) {
-            cast_votes(election->nodes[sample->node], sample->node == sample->peer);
-            cast_votes(election->nodes[sample->peer], sample->node == sample->peer);
+            cast_votes(counted->nodes[sample->node], sample->node == sample->peer);
+            cast_votes(counted->nodes[sample->peer], sample->node == sample->peer);
         }
     }
 }
@@ -193,26 +194,25 @@ static bool is_against(const struct votes *votes)
 
 /* ---- Switches */
 
-static void count_for_switches(struct election *election, size_t node)
+static void count_for_switches(struct vote_count *counted, size_t node)
 {
     for (int level = 1; level <= TOP_LEVEL; level++) {
-        const struct votes *leaving = &election->nodes[node]->leaving[level];
-        int32_t above = switch_above(election->weighing, node, level);
+        const struct votes *leaving = &counted->nodes[node]->leaving[level];
+        int32_t above = switch_above(counted->weighing, node, level);
         if (above != NO_COMPONENT) {
-            election->switches[above].voters += is_cast(leaving);
-            election->switches[above].bad_voters += is_against(leaving);
+            counted->switches[above].voters += is_cast(leaving);
+            counted->switches[above].bad_voters += is_against(leaving);
         }
     }
 }
 
 /* The highest switch above the node within which paths are well, and out of which they are bad for
  * most nodes. Returns its level, or 0. */
-static int faulty_level(const struct election *election, size_t node)
+static int faulty_level(const struct vote_count *counted, size_t node)
 {
     for (int level = TOP_LEVEL; level > 0; level--) {
-        int32_t above = switch_above(election->weighing, node, level);
-        const struct switch_votes *votes =
-            above == NO_COMPONENT ? NULL : &election->switches[above];
+        int32_t above = switch_above(counted->weighing, node, level);
+        const struct switch_votes *votes = above == NO_COMPONENT ? NULL : &counted->switches[above];
         if (votes && votes->bad_voters >= 2 && 2 * votes->bad_voters > votes->voters &&
             votes->good > votes->bad)
             return level;
@@ -222,73 +222,73 @@ static int faulty_level(const struct election *election, size_t node)
 
 /* ---- Complaints */
 
-static void complain(const struct election *election, struct complaint *kept,
+static void complain(const struct vote_count *counted, struct complaint *kept,
                      const struct votes *votes, enum bad_samples where, int32_t component)
 {
     if (!is_against(votes))
         return;
-    struct complaint complaint = complaint_about(election->weighing, votes->grounds);
+    struct complaint complaint = complaint_about(counted->weighing, votes->grounds);
     complaint.against = votes->against;
     complaint.in_favour = votes->in_favour;
     complaint.where = where;
     if (component != NO_COMPONENT)
-        complaint.other = fabric_component(election->weighing->gate->fabric, component)->name;
+        complaint.other = fabric_component(counted->weighing->gate->fabric, component)->name;
     complaint_keep(kept, &complaint);
 }
 
 /* Returns whether any is at fault. Every node under one gets the gravest complaint about it. */
-static bool weigh_switches(struct election *election)
+static bool weigh_switches(struct vote_count *counted)
 {
-    const struct weighing *weighing = election->weighing;
+    const struct weighing *weighing = counted->weighing;
     size_t count = weighing->gate->cluster->count;
     bool has_fault = false;
     for (size_t node = 0; node < count; node++) {
-        int level = election->nodes[node] ? faulty_level(election, node) : 0;
+        int level = counted->nodes[node] ? faulty_level(counted, node) : 0;
         int32_t above = level ? switch_above(weighing, node, level) : NO_COMPONENT;
         if (above == NO_COMPONENT)
             continue;
-        complain(election, &election->switches[above].complaint,
-                 &election->nodes[node]->leaving[level], BAD_FOR_THE_SWITCH, above);
-        election->faulty_levels[node] = level;
+        complain(counted, &counted->switches[above].complaint,
+                 &counted->nodes[node]->leaving[level], BAD_FOR_THE_SWITCH, above);
+        counted->faulty_levels[node] = level;
         has_fault = true;
     }
     for (size_t node = 0; node < count; node++) {
-        int level = election->faulty_levels[node];
+        int level = counted->faulty_levels[node];
         if (level)
             complaint_keep(&weighing->gate->nodes[node].uplink,
-                           &election->switches[switch_above(weighing, node, level)].complaint);
+                           &counted->switches[switch_above(weighing, node, level)].complaint);
     }
     return has_fault;
 }
 
-static void weigh_node(const struct election *election, size_t index)
+static void weigh_node(const struct vote_count *counted, size_t index)
 {
-    const struct node_votes *votes = election->nodes[index];
-    struct gate_node *node = &election->weighing->gate->nodes[index];
-    /* Where its partners take the blame for most samples, the few good ones may be luck. */
+    const struct node_votes *votes = counted->nodes[index];
+    struct gate_node *node = &counted->weighing->gate->nodes[index];
+    /* If most samples were bad and its partners were blamed, the few good ones may be luck. */
     bool is_thin = 2 * votes->bad > votes->samples && votes->all.in_favour < DECISIVE_LEAD;
     node->is_masked |= votes->counted && (!is_cast(&votes->all) || is_thin);
 
-    int32_t above = switch_above(election->weighing, index, 1);
+    int32_t above = switch_above(counted->weighing, index, 1);
     const struct votes *across = &votes->leaving[1];
     if (is_cast(across) && !is_cast(&votes->within_leaf) && above != NO_COMPONENT &&
-        election->switches[above].voters == election->switches[above].bad_voters) {
-        complain(election, &node->own, across, BAD_AND_ALL_ACROSS, above);
+        counted->switches[above].voters == counted->switches[above].bad_voters) {
+        complain(counted, &node->own, across, BAD_AND_ALL_ACROSS, above);
     } else if (across->against && lead_of(across) > lead_of(&votes->all)) {
-        complain(election, &node->own, across,
+        complain(counted, &node->own, across,
                  is_against(&votes->all) ? BAD_MOSTLY : BAD_ACROSS_ONLY, NO_COMPONENT);
     } else {
-        complain(election, &node->own, &votes->all, BAD_MOSTLY, NO_COMPONENT);
+        complain(counted, &node->own, &votes->all, BAD_MOSTLY, NO_COMPONENT);
     }
 }
 
 /* Here each bad sample is a vote, since most samples of an erratic node are good. */
-static void weigh_steadiness(const struct election *election, size_t index)
+static void weigh_steadiness(const struct vote_count *counted, size_t index)
 {
-    const struct node_votes *votes = election->nodes[index];
+    const struct node_votes *votes = counted->nodes[index];
     struct votes bad = { .against = (int)votes->all.grounds.count, .grounds = votes->all.grounds };
     if (bad.against >= ERRATIC_SHARE * (votes->results + bad.against) && !is_against(&votes->all))
-        complain(election, &election->weighing->gate->nodes[index].own, &bad, BAD_NOW_AND_THEN,
+        complain(counted, &counted->weighing->gate->nodes[index].own, &bad, BAD_NOW_AND_THEN,
                  NO_COMPONENT);
 }
 
@@ -306,49 +306,49 @@ static bool is_about(const struct demand *demand, const struct measure *measure)
             (same(wanted->metric, measure->metric) && wanted->bytes == measure->bytes));
 }
 
-static void meet_demands(const struct election *election, size_t index)
+static void meet_demands(const struct vote_count *counted, size_t index)
 {
-    const struct node_votes *votes = election->nodes[index];
-    struct gate_node *node = &election->weighing->gate->nodes[index];
+    const struct node_votes *votes = counted->nodes[index];
+    struct gate_node *node = &counted->weighing->gate->nodes[index];
     for (size_t i = 0; i < node->demand_count; i++) {
         struct gate_demand *entry = &node->demands[i];
         const struct incident *incident = entry->demand.incident;
-        if (!is_about(&entry->demand, election->weighing->measured.measure))
+        if (!is_about(&entry->demand, counted->weighing->measured.measure))
             continue;
         entry->is_met |=
             incident && incident->kind != KIND_FAILING ? votes->compared : votes->results;
         if (demand_is_for_steadiness(&entry->demand))
-            weigh_steadiness(election, index);
+            weigh_steadiness(counted, index);
     }
 }
 
-static void hold_election(struct election *election)
+static void count_all(struct vote_count *counted)
 {
-    const struct weighing *weighing = election->weighing;
+    const struct weighing *weighing = counted->weighing;
     const struct gate *gate = weighing->gate;
-    election->nodes = arena_new(weighing->scratch, struct node_votes *, gate->cluster->count);
-    election->switches =
+    counted->nodes = arena_new(weighing->scratch, struct node_votes *, gate->cluster->count);
+    counted->switches =
         arena_new(weighing->scratch, struct switch_votes, fabric_size(gate->fabric));
-    count_votes(election);
+    count_votes(counted);
     for (size_t node = 0; node < gate->cluster->count; node++)
-        if (election->nodes[node])
-            count_for_switches(election, node);
+        if (counted->nodes[node])
+            count_for_switches(counted, node);
 }
 
 void gate_weigh_nodes(const struct weighing *weighing)
 {
     const struct gate *gate = weighing->gate;
-    struct election election = { .weighing = weighing,
-                                 .faulty_levels =
-                                     arena_new(weighing->scratch, int, gate->cluster->count) };
-    hold_election(&election);
-    if (weigh_switches(&election))
-        hold_election(&election); /* again, without the samples that those explain */
+    struct vote_count counted = { .weighing = weighing,
+                                  .faulty_levels =
+                                      arena_new(weighing->scratch, int, gate->cluster->count) };
+    count_all(&counted);
+    if (weigh_switches(&counted))
+        count_all(&counted); /* again, without the samples that those explain */
     for (size_t node = 0; node < gate->cluster->count; node++) {
-        if (!election.nodes[node])
+        if (!counted.nodes[node])
             continue;
-        weigh_node(&election, node);
+        weigh_node(&counted, node);
         if (!weighing->measured.under_load)
-            meet_demands(&election, node);
+            meet_demands(&counted, node);
     }
 }

@@ -9,14 +9,14 @@
 #include <unistd.h>
 
 /* The file is read each time, so that a replaced token applies at once. */
-static bool is_token(const struct request *request, enum token_kind kind, const char *offered)
+static bool is_token(const struct http_request *request, enum token_kind kind, const char *offered)
 {
     struct pl_error ignored;
     const char *token = token_read(request->config->state_dir, kind, request->arena, &ignored);
     return token && token_matches(token, offered);
 }
 
-enum rights request_rights(const struct request *request)
+enum rights request_rights(const struct http_request *request)
 {
     static const char scheme[] = "Bearer ";
     const char *authorization = request_header(request, "Authorization");
@@ -33,7 +33,7 @@ enum rights request_rights(const struct request *request)
     return is_open ? MAY_READ_AS_ANYONE : MAY_NOTHING;
 }
 
-mhd_result respond_unauthorized(struct request *request)
+mhd_result respond_unauthorized(struct http_request *request)
 {
     if (request->rights == MAY_READ)
         return respond_error(
@@ -63,7 +63,7 @@ static mhd_result note_header(void *context, enum MHD_ValueKind kind, const char
 }
 
 /* A proxy that adds its header, rather than set it, puts it after any that the client sent. */
-const char *request_user(const struct request *request)
+const char *request_user(const struct http_request *request)
 {
     struct header_search search = { .name = request->config->http.user_header };
     if (search.name && request->rights == MAY_CHANGE)
@@ -74,7 +74,7 @@ const char *request_user(const struct request *request)
 /* A proxy that signs people in adds the token to all that their browsers send, a form on another
  * site included. A browser sends JSON to another site only with its consent, which we never give.
  */
-bool request_may_be_cross_site(const struct request *request)
+bool request_may_be_cross_site(const struct http_request *request)
 {
     static const char json[] = "application/json";
     const char *type = request_header(request, "Content-Type");
@@ -90,7 +90,7 @@ static bool is_address(const char *host)
 
 /* A page on another site can point its own name at this host, and then read answers as if it had
  * served them (DNS rebinding). That takes a name, so addresses are always welcome. */
-const char *request_foreign_host(const struct request *request)
+const char *request_foreign_host(const struct http_request *request)
 {
     const struct http_config *http = &request->config->http;
     struct arena *arena = request->arena;

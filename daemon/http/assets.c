@@ -26,7 +26,7 @@ static const char *entity_tag(const struct embedded_file *file, struct arena *ar
     return arena_printf(arena, "\"%016" PRIx64 "\"", hash);
 }
 
-mhd_result serve_asset(struct request *request)
+mhd_result serve_asset(struct http_request *request)
 {
     const char *path = same(request->path, "/") ? "/index.html" : request->path;
     const struct embedded_file *file = embedded_find(arena_printf(request->arena, "web%s", path));

@@ -11,7 +11,7 @@ enum { STREAM_BLOCK_BYTES = 64 << 10, MAX_WHO_BYTES = 64 };
 
 /* A command with its arguments. */
 struct command_request {
-    struct request *request;
+    struct http_request *request;
     const struct command *command;
     json_t *args;
     const char *who;
@@ -29,7 +29,7 @@ static const char *replace_all(const char *text, char from, char to, struct aren
 
 /* ---- Arguments */
 
-/* A parameter that is repeated makes a list, and one without a value is a flag. */
+/* A parameter without a value is a flag. */
 static mhd_result add_parameter(void *context, enum MHD_ValueKind kind, const char *name,
                                 const char *text)
 {
@@ -37,20 +37,14 @@ static mhd_result add_parameter(void *context, enum MHD_ValueKind kind, const ch
     struct command_request *invocation = context;
     if (is_empty(name))
         return MHD_YES;
-    json_t *value = json_string(text ? text : "true");
-    json_t *earlier = json_object_get(invocation->args, name);
-    if (earlier && !json_is_array(earlier)) {
-        earlier = json_pack("[O]", earlier);
-        json_put(invocation->args, name, earlier);
-    }
-    if ((earlier ? json_push(earlier, value) : json_put(invocation->args, name, value)) < 0)
+    if (args_add(invocation->args, name, json_string(text ? text : "true")) < 0)
         invocation->has_bad_text = true;
     return MHD_YES;
 }
 
 static int read_arguments(struct command_request *invocation, struct pl_error *err)
 {
-    const struct request *request = invocation->request;
+    const struct http_request *request = invocation->request;
     json_error_t fault = { 0 };
     invocation->args =
         request->is_post && request->body.length
@@ -67,7 +61,7 @@ static int read_arguments(struct command_request *invocation, struct pl_error *e
 }
 
 /* The token proves no name, so the address is recorded beside one that is only claimed. */
-static const char *who_acts(const struct request *request, const char *claimed)
+static const char *who_acts(const struct http_request *request, const char *claimed)
 {
     const char *user = request_user(request);
     if (user)
@@ -90,7 +84,7 @@ static const char *who_acts(const struct request *request, const char *claimed)
 static int invoke(const struct command_request *invocation, struct reply *reply,
                   struct pl_error *err)
 {
-    const struct request *request = invocation->request;
+    const struct http_request *request = invocation->request;
     struct readers *readers = request->site->readers;
     struct call call = {
         .door = DOOR_HTTP,
@@ -142,7 +136,7 @@ static int recall_answer(struct command_request *invocation, struct text *answer
 /* ---- Streams */
 
 /* A reader is held for one piece, never while a slow client downloads it. */
-static int next_piece(struct request *request, struct pl_error *err)
+static int next_piece(struct http_request *request, struct pl_error *err)
 {
     struct readers *readers = request->site->readers;
     struct store *store =
@@ -161,7 +155,7 @@ static int next_piece(struct request *request, struct pl_error *err)
 static ssize_t read_stream(void *context, uint64_t position, char *buffer, size_t size)
 {
     (void)position;
-    struct request *request = context;
+    struct http_request *request = context;
     while (request->piece_sent == request->piece.length) {
         struct pl_error err;
         if (request->is_last_piece)
@@ -182,7 +176,7 @@ static ssize_t read_stream(void *context, uint64_t position, char *buffer, size_
 static mhd_result respond_to_failure(const struct command_request *invocation,
                                      const struct pl_error *err)
 {
-    struct request *request = invocation->request;
+    struct http_request *request = invocation->request;
     if (request->is_post || clock_mono_us() < invocation->deadline_mono_us)
         return respond_failure(request, err);
     return respond_error(request, HTTP_BUSY,
@@ -193,7 +187,7 @@ static mhd_result respond_to_failure(const struct command_request *invocation,
 
 static mhd_result respond_with_answer(struct command_request *invocation)
 {
-    struct request *request = invocation->request;
+    struct http_request *request = invocation->request;
     struct pl_error err;
     if (invocation->command->open_stream) {
         if (invoke(invocation, &request->reply, &err) < 0 || next_piece(request, &err) < 0)
@@ -211,7 +205,7 @@ static mhd_result respond_with_answer(struct command_request *invocation)
     return respond_json_text(request, HTTP_OK, &answer);
 }
 
-mhd_result serve_command(struct request *request, const char *name)
+mhd_result serve_command(struct http_request *request, const char *name)
 {
     const struct command *command = api_find(replace_all(name, '/', ' ', request->arena));
     if (!command || !(command->flags & (COMMAND_GET | COMMAND_POST)))
@@ -248,7 +242,7 @@ mhd_result serve_command(struct request *request, const char *name)
     return result;
 }
 
-mhd_result serve_command_list(struct request *request)
+mhd_result serve_command_list(struct http_request *request)
 {
     json_t *answer = json_object();
     json_put(answer, "user", json_text(request_user(request)));

@@ -8,7 +8,7 @@
 #define HEALTH_TIMEOUT_US (5 * SECOND_US)
 
 /* The route needs no token, so whoever may not read learns only the problem's name. */
-static void add_problem(const struct request *request, json_t *problems, const char *watch,
+static void add_problem(const struct http_request *request, json_t *problems, const char *watch,
                         const char *summary)
 {
     json_t *problem = json_object();
@@ -17,7 +17,7 @@ static void add_problem(const struct request *request, json_t *problems, const c
     json_push(problems, problem);
 }
 
-static int read_own_incidents(const struct request *request, struct incident **incidents,
+static int read_own_incidents(const struct http_request *request, struct incident **incidents,
                               size_t *count, struct pl_error *err)
 {
     struct readers *readers = request->site->readers;
@@ -29,7 +29,7 @@ static int read_own_incidents(const struct request *request, struct incident **i
     return result;
 }
 
-mhd_result serve_health(struct request *request)
+mhd_result serve_health(struct http_request *request)
 {
     json_t *problems = json_array();
     struct incident *incidents = NULL;

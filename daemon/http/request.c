@@ -12,12 +12,12 @@ static const struct setting common_headers[] = {
     { "Cache-Control", "no-cache" },
 };
 
-const char *request_header(const struct request *request, const char *name)
+const char *request_header(const struct http_request *request, const char *name)
 {
     return MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, name);
 }
 
-mhd_result respond(struct request *request, enum http_status status, const char *media_type,
+mhd_result respond(struct http_request *request, enum http_status status, const char *media_type,
                    struct MHD_Response *response)
 {
     if (!response)
@@ -32,7 +32,8 @@ mhd_result respond(struct request *request, enum http_status status, const char 
     return result;
 }
 
-mhd_result respond_json_text(struct request *request, enum http_status status, struct text *json)
+mhd_result respond_json_text(struct http_request *request, enum http_status status,
+                             struct text *json)
 {
     text_add(json, "\n");
     struct MHD_Response *response =
@@ -42,7 +43,7 @@ mhd_result respond_json_text(struct request *request, enum http_status status, s
     return respond(request, status, "application/json", response);
 }
 
-mhd_result respond_json(struct request *request, enum http_status status, json_t *value)
+mhd_result respond_json(struct http_request *request, enum http_status status, json_t *value)
 {
     struct text json = { 0 };
     text_add_json(&json, value);
@@ -50,7 +51,8 @@ mhd_result respond_json(struct request *request, enum http_status status, json_t
     return respond_json_text(request, status, &json);
 }
 
-mhd_result respond_error(struct request *request, enum http_status status, const char *format, ...)
+mhd_result respond_error(struct http_request *request, enum http_status status, const char *format,
+                         ...)
 {
     char sentence[1024];
     va_list arguments;
@@ -62,7 +64,7 @@ mhd_result respond_error(struct request *request, enum http_status status, const
     return respond_json(request, status, error);
 }
 
-mhd_result respond_failure(struct request *request, const struct pl_error *err)
+mhd_result respond_failure(struct http_request *request, const struct pl_error *err)
 {
     static const enum http_status statuses[] = {
         [PL_TROUBLE] = HTTP_TROUBLE,

@@ -42,7 +42,7 @@ enum rights {
     MAY_CHANGE,
 };
 
-struct request {
+struct http_request {
     struct site *site;
     struct MHD_Connection *connection;
     const struct config *config;
@@ -59,31 +59,32 @@ struct request {
     bool is_last_piece;
 };
 
-const char *request_header(const struct request *request, const char *name); /* or NULL */
+const char *request_header(const struct http_request *request, const char *name); /* or NULL */
 
 /* Adds the headers that every answer has, queues the response and releases it. */
-mhd_result respond(struct request *request, enum http_status status, const char *media_type,
+mhd_result respond(struct http_request *request, enum http_status status, const char *media_type,
                    struct MHD_Response *response);
 /* Takes over the text. */
-mhd_result respond_json_text(struct request *request, enum http_status status, struct text *json);
+mhd_result respond_json_text(struct http_request *request, enum http_status status,
+                             struct text *json);
 /* Takes over the value. */
-mhd_result respond_json(struct request *request, enum http_status status, json_t *value);
-mhd_result respond_error(struct request *request, enum http_status status, const char *format, ...)
-    PL_PRINTF(3);
+mhd_result respond_json(struct http_request *request, enum http_status status, json_t *value);
+mhd_result respond_error(struct http_request *request, enum http_status status, const char *format,
+                         ...) PL_PRINTF(3);
 /* With the status that fits the error's kind. */
-mhd_result respond_failure(struct request *request, const struct pl_error *err);
+mhd_result respond_failure(struct http_request *request, const struct pl_error *err);
 
 /* access.c */
-enum rights request_rights(const struct request *request);
+enum rights request_rights(const struct http_request *request);
 /* Whom a proxy that holds the token has signed in, or NULL. */
-const char *request_user(const struct request *request);
-bool request_may_be_cross_site(const struct request *request);
+const char *request_user(const struct http_request *request);
+bool request_may_be_cross_site(const struct http_request *request);
 /* NULL if the Host header is one of ours, else the name in it. */
-const char *request_foreign_host(const struct request *request);
-mhd_result respond_unauthorized(struct request *request);
+const char *request_foreign_host(const struct http_request *request);
+mhd_result respond_unauthorized(struct http_request *request);
 
 /* The routes: commands.c, assets.c and healthz.c. */
-mhd_result serve_command(struct request *request, const char *name);
-mhd_result serve_command_list(struct request *request);
-mhd_result serve_asset(struct request *request);
-mhd_result serve_health(struct request *request);
+mhd_result serve_command(struct http_request *request, const char *name);
+mhd_result serve_command_list(struct http_request *request);
+mhd_result serve_asset(struct http_request *request);
+mhd_result serve_health(struct http_request *request);

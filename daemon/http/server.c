@@ -31,7 +31,7 @@ struct http_server {
 /* ---- Routes */
 
 /* The page's links are relative, so its own address must end in a slash. */
-static mhd_result redirect_to_folder(struct request *request, const char *prefix)
+static mhd_result redirect_to_folder(struct http_request *request, const char *prefix)
 {
     struct MHD_Response *response = MHD_create_response_from_buffer(0, "", MHD_RESPMEM_PERSISTENT);
     if (response)
@@ -39,7 +39,7 @@ static mhd_result redirect_to_folder(struct request *request, const char *prefix
     return respond(request, HTTP_MOVED, "text/plain", response);
 }
 
-static mhd_result route(struct request *request, const char *method)
+static mhd_result route(struct http_request *request, const char *method)
 {
     const char *host = request_foreign_host(request);
     if (host)
@@ -77,12 +77,13 @@ static struct client *client_of(struct MHD_Connection *connection)
     return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
 }
 
-static struct request *begin_request(struct http_server *server, struct MHD_Connection *connection,
-                                     const char *path, const char *method)
+static struct http_request *begin_request(struct http_server *server,
+                                          struct MHD_Connection *connection, const char *path,
+                                          const char *method)
 {
     struct arena *arena = arena_create();
-    struct request *request = arena_new(arena, struct request, 1);
-    *request = (struct request){
+    struct http_request *request = arena_new(arena, struct http_request, 1);
+    *request = (struct http_request){
         .site = &server->site,
         .connection = connection,
         .config = live_config_hold(server->config),
@@ -94,7 +95,7 @@ static struct request *begin_request(struct http_server *server, struct MHD_Conn
     return request;
 }
 
-static mhd_result refuse_body(struct request *request)
+static mhd_result refuse_body(struct http_request *request)
 {
     return respond_error(request, HTTP_TOO_LARGE, "the body is over %d MiB", MAX_BODY_BYTES >> 20);
 }
@@ -106,7 +107,7 @@ static mhd_result on_request(void *context, struct MHD_Connection *connection, c
 {
     (void)version;
     struct http_server *server = context;
-    struct request *request = *state;
+    struct http_request *request = *state;
     if (!request) {
         *state = request = begin_request(server, connection, path, method);
         const char *length = request_header(request, "Content-Length");
@@ -130,7 +131,7 @@ static void on_request_end(void *context, struct MHD_Connection *connection, voi
 {
     (void)why;
     struct http_server *server = context;
-    struct request *request = *state;
+    struct http_request *request = *state;
     if (!request)
         return;
     *state = NULL;

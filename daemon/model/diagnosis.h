@@ -4,10 +4,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum grade { GRADE_OK, GRADE_WARNING, GRADE_FAILED };
+enum diagnosis_grade { GRADE_OK, GRADE_WARNING, GRADE_FAILED };
 
 struct diagnosis_note {
-    enum grade grade;
+    enum diagnosis_grade grade;
     const char *subject, *detail;
     const char *advice; /* how to mend it, or NULL */
 };

@@ -176,3 +176,12 @@ struct fabric_history fabric_history_of(const struct fabric *fabric, struct aren
     struct fabric_version version = { .fabric = fabric };
     return (struct fabric_history){ arena_copy(arena, &version, 1, sizeof version), 1 };
 }
+
+struct strings fabric_names(const struct fabric *fabric, struct components components,
+                            struct arena *arena)
+{
+    struct strings names = { 0 };
+    for (size_t i = 0; i < components.count; i++)
+        strings_add(&names, arena, fabric_component(fabric, components.items[i])->name);
+    return names;
+}

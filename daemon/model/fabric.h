@@ -54,6 +54,9 @@ int fabric_levels(const struct fabric *fabric);  /* 0 with no switches */
 bool fabric_has_routes(const struct fabric *fabric);
 const struct component *fabric_component(const struct fabric *fabric, int32_t index);
 
+struct strings fabric_names(const struct fabric *fabric, struct components components,
+                            struct arena *arena);
+
 /* Each gives NO_COMPONENT if there is none. */
 int32_t fabric_find(const struct fabric *fabric, enum component_kind kind, const char *name);
 int32_t fabric_node(const struct fabric *fabric, int64_t node_id);

@@ -1,5 +1,24 @@
 #include "model/fact.h"
+#include "base/memory.h"
+#include <stdlib.h>
 #include <string.h>
+
+struct fact fact_copy(const struct fact *fact, struct arena *arena)
+{
+    struct fact copy = *fact;
+    const char **texts[] = { &copy.node, &copy.stack, &copy.check,   &copy.variant,
+                             &copy.name, &copy.value, &copy.previous };
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        *texts[i] = *texts[i] && !**texts[i] ? "" : arena_strdup(arena, *texts[i]);
+    return copy;
+}
+
+/* A rate is in Gb/s, and a speed in Mb/s. */
+double fact_port_rate(const struct fact *fact)
+{
+    double megabits = ends_with(fact->name, ".rate") ? 1000 : ends_with(fact->name, ".speed");
+    return megabits > 0 ? strtod(fact->value, NULL) * megabits / 8 : 0;
+}
 
 static bool ties_agree(const char *own, const char *asked)
 {

@@ -19,6 +19,12 @@ struct facts {
     size_t count;
 };
 
+/* With strings of its own. */
+struct fact fact_copy(const struct fact *fact, struct arena *arena);
+
+/* What a port's `rate` or `speed` says that it carries, in MB/s; 0 for any other fact. */
+double fact_port_rate(const struct fact *fact);
+
 /* Whether a variant got what it asked for, where the probe can tell. All but the first value go on
  * to say why not. */
 #define FACT_EFFECT "variant.effect"

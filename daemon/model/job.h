@@ -86,6 +86,8 @@ struct job {
     int64_t cost_node_us; /* overhead included */
 };
 
+/* Those that it got, or else those that it asks for. */
+#define job_nodes(job) ((job)->nodes.count ? &(job)->nodes : &(job)->order.nodes)
 #define job_is_final(job) ((job)->state >= JOB_DONE)
 #define job_is_by_hand(job) ((job)->order.purpose >= PURPOSE_RUN)
 

@@ -41,15 +41,8 @@ static size_t find_rollout(struct rollout_finder *finder, const struct fact *fac
     struct rollouts *rollouts = finder->rollouts;
     if (*latest == 0 || fact->time_us - rollouts->items[*latest - 1].until_us > MAX_PAUSE_US) {
         struct arena *arena = finder->arena;
-        *arena_push(arena, rollouts->items, rollouts->count) = (struct rollout){
-            .fact = { .time_us = fact->time_us,
-                      .name = arena_strdup(arena, fact->name),
-                      .previous = arena_strdup(arena, fact->previous),
-                      .value = arena_strdup(arena, fact->value),
-                      .stack = arena_strdup(arena, fact->stack),
-                      .check = arena_strdup(arena, fact->check),
-                      .variant = arena_strdup(arena, fact->variant) },
-        };
+        *arena_push(arena, rollouts->items, rollouts->count) =
+            (struct rollout){ .fact = fact_copy(fact, arena) };
         *latest = rollouts->count;
     }
     return *latest - 1;
@@ -76,16 +69,6 @@ static int gather(void *context, const struct fact *fact, struct pl_error *err)
     return 0;
 }
 
-static struct strings nodes_under(const struct survey *survey, const struct fabric_history *history,
-                                  const struct fabric_change *change)
-{
-    struct strings names = { 0 };
-    struct components nodes = fabric_change_nodes(history, change);
-    for (size_t i = 0; i < nodes.count; i++)
-        strings_add(&names, survey->arena, survey->cluster.nodes[nodes.items[i]].name);
-    return names;
-}
-
 static bool has_any(const struct strings *names, const struct map *wanted)
 {
     for (size_t i = 0; i < names->count; i++)
@@ -94,7 +77,7 @@ static bool has_any(const struct strings *names, const struct map *wanted)
     return false;
 }
 
-/* A change to a switch or a link is a fact of the nodes under it, as an adapter's is of its node.
+/* A change to a switch or a link counts as one to the nodes under it.
  */
 static int gather_fabric(struct survey *survey, const struct rollout_finder *finder,
                          struct pl_error *err)
@@ -114,7 +97,8 @@ static int gather_fabric(struct survey *survey, const struct rollout_finder *fin
         return -1;
     for (const struct fabric_change *change = changes.items; change < changes.items + changes.count;
          change++) {
-        struct strings nodes = nodes_under(survey, &history, change);
+        struct strings nodes = fabric_names(fabric_at(&history, change->time_us),
+                                            fabric_change_nodes(&history, change), survey->arena);
         if (filter->nodes.count > 0 && !has_any(&nodes, finder->wanted_nodes))
             continue;
         struct fact fact = { change->time_us, .name = fabric_change_fact(change, survey->arena),

@@ -54,7 +54,7 @@ static int has_values(struct survey *survey, const struct measure *measure, stru
     return 0;
 }
 
-static int find_holdings(const struct sides *sides, const struct side *side,
+static int find_holdings(const struct sides *sides, const struct compared_side *side,
                          struct holdings *holdings, struct pl_error *err)
 {
     struct survey *survey = sides->survey;

@@ -147,7 +147,7 @@ int facts_compare(const struct sides *sides, const struct row_drafts *drafts,
     if (!fullest)
         return 0;
 
-    /* A side's figures are those of most of its launches, so its facts are taken from their middle.
+    /* A side's facts are those in the middle of its time, like its median.
      */
     int64_t times_us[SIDE_COUNT];
     for (int name = 0; name < SIDE_COUNT; name++) {

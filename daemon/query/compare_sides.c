@@ -55,8 +55,8 @@ static int narrow_to_period(const struct survey *survey, const char *period, str
     return 0;
 }
 
-static int narrow_to_fact(const struct survey *survey, const char *setting, struct side *side,
-                          struct pl_error *err)
+static int narrow_to_fact(const struct survey *survey, const char *setting,
+                          struct compared_side *side, struct pl_error *err)
 {
     const char *equals = strchr(setting, '=');
     if (!equals)
@@ -67,7 +67,7 @@ static int narrow_to_fact(const struct survey *survey, const char *setting, stru
     return side->history ? 0 : -1;
 }
 
-static int narrow(const struct sides *sides, const char *rest, struct side *side,
+static int narrow(const struct sides *sides, const char *rest, struct compared_side *side,
                   struct pl_error *err)
 {
     struct filter *filter = &side->filter;
@@ -89,7 +89,7 @@ static int narrow(const struct sides *sides, const char *rest, struct side *side
 static int parse_mark(const char *rest, struct sides *sides, struct pl_error *err)
 {
     struct survey *survey = sides->survey;
-    struct side *a = &sides->side[SIDE_A], *b = &sides->side[SIDE_B];
+    struct compared_side *a = &sides->side[SIDE_A], *b = &sides->side[SIDE_B];
     int64_t id;
     struct mark mark;
     if (b->label)
@@ -139,10 +139,11 @@ int sides_parse(struct survey *survey, const struct compare_question *question, 
 {
     *sides = (struct sides){ .survey = survey, .places = places_create(survey) };
     for (int name = 0; name < SIDE_COUNT; name++)
-        sides->side[name] = (struct side){ question->operands[name], .filter = question->filter };
+        sides->side[name] =
+            (struct compared_side){ question->operands[name], .filter = question->filter };
     if (parse_operands(sides, err) < 0 || survey_cluster(survey, err) < 0)
         return -1;
-    for (struct side *side = sides->side; side < sides->side + SIDE_COUNT; side++)
+    for (struct compared_side *side = sides->side; side < sides->side + SIDE_COUNT; side++)
         if (survey_extent(survey, &side->filter, &side->extent, err) < 0)
             return -1;
     return 0;
@@ -163,7 +164,7 @@ bool sides_are_nodes(const struct sides *sides)
 size_t side_count_nodes(const struct sides *sides, enum side_name name,
                         const struct measure *measure, const struct place *place, int64_t time_us)
 {
-    const struct side *side = &sides->side[name];
+    const struct compared_side *side = &sides->side[name];
     if (!side->history)
         return place_count_chosen(sides->survey, place, side->extent.nodes);
     size_t count = 0;

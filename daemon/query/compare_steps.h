@@ -20,7 +20,7 @@ enum operand_kind {
     OPERAND_VARIANT,
 };
 
-struct side {
+struct compared_side {
     const char *label;
     struct filter filter; /* the question's, narrowed by the operand */
     struct extent extent;
@@ -31,7 +31,7 @@ struct side {
 struct sides {
     struct survey *survey;
     enum operand_kind kind;
-    struct side side[SIDE_COUNT];
+    struct compared_side side[SIDE_COUNT];
     struct places *places;
 };
 

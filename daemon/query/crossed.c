@@ -14,7 +14,7 @@ enum {
     MAX_PAIRS = 200,
 };
 
-struct sorting {
+struct crossed_reader {
     struct survey *survey;
     struct crossed *crossed;
     struct expectations expectations;
@@ -28,11 +28,11 @@ struct sorting {
 };
 
 /* Finds what stands for the component, and the nodes under that. */
-static int choose_component(struct sorting *sorting, const char *name, struct pl_error *err)
+static int choose_component(struct crossed_reader *reader, const char *name, struct pl_error *err)
 {
-    struct survey *survey = sorting->survey;
+    struct survey *survey = reader->survey;
     const struct fabric *fabric =
-        fabric_at(&sorting->expectations.fabrics, sorting->crossed->until_us);
+        fabric_at(&reader->expectations.fabrics, reader->crossed->until_us);
     int32_t index = fabric_find(fabric, COMPONENT_SWITCH, name);
     if (index == NO_COMPONENT)
         index = fabric_find(fabric, COMPONENT_LINK, name);
@@ -43,41 +43,41 @@ static int choose_component(struct sorting *sorting, const char *name, struct pl
         own = fabric_component(fabric, own->set);
     if (!fabric_has_routes(fabric) && own->kind == COMPONENT_LINK && own->level > 0)
         return 0;
-    sorting->crossed->by = own->name;
-    sorting->kind = own->kind;
+    reader->crossed->by = own->name;
+    reader->kind = own->kind;
 
-    sorting->under = arena_new(survey->arena, bool, survey->cluster.count);
+    reader->under = arena_new(survey->arena, bool, survey->cluster.count);
     for (size_t i = 0; i < own->nodes.count; i++)
-        sorting->under[own->nodes.items[i]] = true;
+        reader->under[own->nodes.items[i]] = true;
     return 0;
 }
 
-static bool crosses(struct sorting *sorting, const struct sample_place *place)
+static bool crosses(struct crossed_reader *reader, const struct sample_place *place)
 {
-    if (place->fabric != sorting->fabric)
-        sorting->component = fabric_find(place->fabric, sorting->kind, sorting->crossed->by);
-    sorting->fabric = place->fabric;
-    if (sorting->component == NO_COMPONENT)
+    if (place->fabric != reader->fabric)
+        reader->component = fabric_find(place->fabric, reader->kind, reader->crossed->by);
+    reader->fabric = place->fabric;
+    if (reader->component == NO_COMPONENT)
         return false;
 
-    const struct component *own = fabric_component(place->fabric, sorting->component);
+    const struct component *own = fabric_component(place->fabric, reader->component);
     for (size_t i = 0; i < 2 && own->kind == COMPONENT_LINK && own->level == 0; i++)
         if (own->ends[0] == place->crossing.rails[i] ||
-            own->ends[0] == place->ends[i] - sorting->survey->cluster.nodes)
+            own->ends[0] == place->ends[i] - reader->survey->cluster.nodes)
             return true;
     for (size_t i = 0; i < place->crossing.count; i++)
-        if (place->crossing.components[i] == sorting->component)
+        if (place->crossing.components[i] == reader->component)
             return true;
     return false;
 }
 
 /* Takes the pairs with an end under it, or else a spread of the rest. */
-static void sort_samples(struct sorting *sorting, const struct points *points, bool of_own)
+static void take_samples(struct crossed_reader *reader, const struct points *points, bool of_own)
 {
-    const struct cluster *cluster = &sorting->survey->cluster;
-    const struct culprit own = { .kind = sorting->kind == COMPONENT_LINK ? CULPRIT_LINK
-                                                                         : CULPRIT_SWITCH,
-                                 .name = sorting->crossed->by };
+    const struct cluster *cluster = &reader->survey->cluster;
+    const struct culprit own = { .kind =
+                                     reader->kind == COMPONENT_LINK ? CULPRIT_LINK : CULPRIT_SWITCH,
+                                 .name = reader->crossed->by };
     size_t stride = of_own ? 1 : points->count / REST_SAMPLES + 1;
     for (size_t i = 0; i < points->count; i += stride) {
         const struct point *point = &points->items[i];
@@ -85,44 +85,44 @@ static void sort_samples(struct sorting *sorting, const struct points *points, b
         const struct node *b = cluster_node(cluster, point->peer);
         if (!a || !b || (isnan(point->value) && point->outcome == OUTCOME_OK))
             continue;
-        int under = sorting->under[a - cluster->nodes] + sorting->under[b - cluster->nodes];
+        int under = reader->under[a - cluster->nodes] + reader->under[b - cluster->nodes];
         if (of_own != (under > 0))
             continue;
         struct sample_place place;
-        expectations_place(&sorting->expectations, point, &place);
+        expectations_place(&reader->expectations, point, &place);
         enum crossed_side side = SIDE_OTHERS;
-        if (of_own && crosses(sorting, &place))
-            side = under == 2 && sorting->kind == COMPONENT_SWITCH ? SIDE_WITHIN : SIDE_CROSSED;
-        double expected = expected_but_for(&sorting->expectations, &own, point, &place);
-        if (isnan(expected) && !isnan(expected_value(&sorting->expectations, point, &place)))
+        if (of_own && crosses(reader, &place))
+            side = under == 2 && reader->kind == COMPONENT_SWITCH ? SIDE_WITHIN : SIDE_CROSSED;
+        double expected = expected_but_for(&reader->expectations, &own, point, &place);
+        if (isnan(expected) && !isnan(expected_value(&reader->expectations, point, &place)))
             continue; /* another culprit hides what this one does */
-        *array_push(sorting->samples[side], sorting->counts[side]) =
+        *array_push(reader->samples[side], reader->counts[side]) =
             (struct crossed_pair){ a->name,      b->name,  point->time_us,
                                    point->value, expected, point->value / expected - 1 };
     }
 }
 
 /* Reads every node's samples, for those read by node have lost their direction. */
-static int read_samples(struct sorting *sorting, struct pl_error *err)
+static int read_samples(struct crossed_reader *reader, struct pl_error *err)
 {
-    struct crossed *crossed = sorting->crossed;
+    struct crossed *crossed = reader->crossed;
     struct extent extent = { .since_us = crossed->since_us, .until_us = crossed->until_us };
     struct points points = { 0 };
-    if (expectations_choose(&sorting->expectations, crossed->measure, crossed->until_us, err) < 0 ||
-        expectations_find_faults(&sorting->expectations, crossed->since_us, crossed->until_us,
-                                 err) < 0)
+    if (expectations_choose(&reader->expectations, crossed->measure, crossed->until_us, err) < 0 ||
+        expectations_find_faults(&reader->expectations, crossed->since_us, crossed->until_us, err) <
+            0)
         return -1;
     int status =
-        points_read_days(sorting->survey, crossed->measure, &extent, ENOUGH_SAMPLES, &points, err);
+        points_read_days(reader->survey, crossed->measure, &extent, ENOUGH_SAMPLES, &points, err);
     int64_t first_us = points.count ? crossed->until_us : crossed->since_us;
     for (size_t i = 0; i < points.count; i++)
         first_us = MIN(first_us, points.items[i].time_us);
     crossed->since_us = first_us;
     crossed->counted_since_us = MAX(crossed->counted_since_us, crossed->since_us);
-    sort_samples(sorting, &points, true);
-    crossed->others_share_nodes = sorting->counts[SIDE_OTHERS] > 0;
+    take_samples(reader, &points, true);
+    crossed->others_share_nodes = reader->counts[SIDE_OTHERS] > 0;
     if (!crossed->others_share_nodes)
-        sort_samples(sorting, &points, false);
+        take_samples(reader, &points, false);
     points_free(&points);
     return status;
 }
@@ -156,60 +156,60 @@ static size_t end_of_point(const struct crossed *crossed, const struct crossed_p
     return end;
 }
 
-static void add_points(const struct sorting *sorting, enum crossed_side side)
+static void add_points(const struct crossed_reader *reader, enum crossed_side side)
 {
-    struct crossed_figures *figures = &sorting->crossed->sides[side];
-    const struct crossed_pair *samples = sorting->samples[side];
-    for (size_t first = 0, end = 0; first < sorting->counts[side]; first = end) {
-        end = end_of_point(sorting->crossed, samples, first, sorting->counts[side]);
+    struct crossed_figures *figures = &reader->crossed->sides[side];
+    const struct crossed_pair *samples = reader->samples[side];
+    for (size_t first = 0, end = 0; first < reader->counts[side]; first = end) {
+        end = end_of_point(reader->crossed, samples, first, reader->counts[side]);
         struct timed_distance point = { samples[(first + end) / 2].time_us,
                                         median_of(samples + first, end - first, true) };
         if (!isnan(point.distance))
-            *arena_push(sorting->survey->arena, figures->points, figures->point_count) = point;
+            *arena_push(reader->survey->arena, figures->points, figures->point_count) = point;
     }
 }
 
 /* Leaves only the samples that count. */
-static void summarise(struct sorting *sorting, enum crossed_side side)
+static void summarise(struct crossed_reader *reader, enum crossed_side side)
 {
-    struct crossed_figures *figures = &sorting->crossed->sides[side];
-    struct crossed_pair *samples = sorting->samples[side];
-    array_sort(samples, sorting->counts[side], sizeof *samples, earlier_first);
-    add_points(sorting, side);
-    for (size_t i = 0; i < sorting->counts[side]; i++)
-        if (samples[i].time_us >= sorting->crossed->counted_since_us) {
+    struct crossed_figures *figures = &reader->crossed->sides[side];
+    struct crossed_pair *samples = reader->samples[side];
+    array_sort(samples, reader->counts[side], sizeof *samples, earlier_first);
+    add_points(reader, side);
+    for (size_t i = 0; i < reader->counts[side]; i++)
+        if (samples[i].time_us >= reader->crossed->counted_since_us) {
             figures->failed += isnan(samples[i].value) != 0;
             samples[figures->count++] = samples[i];
         }
-    sorting->counts[side] = figures->count;
+    reader->counts[side] = figures->count;
     figures->value = median_of(samples, figures->count, false);
     figures->distance = median_of(samples, figures->count, true);
 }
 
-static void list_pairs(struct sorting *sorting)
+static void list_pairs(struct crossed_reader *reader)
 {
-    struct crossed *crossed = sorting->crossed;
-    enum crossed_side side = sorting->counts[SIDE_CROSSED] ? SIDE_CROSSED : SIDE_WITHIN;
-    size_t count = sorting->counts[side];
+    struct crossed *crossed = reader->crossed;
+    enum crossed_side side = reader->counts[SIDE_CROSSED] ? SIDE_CROSSED : SIDE_WITHIN;
+    size_t count = reader->counts[side];
     for (size_t back = 1; back <= MIN(count, MAX_PAIRS); back++)
-        *arena_push(sorting->survey->arena, crossed->pairs, crossed->pair_count) =
-            sorting->samples[side][count - back];
+        *arena_push(reader->survey->arena, crossed->pairs, crossed->pair_count) =
+            reader->samples[side][count - back];
 }
 
 int crossed_find(struct survey *survey, const char *name, struct crossed *crossed,
                  struct pl_error *err)
 {
-    struct sorting sorting = { .survey = survey, .crossed = crossed };
-    if (expectations_open(survey, crossed->since_us, crossed->until_us, &sorting.expectations,
-                          err) < 0 ||
-        choose_component(&sorting, name, err) < 0)
+    struct crossed_reader reader = { .survey = survey, .crossed = crossed };
+    if (expectations_open(survey, crossed->since_us, crossed->until_us, &reader.expectations, err) <
+            0 ||
+        choose_component(&reader, name, err) < 0)
         return -1;
-    int status = crossed->by && crossed->measure ? read_samples(&sorting, err) : 0;
+    int status = crossed->by && crossed->measure ? read_samples(&reader, err) : 0;
     for (enum crossed_side side = 0; side < (int)CROSSED_SIDES; side++)
-        summarise(&sorting, side);
-    list_pairs(&sorting);
-    expectations_close(&sorting.expectations);
+        summarise(&reader, side);
+    list_pairs(&reader);
+    expectations_close(&reader.expectations);
     for (size_t side = 0; side < CROSSED_SIDES; side++)
-        free(sorting.samples[side]);
+        free(reader.samples[side]);
     return status;
 }

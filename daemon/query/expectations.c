@@ -77,7 +77,8 @@ static int learn(struct expectations *expectations, int64_t time_us, struct pl_e
     for (const struct point *point = points.items; point < points.items + points.count; point++) {
         struct sample_place place;
         expectations_place(expectations, point, &place);
-        count += point->subject >= 0 && !is_explained(expectations, &place, point->time_us) &&
+        count += point->subject >= 0 &&
+                 !findings_explain(&expectations->findings, &place, point->time_us) &&
                  observe(expectations, point, &place, &observations[count]);
     }
     if (count > 0)
@@ -108,14 +109,35 @@ static void drop_first_levels(struct levels *levels)
     levels->count = kept;
 }
 
+static struct series *series_of(struct yardstick *yardstick, const struct level *level)
+{
+    size_t index = yardstick_series_named(yardstick, level->group, level->peer_group, level->path);
+    return yardstick->series[index];
+}
+
+int yardstick_recall(struct yardstick *yardstick, struct store *store, const struct levels *levels,
+                     struct arena *arena, struct pl_error *err)
+{
+    struct page offsets = { .key = offsets_key(yardstick->measure->id, arena) };
+    if (store_page(store, arena, &offsets, err) < 0)
+        return -1;
+    yardstick_take_offsets(yardstick, &offsets);
+    for (const struct level *level = levels->items; level < levels->items + levels->count;
+         level++) {
+        struct series *series = series_of(yardstick, level);
+        series->level = level->slowness;
+        series->spread = level->spread;
+    }
+    return 0;
+}
+
 int expectations_choose(struct expectations *expectations, const struct measure *measure,
                         int64_t time_us, struct pl_error *err)
 {
     struct survey *survey = expectations->survey;
-    struct page offsets = { .key = offsets_key(measure->id, survey->arena) };
+
     struct levels levels;
-    if (store_levels(survey->store, measure->id, survey->arena, &levels, err) < 0 ||
-        store_page(survey->store, survey->arena, &offsets, err) < 0)
+    if (store_levels(survey->store, measure->id, survey->arena, &levels, err) < 0)
         return -1;
     drop_first_levels(&levels);
 
@@ -124,14 +146,13 @@ int expectations_choose(struct expectations *expectations, const struct measure 
     expectations->measure = measure;
     expectations->yardstick = yardstick;
     if (levels.count > 0 && !has_judged_after(&levels, time_us + LEVEL_HOLDS_US))
-        yardstick_take_offsets(yardstick, &offsets);
-    else if (measure->better != BETTER_NEITHER && learn(expectations, time_us, err) < 0)
+        return yardstick_recall(yardstick, survey->store, &levels, survey->arena, err);
+    if (measure->better != BETTER_NEITHER && learn(expectations, time_us, err) < 0)
         return -1;
-    for (const struct level *level = levels.items; level < levels.items + levels.count; level++) {
-        size_t index =
-            yardstick_series_named(yardstick, level->group, level->peer_group, level->path);
-        if (isnan(yardstick->series[index]->level))
-            yardstick->series[index]->level = level->slowness;
+    for (size_t i = 0; i < levels.count; i++) {
+        struct series *series = series_of(yardstick, &levels.items[i]);
+        if (isnan(series->level))
+            series->level = levels.items[i].slowness;
     }
     return 0;
 }
@@ -164,11 +185,11 @@ bool finding_explains(const struct finding *finding, const struct sample_place *
            culprit_meetings(&finding->culprit, place, time_us) > 0;
 }
 
-bool is_explained(const struct expectations *expectations, const struct sample_place *place,
-                  int64_t time_us)
+bool findings_explain(const struct findings *findings, const struct sample_place *place,
+                      int64_t time_us)
 {
-    for (size_t i = 0; i < expectations->findings.count; i++)
-        if (finding_explains(expectations->findings.items[i], place, time_us))
+    for (size_t i = 0; i < findings->count; i++)
+        if (finding_explains(findings->items[i], place, time_us))
             return true;
     return false;
 }

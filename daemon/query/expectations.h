@@ -1,6 +1,7 @@
 /* expectations.h - the judge's yardstick, for those who show samples: what one should have been. */
 #pragma once
 #include "model/finding.h"
+#include "model/level.h"
 #include "query/points.h"
 
 /* Starts as { 0 }. */
@@ -23,15 +24,18 @@ void expectations_close(struct expectations *expectations);
 int expectations_choose(struct expectations *expectations, const struct measure *measure,
                         int64_t time_us, struct pl_error *err);
 
+/* Gives a yardstick these stored levels of its measure, and the judge's offsets for the nodes. */
+int yardstick_recall(struct yardstick *yardstick, struct store *store, const struct levels *levels,
+                     struct arena *arena, struct pl_error *err);
+
 /* Reads what the judge has confirmed from the measure's samples between two times. */
 int expectations_find_faults(struct expectations *expectations, int64_t since_us, int64_t until_us,
                              struct pl_error *err);
 bool finding_lasted(const struct finding *finding, int64_t time_us);
 bool finding_explains(const struct finding *finding, const struct sample_place *place,
                       int64_t time_us);
-/* By any of the findings. */
-bool is_explained(const struct expectations *expectations, const struct sample_place *place,
-                  int64_t time_us);
+bool findings_explain(const struct findings *findings, const struct sample_place *place,
+                      int64_t time_us);
 /* Whether it shows in only some of its culprit's samples. */
 bool finding_comes_and_goes(const struct finding *finding);
 

@@ -376,8 +376,6 @@ int fabric_switch_nodes(struct survey *survey, int64_t time_us, const char **nam
         return pl_refuse(err, "%s is a %s, not a switch", found->name,
                          component_kind_names[found->kind]);
     *name = found->name;
-    *nodes = (struct strings){ 0 };
-    for (size_t i = 0; i < found->nodes.count; i++)
-        strings_add(nodes, survey->arena, view.cluster.nodes[found->nodes.items[i]].name);
+    *nodes = fabric_names(view.snapshot.fabric, found->nodes, survey->arena);
     return 0;
 }

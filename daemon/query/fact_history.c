@@ -25,12 +25,7 @@ static int keep(void *context, const struct fact *fact, struct pl_error *err)
         return 0;
     map_slot_name(history->values, fact->value);
     struct facts *facts = map_slot_name(history->nodes, fact->node ? fact->node : "");
-    *arena_push(arena, facts->items, facts->count) =
-        (struct fact){ .time_us = fact->time_us,
-                       .stack = arena_strdup(arena, fact->stack),
-                       .check = arena_strdup(arena, fact->check),
-                       .variant = arena_strdup(arena, fact->variant),
-                       .value = arena_strdup(arena, fact->value) };
+    *arena_push(arena, facts->items, facts->count) = fact_copy(fact, arena);
     return 0;
 }
 

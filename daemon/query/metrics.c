@@ -50,7 +50,7 @@ int query_metrics(struct survey *survey, const struct coverage *coverage, struct
         incidents_find(survey, &(struct incident_search){ .limit = MAX_INCIDENTS },
                        &metrics->incidents, err) < 0 ||
         standings_open(survey, survey->now_us, &expectations, err) < 0 ||
-        survey_topics(survey, &(struct filter){ .bytes = NO_BYTES }, &topics, err) < 0)
+        survey_topics(survey, NULL, &topics, err) < 0)
         return -1;
     struct topics headlines = headlines_of(&topics, survey->arena);
     metrics->cluster = survey->cluster;

@@ -12,7 +12,7 @@ struct place {
 
 struct places;
 
-/* The survey must have its cluster. */
+/* The survey must have its cluster before places_find. */
 struct places *places_create(const struct survey *survey);
 void places_destroy(struct places *places); /* accepts NULL */
 

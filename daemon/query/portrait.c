@@ -34,27 +34,27 @@ int node_map_at(struct survey *survey, int64_t measure, int64_t time_us, struct 
 
 /* ---- One node */
 
-struct sitting {
+struct portrait_reader {
     struct survey *survey;
     struct node_portrait *portrait;
     int64_t time_us;
     struct census *census;
 };
 
-static int add_measures(const struct sitting *sitting, const struct node_choice *self,
+static int add_measures(const struct portrait_reader *reader, const struct node_choice *self,
                         struct pl_error *err)
 {
-    struct survey *survey = sitting->survey;
-    struct node_portrait *portrait = sitting->portrait;
+    struct survey *survey = reader->survey;
+    struct node_portrait *portrait = reader->portrait;
     struct topics topics;
     struct expectations expectations;
     struct node_standing *standings = NULL;
-    if (survey_topics(survey, &(struct filter){ .bytes = NO_BYTES }, &topics, err) < 0 ||
-        standings_open(survey, sitting->time_us, &expectations, err) < 0)
+    if (survey_topics(survey, NULL, &topics, err) < 0 ||
+        standings_open(survey, reader->time_us, &expectations, err) < 0)
         return -1;
     for (size_t i = 0; i < topics.count; i++) {
         const struct measure *measure = topics.items[i].measure;
-        if (standings_at(&expectations, measure, sitting->time_us, self, &standings, err) < 0)
+        if (standings_at(&expectations, measure, reader->time_us, self, &standings, err) < 0)
             return -1;
         struct measure_standing row = { measure,
                                         standings[portrait->node - survey->cluster.nodes] };
@@ -67,48 +67,42 @@ static int add_measures(const struct sitting *sitting, const struct node_choice 
 static int add_fact(void *context, const struct fact *fact, struct pl_error *err)
 {
     (void)err;
-    const struct sitting *sitting = context;
-    struct arena *arena = sitting->survey->arena;
-    const char *name = census_scoped_name(sitting->census, fact);
-    const char *commonest = census_usual(sitting->census, name);
+    const struct portrait_reader *reader = context;
+    struct arena *arena = reader->survey->arena;
+    const char *name = census_scoped_name(reader->census, fact);
+    const char *commonest = census_usual(reader->census, name);
     /* What every node has a value of its own for, such as a GUID, has no usual one. */
-    bool is_usual = commonest && census_share(sitting->census, name, commonest) > 0.5;
-    *arena_push(arena, sitting->portrait->facts, sitting->portrait->fact_count) =
+    bool is_usual = commonest && census_share(reader->census, name, commonest) > 0.5;
+    *arena_push(arena, reader->portrait->facts, reader->portrait->fact_count) =
         (struct compared_fact){
-            .fact = { .time_us = fact->time_us,
-                      .name = arena_strdup(arena, fact->name),
-                      .stack = arena_strdup(arena, fact->stack),
-                      .check = arena_strdup(arena, fact->check),
-                      .variant = arena_strdup(arena, fact->variant),
-                      .value = arena_strdup(arena, fact->value) },
+            .fact = fact_copy(fact, arena),
             .usual = is_usual ? arena_strdup(arena, commonest) : NULL,
-            .share = census_share(sitting->census, name, fact->value),
+            .share = census_share(reader->census, name, fact->value),
         };
     return 0;
 }
 
-static int add_facts(struct sitting *sitting, struct pl_error *err)
+static int add_facts(struct portrait_reader *reader, struct pl_error *err)
 {
-    struct survey *survey = sitting->survey;
-    const struct node *node = sitting->portrait->node;
+    struct survey *survey = reader->survey;
+    const struct node *node = reader->portrait->node;
     const struct node_choice *group;
     if (survey_group(survey, node->group, &group, err) < 0)
         return -1;
-    sitting->census = census_create();
-    int status = census_add_nodes(sitting->census, survey->store, group, sitting->time_us, err);
+    reader->census = census_create();
+    int status = census_add_nodes(reader->census, survey->store, group, reader->time_us, err);
     if (status == 0)
-        status =
-            store_facts_at(survey->store, node->name, sitting->time_us, add_fact, sitting, err);
-    census_destroy(sitting->census);
+        status = store_facts_at(survey->store, node->name, reader->time_us, add_fact, reader, err);
+    census_destroy(reader->census);
     return status;
 }
 
 static int add_counter(void *context, const struct counter *counter, struct pl_error *err)
 {
     (void)err;
-    const struct sitting *sitting = context;
-    struct arena *arena = sitting->survey->arena;
-    struct node_portrait *portrait = sitting->portrait;
+    const struct portrait_reader *reader = context;
+    struct arena *arena = reader->survey->arena;
+    struct node_portrait *portrait = reader->portrait;
     if (!same(counter->node, portrait->node->name))
         return 0;
     size_t i = 0;
@@ -129,9 +123,9 @@ int node_portrait_at(struct survey *survey, const char *name, int64_t time_us,
     if (survey_nodes(survey, &(struct strings){ &name, 1 }, &self, err) < 0)
         return -1;
     *portrait = (struct node_portrait){ .node = self->items[0] };
-    struct sitting sitting = { .survey = survey, .portrait = portrait, .time_us = time_us };
-    if (add_measures(&sitting, self, err) < 0 || add_facts(&sitting, err) < 0)
+    struct portrait_reader reader = { .survey = survey, .portrait = portrait, .time_us = time_us };
+    if (add_measures(&reader, self, err) < 0 || add_facts(&reader, err) < 0)
         return -1;
     return store_counters_between(survey->store, time_us - RECENT_DAYS * DAY_US, time_us,
-                                  add_counter, &sitting, err);
+                                  add_counter, &reader, err);
 }

@@ -15,18 +15,18 @@ struct held_sample {
 };
 
 /* What is known of one node. */
-struct node_tally {
+struct latest_samples {
     const struct finding *finding;             /* the gravest that it is in, or NULL */
     struct held_sample latest[LATEST_SAMPLES]; /* newest first */
     size_t count;
     struct held_sample newest; /* of all, even if another culprit explains it */
 };
 
-struct tallying {
+struct standings_reader {
     struct expectations *expectations;
     struct places *places;
-    struct node_tally *tallies; /* by index in the cluster */
-    struct node_choice lacking; /* those that earlier samples may still tell more of */
+    struct latest_samples *nodes; /* by index in the cluster */
+    struct node_choice lacking;   /* those that earlier samples may still tell more of */
 };
 
 static bool is_graver(const struct finding *a, const struct finding *b)
@@ -37,11 +37,11 @@ static bool is_graver(const struct finding *a, const struct finding *b)
 }
 
 /* The nodes under a link are not in its finding: most of their samples take other links. */
-static void assign_findings(struct tallying *tallying, int64_t time_us)
+static void assign_findings(struct standings_reader *reader, int64_t time_us)
 {
-    const struct cluster *cluster = &tallying->expectations->survey->cluster;
-    for (size_t f = 0; f < tallying->expectations->findings.count; f++) {
-        const struct finding *finding = tallying->expectations->findings.items[f];
+    const struct cluster *cluster = &reader->expectations->survey->cluster;
+    for (size_t f = 0; f < reader->expectations->findings.count; f++) {
+        const struct finding *finding = reader->expectations->findings.items[f];
         const struct culprit *culprit = &finding->culprit;
         if (!finding_lasted(finding, time_us) || culprit->kind == CULPRIT_LINK)
             continue;
@@ -51,7 +51,7 @@ static void assign_findings(struct tallying *tallying, int64_t time_us)
                                       (!member->until_us || time_us < member->until_us)
                                 : culprit->kind == CULPRIT_GROUP &&
                                       same(cluster->nodes[i].group, culprit->group);
-            const struct finding **own = &tallying->tallies[i].finding;
+            const struct finding **own = &reader->nodes[i].finding;
             if (is_in && (!*own || is_graver(finding, *own)))
                 *own = finding;
         }
@@ -66,26 +66,27 @@ static bool is_newer(const struct held_sample *a, const struct held_sample *b)
     return isnan(a->value) ? !isnan(b->value) : a->value > b->value;
 }
 
-static void keep_latest(struct node_tally *tally, const struct held_sample *sample)
+static void keep_latest(struct latest_samples *node, const struct held_sample *sample)
 {
-    size_t place = tally->count;
-    for (; place > 0 && is_newer(sample, &tally->latest[place - 1]); place--)
+    size_t place = node->count;
+    for (; place > 0 && is_newer(sample, &node->latest[place - 1]); place--)
         if (place < LATEST_SAMPLES)
-            tally->latest[place] = tally->latest[place - 1];
+            node->latest[place] = node->latest[place - 1];
     if (place < LATEST_SAMPLES)
-        tally->latest[place] = *sample;
-    tally->count = MIN(tally->count + 1, LATEST_SAMPLES);
+        node->latest[place] = *sample;
+    node->count = MIN(node->count + 1, LATEST_SAMPLES);
 }
 
-static int take_point(struct tallying *tallying, const struct point *point, struct pl_error *err)
+static int take_point(struct standings_reader *reader, const struct point *point,
+                      struct pl_error *err)
 {
-    const struct expectations *expectations = tallying->expectations;
+    const struct expectations *expectations = reader->expectations;
     const struct cluster *cluster = &expectations->survey->cluster;
     struct place nodes;
-    if (places_find(tallying->places, point, &nodes, err) < 0)
+    if (places_find(reader->places, point, &nodes, err) < 0)
         return -1;
     if ((isnan(point->value) && point->outcome == OUTCOME_OK) ||
-        place_count_chosen(expectations->survey, &nodes, &tallying->lacking) == 0)
+        place_count_chosen(expectations->survey, &nodes, &reader->lacking) == 0)
         return 0;
 
     /* Read by node, a pair has lost its direction, so the routes of both directions count. */
@@ -96,59 +97,58 @@ static int take_point(struct tallying *tallying, const struct point *point, stru
                       &undirected, point->subject, point->peer, nodes.nodes, nodes.count);
     struct held_sample sample = { point->time_us, point->value,
                                   expected_value(expectations, point, &place) };
-    bool has_culprit = is_explained(expectations, &place, point->time_us);
+    bool has_culprit = findings_explain(&expectations->findings, &place, point->time_us);
 
     for (size_t i = 0; i < nodes.count; i++) {
         size_t index = (size_t)(nodes.nodes[i] - cluster->nodes);
-        struct node_tally *tally = &tallying->tallies[index];
-        if (!tallying->lacking.has[index] || (i == 1 && nodes.nodes[0] == nodes.nodes[1]))
+        struct latest_samples *node = &reader->nodes[index];
+        if (!reader->lacking.has[index] || (i == 1 && nodes.nodes[0] == nodes.nodes[1]))
             continue;
-        if (is_newer(&sample, &tally->newest))
-            tally->newest = sample;
-        if (!tally->finding && !has_culprit)
-            keep_latest(tally, &sample);
-        if (tally->finding && finding_explains(tally->finding, &place, point->time_us))
-            keep_latest(tally, &(struct held_sample){ point->time_us, point->value,
-                                                      expected_but_for(expectations,
-                                                                       &tally->finding->culprit,
-                                                                       point, &place) });
+        if (is_newer(&sample, &node->newest))
+            node->newest = sample;
+        if (!node->finding && !has_culprit)
+            keep_latest(node, &sample);
+        if (node->finding && finding_explains(node->finding, &place, point->time_us))
+            keep_latest(
+                node, &(struct held_sample){
+                          point->time_us, point->value,
+                          expected_but_for(expectations, &node->finding->culprit, point, &place) });
     }
     return 0;
 }
 
-static void choose_lacking(struct tallying *tallying, const struct node_choice *asked)
+static void choose_lacking(struct standings_reader *reader, const struct node_choice *asked)
 {
-    const struct cluster *cluster = &tallying->expectations->survey->cluster;
-    struct node_choice *lacking = &tallying->lacking;
+    const struct cluster *cluster = &reader->expectations->survey->cluster;
+    struct node_choice *lacking = &reader->lacking;
     lacking->count = 0;
     for (size_t i = 0; i < cluster->count; i++) {
         lacking->has[i] = (asked ? asked->has[i] : !cluster->nodes[i].retired) &&
-                          tallying->tallies[i].count < LATEST_SAMPLES;
+                          reader->nodes[i].count < LATEST_SAMPLES;
         if (lacking->has[i])
             lacking->items[lacking->count++] = &cluster->nodes[i];
     }
 }
 
 /* Goes back a day at a time, each time only for the nodes that still lack samples. */
-static int read_days(struct tallying *tallying, const struct days *days, int64_t time_us,
+static int read_days(struct standings_reader *reader, const struct days *days, int64_t time_us,
                      const struct node_choice *asked, struct pl_error *err)
 {
-    struct survey *survey = tallying->expectations->survey;
+    struct survey *survey = reader->expectations->survey;
     int status = 0;
-    choose_lacking(tallying, asked);
-    for (size_t back = 1; back <= days->count && tallying->lacking.count > 0 && status == 0;
-         back++) {
+    choose_lacking(reader, asked);
+    for (size_t back = 1; back <= days->count && reader->lacking.count > 0 && status == 0; back++) {
         int64_t day_us = days->items[days->count - back].day_us;
         struct extent extent = { .since_us = day_us,
                                  .until_us = MIN(day_us + DAY_US - 1, time_us),
-                                 .nodes = &tallying->lacking };
+                                 .nodes = &reader->lacking };
         struct points points = { 0 };
-        status = points_read_all(survey, tallying->expectations->measure, &extent, SIZE_MAX,
-                                 &points, err);
+        status =
+            points_read_all(survey, reader->expectations->measure, &extent, SIZE_MAX, &points, err);
         for (size_t i = 0; i < points.count && status == 0; i++)
-            status = take_point(tallying, &points.items[i], err);
+            status = take_point(reader, &points.items[i], err);
         points_free(&points);
-        choose_lacking(tallying, asked);
+        choose_lacking(reader, asked);
     }
     return status;
 }
@@ -166,72 +166,72 @@ static int by_ratio(const void *left, const void *right)
 
 /* The middle one, and of two the one nearer to what was expected, so that a lone wild run colours
  * no node. For a fault that comes and goes, the worst. NULL if all failed. */
-static const struct held_sample *typical_sample(struct node_tally *tally,
+static const struct held_sample *typical_sample(struct latest_samples *node,
                                                 const struct measure *measure)
 {
     bool any_expected = false;
-    for (size_t i = 0; i < tally->count; i++)
-        any_expected |= isfinite(tally->latest[i].value / tally->latest[i].expected);
+    for (size_t i = 0; i < node->count; i++)
+        any_expected |= isfinite(node->latest[i].value / node->latest[i].expected);
     size_t count = 0;
-    for (size_t i = 0; i < tally->count; i++)
-        if (isfinite(tally->latest[i].value / (any_expected ? tally->latest[i].expected : 1)))
-            tally->latest[count++] = tally->latest[i];
+    for (size_t i = 0; i < node->count; i++)
+        if (isfinite(node->latest[i].value / (any_expected ? node->latest[i].expected : 1)))
+            node->latest[count++] = node->latest[i];
     if (count == 0)
         return NULL;
-    array_sort(tally->latest, count, sizeof *tally->latest, by_ratio);
-    if (tally->finding && !finding_is_failing(tally->finding) &&
-        finding_comes_and_goes(tally->finding))
-        return &tally->latest[measure->better == BETTER_HIGHER ? 0 : count - 1];
-    const struct held_sample *low = &tally->latest[(count - 1) / 2],
-                             *high = &tally->latest[count / 2];
+    array_sort(node->latest, count, sizeof *node->latest, by_ratio);
+    if (node->finding && !finding_is_failing(node->finding) &&
+        finding_comes_and_goes(node->finding))
+        return &node->latest[measure->better == BETTER_HIGHER ? 0 : count - 1];
+    const struct held_sample *low = &node->latest[(count - 1) / 2],
+                             *high = &node->latest[count / 2];
     return fabs(ratio_of(low) - 1) < fabs(ratio_of(high) - 1) ? low : high;
 }
 
-static struct node_standing standing_of(struct node_tally *tally, const struct measure *measure)
+static struct node_standing standing_of(struct latest_samples *node, const struct measure *measure)
 {
-    int64_t last_us = tally->count ? tally->latest[0].time_us : tally->newest.time_us;
+    int64_t last_us = node->count ? node->latest[0].time_us : node->newest.time_us;
     if (!last_us)
         return UNMEASURED;
     struct node_standing standing = { .last_us = last_us };
     size_t failures = 0;
-    for (size_t i = 0; i < tally->count; i++)
-        failures += isnan(tally->latest[i].value) != 0;
-    standing.samples = MAX(tally->count, 1);
-    standing.failed = 2 * failures > tally->count;
+    for (size_t i = 0; i < node->count; i++)
+        failures += isnan(node->latest[i].value) != 0;
+    standing.samples = MAX(node->count, 1);
+    standing.failed = 2 * failures > node->count;
 
     /* With nothing but the samples of bad partners, it has a value and no distance. */
-    const struct held_sample *typical = typical_sample(tally, measure);
-    standing.value = typical ? typical->value : tally->newest.value;
-    standing.expected = typical ? typical->expected : tally->newest.expected;
+    const struct held_sample *typical = typical_sample(node, measure);
+    standing.value = typical ? typical->value : node->newest.value;
+    standing.expected = typical ? typical->expected : node->newest.expected;
     standing.distance = typical ? typical->value / typical->expected - 1 : NAN;
-    if (tally->finding) {
-        standing.incident = tally->finding->incident;
-        standing.failed = finding_is_failing(tally->finding);
-        standing.at_times = finding_comes_and_goes(tally->finding);
+    if (node->finding) {
+        standing.incident = node->finding->incident;
+        standing.failed = finding_is_failing(node->finding);
+        standing.at_times = finding_comes_and_goes(node->finding);
         if (!standing.failed)
-            standing.distance = change_of_size(measure, tally->finding->size);
+            standing.distance = change_of_size(measure, node->finding->size);
     }
     return standing;
 }
 
-static int tally_nodes(struct tallying *tallying, int64_t time_us, const struct node_choice *nodes,
-                       struct pl_error *err)
+static int read_nodes(struct standings_reader *reader, int64_t time_us,
+                      const struct node_choice *nodes, struct pl_error *err)
 {
-    struct survey *survey = tallying->expectations->survey;
-    const struct measure *measure = tallying->expectations->measure;
+    struct survey *survey = reader->expectations->survey;
+    const struct measure *measure = reader->expectations->measure;
     struct extent extent = { .until_us = time_us };
     struct days days;
     if (survey_last_days(survey, measure, &extent, err) < 0 ||
         survey_days(survey, measure, &extent, &days, err) < 0 ||
-        expectations_find_faults(tallying->expectations, extent.since_us, time_us, err) < 0)
+        expectations_find_faults(reader->expectations, extent.since_us, time_us, err) < 0)
         return -1;
-    assign_findings(tallying, time_us);
+    assign_findings(reader, time_us);
 
-    tallying->lacking.items = arena_new(survey->arena, const struct node *, survey->cluster.count);
-    tallying->lacking.has = arena_new(survey->arena, bool, survey->cluster.count);
-    tallying->places = places_create(survey);
-    int status = read_days(tallying, &days, time_us, nodes, err);
-    places_destroy(tallying->places);
+    reader->lacking.items = arena_new(survey->arena, const struct node *, survey->cluster.count);
+    reader->lacking.has = arena_new(survey->arena, bool, survey->cluster.count);
+    reader->places = places_create(survey);
+    int status = read_days(reader, &days, time_us, nodes, err);
+    places_destroy(reader->places);
     return status;
 }
 
@@ -247,16 +247,16 @@ int standings_at(struct expectations *expectations, const struct measure *measur
 {
     struct survey *survey = expectations->survey;
     size_t count = survey->cluster.count;
-    struct tallying tallying = { expectations,
-                                 .tallies = xcalloc(count, sizeof *tallying.tallies) };
+    struct standings_reader reader = { expectations,
+                                       .nodes = xcalloc(count, sizeof *reader.nodes) };
     int status = measure ? expectations_choose(expectations, measure, time_us, err) : 0;
     if (measure && status == 0)
-        status = tally_nodes(&tallying, time_us, nodes, err);
+        status = read_nodes(&reader, time_us, nodes, err);
     expectations_close(expectations);
     if (!*standings)
         *standings = arena_new(survey->arena, struct node_standing, count);
     for (size_t i = 0; i < count; i++)
-        (*standings)[i] = measure ? standing_of(&tallying.tallies[i], measure) : UNMEASURED;
-    free(tallying.tallies);
+        (*standings)[i] = measure ? standing_of(&reader.nodes[i], measure) : UNMEASURED;
+    free(reader.nodes);
     return status;
 }

@@ -8,10 +8,11 @@
 #include "store/pause.h"
 #include "store/samples.h"
 
-/* A daemon whose cycle is stuck raises an incident by then, unless all of it is frozen. */
+/* By then a stuck cycle has raised its own incident. This catches a daemon that is frozen whole. */
 #define LONGEST_SILENCE_US (15 * MINUTE_US)
 
-/* A site with nobody to alert that has measured by hand since its daemon stopped does without. */
+/* No daemon is expected at a site that has no channels and has measured by hand since the daemon
+ * stopped. */
 static enum vigil vigil_of(const struct status *status, int64_t cycle_seen_us)
 {
     const struct daemon_health *daemon = &status->daemon;

@@ -55,13 +55,14 @@ int survey_topics(struct survey *survey, const struct filter *filter, struct top
     size_t span_count;
     if (store_measures(survey->store, survey->arena, &measures, err) < 0 ||
         store_measure_spans(survey->store, survey->arena, &spans, &span_count, err) < 0 ||
-        names_require_measure(survey->config, survey->arena, filter, &measures, err) < 0)
+        (filter &&
+         names_require_measure(survey->config, survey->arena, filter, &measures, err) < 0))
         return -1;
 
     *topics = (struct topics){ 0 };
     for (size_t i = 0; i < span_count; i++) {
         const struct measure *measure = measures_find(&measures, spans[i].measure);
-        if (measure && filter_matches(filter, measure))
+        if (measure && (!filter || filter_matches(filter, measure)))
             *arena_push(survey->arena, topics->items, topics->count) =
                 (struct topic){ measure, spans[i].first_us, spans[i].last_us };
     }
@@ -83,6 +84,18 @@ static void choice_add(const struct survey *survey, struct node_choice *choice,
     *arena_push(survey->arena, choice->items, choice->count) = node;
 }
 
+const struct node_choice *survey_known_nodes(const struct survey *survey,
+                                             const struct strings *names)
+{
+    struct node_choice *known = choice_create(survey);
+    for (size_t i = 0; i < names->count; i++) {
+        const struct node *node = cluster_node_named(&survey->cluster, names->items[i]);
+        if (node)
+            choice_add(survey, known, node);
+    }
+    return known;
+}
+
 int survey_nodes(struct survey *survey, const struct strings *names,
                  const struct node_choice **choice, struct pl_error *err)
 {
@@ -92,13 +105,7 @@ int survey_nodes(struct survey *survey, const struct strings *names,
     if (names_require_node(survey->store, survey->arena, names, err) < 0 ||
         survey_cluster(survey, err) < 0)
         return -1;
-    struct node_choice *known = choice_create(survey);
-    for (size_t i = 0; i < names->count; i++) {
-        const struct node *node = cluster_node_named(&survey->cluster, names->items[i]);
-        if (node)
-            choice_add(survey, known, node);
-    }
-    *choice = known;
+    *choice = survey_known_nodes(survey, names);
     return 0;
 }
 

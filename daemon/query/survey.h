@@ -37,7 +37,7 @@ struct topics {
     size_t count;
 };
 
-/* Those that the filter allows, in the order in which people read them.
+/* Those that the filter allows (NULL for all), in the order in which people read them.
  * It is an error if the filter names what does not exist. */
 int survey_topics(struct survey *survey, const struct filter *filter, struct topics *topics,
                   struct pl_error *err);
@@ -54,6 +54,10 @@ int survey_nodes(struct survey *survey, const struct strings *names,
                  const struct node_choice **choice, struct pl_error *err);
 int survey_group(struct survey *survey, const char *group, const struct node_choice **choice,
                  struct pl_error *err);
+
+/* The survey must have its cluster. The choice may be empty. */
+const struct node_choice *survey_known_nodes(const struct survey *survey,
+                                             const struct strings *names);
 
 /* Which samples of a measure. */
 struct extent {

@@ -125,7 +125,7 @@ static int count_samples(struct mapping *mapping, struct pl_error *err)
     const struct fabric *fabric = mapping->snapshot->fabric;
     size_t *crossings = arena_new(mapping->survey->arena, size_t, fabric_size(fabric));
     struct topics topics;
-    if (survey_topics(mapping->survey, &(struct filter){ .bytes = NO_BYTES }, &topics, err) < 0)
+    if (survey_topics(mapping->survey, NULL, &topics, err) < 0)
         return -1;
     for (size_t i = 0; i < topics.count; i++)
         if (stands_for_its_rail(&topics, &topics.items[i], mapping->map->time_us) &&

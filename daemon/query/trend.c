@@ -24,7 +24,7 @@ enum {
 static const int64_t fine_steps_s[] = { 1,   2,   5,    10,   30,        60,        120,
                                         300, 600, 1800, 3600, 2L * 3600, 4L * 3600, 6L * 3600 };
 
-struct tracer {
+struct trend_reader {
     struct survey *survey;
     const struct filter *filter;
     struct extent extent;
@@ -53,15 +53,15 @@ static int64_t choose_step(int64_t first_us, int64_t last_us, int64_t max_points
     return step_us;
 }
 
-static struct trend_series *add_series(struct tracer *tracer, const struct measure *measure,
+static struct trend_series *add_series(struct trend_reader *reader, const struct measure *measure,
                                        struct cohort cohort, int64_t step_us)
 {
-    struct trend *trend = tracer->trend;
-    struct trend_series *series = arena_push(tracer->survey->arena, trend->series, trend->count);
+    struct trend *trend = reader->trend;
+    struct trend_series *series = arena_push(reader->survey->arena, trend->series, trend->count);
     *series = (struct trend_series){ .measure = measure,
                                      .cohort = cohort,
                                      .step_us = step_us,
-                                     .share_read = tracer->survey->share_read };
+                                     .share_read = reader->survey->share_read };
     return series;
 }
 
@@ -107,10 +107,10 @@ static void add_days(struct trend_series *series, const struct cohort_rollups *d
     }
 }
 
-static int summarise_days(struct tracer *tracer, const struct measure *measure,
+static int summarise_days(struct trend_reader *reader, const struct measure *measure,
                           const struct days *days, int64_t step_us, struct pl_error *err)
 {
-    struct survey *survey = tracer->survey;
+    struct survey *survey = reader->survey;
     struct cohort_rollups *cohorts;
     size_t count;
     if (survey_cluster(survey, err) < 0 ||
@@ -119,8 +119,8 @@ static int summarise_days(struct tracer *tracer, const struct measure *measure,
                              err) < 0)
         return -1;
     for (size_t i = 0; i < count; i++)
-        if (extent_allows(&tracer->extent, &cohorts[i].cohort))
-            add_days(add_series(tracer, measure, cohorts[i].cohort, step_us), &cohorts[i],
+        if (extent_allows(&reader->extent, &cohorts[i].cohort))
+            add_days(add_series(reader, measure, cohorts[i].cohort, step_us), &cohorts[i],
                      survey->arena);
     return 0;
 }
@@ -142,8 +142,9 @@ static void add_periods(struct trend_series *series, struct points *points, stru
 }
 
 /* Takes the points of the first one's cohort off the front, and makes their series. */
-static int split_off_cohort(struct tracer *tracer, const struct measure *measure, int64_t step_us,
-                            struct places *places, struct points *rest, struct pl_error *err)
+static int split_off_cohort(struct trend_reader *reader, const struct measure *measure,
+                            int64_t step_us, struct places *places, struct points *rest,
+                            struct pl_error *err)
 {
     struct cohort own = { 0 };
     struct points taken = { rest->items, 0 };
@@ -159,26 +160,26 @@ static int split_off_cohort(struct tracer *tracer, const struct measure *measure
             rest->items[taken.count++] = point;
         }
     }
-    add_periods(add_series(tracer, measure, own, step_us), &taken, tracer->survey->arena);
+    add_periods(add_series(reader, measure, own, step_us), &taken, reader->survey->arena);
     *rest = (struct points){ rest->items + taken.count, rest->count - taken.count };
     return 0;
 }
 
-static int summarise_samples(struct tracer *tracer, const struct measure *measure, size_t limit,
-                             int64_t step_us, struct pl_error *err)
+static int summarise_samples(struct trend_reader *reader, const struct measure *measure,
+                             size_t limit, int64_t step_us, struct pl_error *err)
 {
-    struct survey *survey = tracer->survey;
+    struct survey *survey = reader->survey;
     if (survey_cluster(survey, err) < 0)
         return -1;
     struct points points = { 0 };
-    int status = points_read(survey, measure, &tracer->extent, limit, &points, err);
-    if (tracer->filter->nodes.count == 0 || tracer->apart) {
+    int status = points_read(survey, measure, &reader->extent, limit, &points, err);
+    if (reader->filter->nodes.count == 0 || reader->apart) {
         struct places *places = places_create(survey);
         for (struct points rest = points; rest.count > 0 && status == 0;)
-            status = split_off_cohort(tracer, measure, step_us, places, &rest, err);
+            status = split_off_cohort(reader, measure, step_us, places, &rest, err);
         places_destroy(places);
     } else if (points.count > 0) {
-        add_periods(add_series(tracer, measure, (struct cohort){ 0 }, step_us), &points,
+        add_periods(add_series(reader, measure, (struct cohort){ 0 }, step_us), &points,
                     survey->arena);
     }
     points_free(&points);
@@ -191,42 +192,43 @@ static bool may_be_pruned(const struct survey *survey, int64_t time_us)
            time_us < survey->now_us - survey->config->retention_us;
 }
 
-static int summarise(struct tracer *tracer, const struct measure *measure, struct pl_error *err)
+static int summarise(struct trend_reader *reader, const struct measure *measure,
+                     struct pl_error *err)
 {
-    const struct extent *extent = &tracer->extent;
+    const struct extent *extent = &reader->extent;
     struct days days;
-    if (survey_days(tracer->survey, measure, extent, &days, err) < 0)
+    if (survey_days(reader->survey, measure, extent, &days, err) < 0)
         return -1;
     if (days.count == 0)
         return 0;
     int64_t first_us = MAX(days.items[0].first_us, extent->since_us);
     int64_t last_us = days.items[days.count - 1].last_us;
     last_us = extent->until_us ? MIN(last_us, extent->until_us) : last_us;
-    int64_t step_us = choose_step(first_us, last_us, tracer->max_points);
+    int64_t step_us = choose_step(first_us, last_us, reader->max_points);
 
-    if (tracer->filter->nodes.count > 0 || tracer->filter->switch_name)
+    if (reader->filter->nodes.count > 0 || reader->filter->switch_name)
         return summarise_samples(
-            tracer, measure, points_allowance(tracer->survey, tracer->measure_count), step_us, err);
-    size_t limit = MAX_FINE_SAMPLES / tracer->measure_count + 1;
+            reader, measure, points_allowance(reader->survey, reader->measure_count), step_us, err);
+    size_t limit = MAX_FINE_SAMPLES / reader->measure_count + 1;
     bool too_many =
         days.count >= MIN_ROLLUP_DAYS && days_sample_count(&days, extent) > (double)limit;
-    if (step_us >= DAY_US || too_many || may_be_pruned(tracer->survey, first_us))
-        return summarise_days(tracer, measure, &days, MAX(step_us, DAY_US), err);
-    return summarise_samples(tracer, measure, limit, step_us, err);
+    if (step_us >= DAY_US || too_many || may_be_pruned(reader->survey, first_us))
+        return summarise_days(reader, measure, &days, MAX(step_us, DAY_US), err);
+    return summarise_samples(reader, measure, limit, step_us, err);
 }
 
 /* ---- Sample by sample */
 
 /* The name of a node or the hostlist of a set. NULL on failure. */
-static const char *name_of(struct tracer *tracer, int32_t subject, struct pl_error *err)
+static const char *name_of(struct trend_reader *reader, int32_t subject, struct pl_error *err)
 {
-    const char **name = map_slot(tracer->names, &subject, sizeof subject);
+    const char **name = map_slot(reader->names, &subject, sizeof subject);
     if (*name)
         return *name;
     /* A set's names are many, and are not kept. */
-    struct arena *kept = tracer->survey->arena, *scratch = subject < 0 ? arena_create() : NULL;
+    struct arena *kept = reader->survey->arena, *scratch = subject < 0 ? arena_create() : NULL;
     struct strings nodes;
-    if (store_subject_names(tracer->survey->store, subject, scratch ? scratch : kept, &nodes,
+    if (store_subject_names(reader->survey->store, subject, scratch ? scratch : kept, &nodes,
                             err) == 0)
         *name = scratch       ? arena_strdup(kept, hostlist_compress(&nodes, scratch))
                 : nodes.count ? nodes.items[0]
@@ -235,14 +237,14 @@ static const char *name_of(struct tracer *tracer, int32_t subject, struct pl_err
     return *name;
 }
 
-static int add_samples(struct tracer *tracer, struct trend_series *series, struct points *points,
-                       struct pl_error *err)
+static int add_samples(struct trend_reader *reader, struct trend_series *series,
+                       struct points *points, struct pl_error *err)
 {
     points_sort_by_time(points);
-    series->samples = arena_new(tracer->survey->arena, struct listed_sample, points->count);
+    series->samples = arena_new(reader->survey->arena, struct listed_sample, points->count);
     for (const struct point *point = points->items; series->count < points->count; point++) {
-        const char *place = name_of(tracer, point->subject, err);
-        const char *peer = place ? name_of(tracer, point->peer, err) : NULL;
+        const char *place = name_of(reader, point->subject, err);
+        const char *peer = place ? name_of(reader, point->peer, err) : NULL;
         if (!peer)
             return -1;
         series->samples[series->count++] = (struct listed_sample){
@@ -253,15 +255,16 @@ static int add_samples(struct tracer *tracer, struct trend_series *series, struc
     return 0;
 }
 
-static int list_samples(struct tracer *tracer, const struct measure *measure, struct pl_error *err)
+static int list_samples(struct trend_reader *reader, const struct measure *measure,
+                        struct pl_error *err)
 {
     struct points points = { 0 };
-    int status = points_read_all(tracer->survey, measure, &tracer->extent,
-                                 MAX_LISTED_SAMPLES - tracer->listed, &points, err);
-    tracer->listed += points.count;
+    int status = points_read_all(reader->survey, measure, &reader->extent,
+                                 MAX_LISTED_SAMPLES - reader->listed, &points, err);
+    reader->listed += points.count;
     if (status == 0 && points.count > 0)
         status =
-            add_samples(tracer, add_series(tracer, measure, (struct cohort){ 0 }, 0), &points, err);
+            add_samples(reader, add_series(reader, measure, (struct cohort){ 0 }, 0), &points, err);
     points_free(&points);
     return status;
 }
@@ -301,19 +304,19 @@ static void set_apart(struct trend_series *series, size_t count)
     }
 }
 
-static int trace(struct tracer *tracer, const struct topics *topics, bool by_sample,
-                 struct pl_error *err)
+static int read_measures(struct trend_reader *reader, const struct topics *topics, bool by_sample,
+                         struct pl_error *err)
 {
-    struct trend *trend = tracer->trend;
+    struct trend *trend = reader->trend;
     for (const struct topic *topic = topics->items; topic < topics->items + topics->count;
          topic++) {
         size_t before = trend->count;
-        tracer->survey->share_read = 1;
-        if ((by_sample ? list_samples : summarise)(tracer, topic->measure, err) < 0)
+        reader->survey->share_read = 1;
+        if ((by_sample ? list_samples : summarise)(reader, topic->measure, err) < 0)
             return -1;
         if (trend->count > before + 1)
             set_apart(trend->series + before, trend->count - before);
-        if (topic->last_us < tracer->extent.since_us)
+        if (topic->last_us < reader->extent.since_us)
             trend->older_us = MAX(trend->older_us, topic->last_us);
     }
     if (trend->count > 0)
@@ -325,23 +328,23 @@ int trend_of(struct survey *survey, const struct filter *filter, int64_t max_poi
              struct trend *trend, struct pl_error *err)
 {
     *trend = (struct trend){ 0 };
-    struct tracer tracer = { survey, filter, .max_points = max_points, .apart = apart,
-                             .trend = trend };
+    struct trend_reader reader = { survey, filter, .max_points = max_points, .apart = apart,
+                                   .trend = trend };
     bool by_sample = filter->nodes.count > 0 && max_points == 0;
     struct topics topics;
     if (survey_topics(survey, filter, &topics, err) < 0 ||
-        (by_sample ? survey_extent_lightly : survey_extent)(survey, filter, &tracer.extent, err) <
+        (by_sample ? survey_extent_lightly : survey_extent)(survey, filter, &reader.extent, err) <
             0)
         return -1;
-    tracer.extent.every_day = true;
-    tracer.measure_count = topics.count;
+    reader.extent.every_day = true;
+    reader.measure_count = topics.count;
 
     /* A node's history is thousands of small reads, and each would take the file's lock. */
     if (store_snapshot_begin(survey->store, err) < 0)
         return -1;
-    tracer.names = map_create(sizeof(char *));
-    int status = trace(&tracer, &topics, by_sample, err);
-    map_destroy(tracer.names);
+    reader.names = map_create(sizeof(char *));
+    int status = read_measures(&reader, &topics, by_sample, err);
+    map_destroy(reader.names);
     store_snapshot_end(survey->store);
     return status;
 }

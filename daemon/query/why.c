@@ -7,9 +7,9 @@
 #include "query/change_log.h"
 #include "query/headlines.h"
 #include "query/incidents.h"
+#include "query/places.h"
 #include "query/standings.h"
 #include "query/user_jobs.h"
-#include "store/nodes.h"
 #include <math.h>
 
 /* A node cannot be measured while a job has it, so samples near the job's end must speak for it.
@@ -35,6 +35,7 @@ struct job_inquiry {
     struct survey *survey;
     const struct user_jobs *parts;
     struct map *members; /* by name */
+    struct places *places;
     struct why *why;
     struct expectations expectations; /* with the fabric of the job and of the days before */
 };
@@ -178,20 +179,11 @@ static void note_sample(const struct job_inquiry *inquiry, const char *node, int
 static int note_point(const struct job_inquiry *inquiry, const struct point *point,
                       struct pl_error *err)
 {
-    struct survey *survey = inquiry->survey;
-    struct strings names = { 0 };
-    if (point->outcome != OUTCOME_OK)
-        return 0;
-    if (point->subject < 0 &&
-        store_subject_names(survey->store, point->subject, survey->arena, &names, err) < 0)
+    struct place place;
+    if (places_find(inquiry->places, point, &place, err) < 0)
         return -1;
-    for (size_t i = 0; i < names.count; i++)
-        note_sample(inquiry, names.items[i], point->time_us);
-    const struct node *ends[] = { cluster_node(&survey->cluster, point->subject),
-                                  cluster_node(&survey->cluster, point->peer) };
-    for (size_t i = 0; i < COUNT_OF(ends); i++)
-        if (ends[i])
-            note_sample(inquiry, ends[i]->name, point->time_us);
+    for (size_t i = 0; i < place.count && point->outcome == OUTCOME_OK; i++)
+        note_sample(inquiry, place.nodes[i]->name, point->time_us);
     return 0;
 }
 
@@ -214,9 +206,8 @@ static int read_measure(const struct job_inquiry *inquiry, const struct measure 
     if (wanted.count == 0)
         return 0;
     struct points points = { 0 };
-    int status = survey_nodes(survey, &wanted, &extent.nodes, err);
-    if (status == 0)
-        status = points_read_all(survey, measure, &extent, SIZE_MAX, &points, err);
+    extent.nodes = survey_known_nodes(survey, &wanted);
+    int status = points_read_all(survey, measure, &extent, SIZE_MAX, &points, err);
     for (size_t i = 0; i < points.count && status == 0; i++)
         status = note_point(inquiry, &points.items[i], err);
     points_free(&points);
@@ -230,7 +221,7 @@ static int find_measures(const struct job_inquiry *inquiry, struct topics *measu
 {
     const struct why *why = inquiry->why;
     struct topics all;
-    if (survey_topics(inquiry->survey, &(struct filter){ .bytes = NO_BYTES }, &all, err) < 0)
+    if (survey_topics(inquiry->survey, NULL, &all, err) < 0)
         return -1;
     bool needs_fabric = false;
     for (size_t i = 0; i < all.count; i++)
@@ -295,33 +286,26 @@ static int find_slowest(struct job_inquiry *inquiry, struct pl_error *err)
 {
     struct survey *survey = inquiry->survey;
     struct why *why = inquiry->why;
-    struct node_choice nodes = { .has = arena_new(survey->arena, bool, survey->cluster.count) };
-    for (size_t i = 0; i < why->nodes.count; i++) {
-        const struct node *node = cluster_node_named(&survey->cluster, why->nodes.items[i]);
-        if (node) {
-            nodes.has[node - survey->cluster.nodes] = true;
-            *arena_push(survey->arena, nodes.items, nodes.count) = node;
-        }
-    }
+    const struct node_choice *nodes = survey_known_nodes(survey, &why->nodes);
     struct topics topics;
-    if (survey_topics(survey, &(struct filter){ .bytes = NO_BYTES }, &topics, err) < 0)
+    if (survey_topics(survey, NULL, &topics, err) < 0)
         return -1;
     struct topics headlines = headlines_of(&topics, survey->arena);
     struct node_standing *standings = NULL;
     double worst = 0;
     for (size_t h = 0; h < headlines.count; h++) {
         const struct measure *measure = headlines.items[h].measure;
-        if (standings_at(&inquiry->expectations, measure, why->until_us, &nodes, &standings, err) <
+        if (standings_at(&inquiry->expectations, measure, why->until_us, nodes, &standings, err) <
             0)
             return -1;
-        for (size_t i = 0; i < nodes.count && measure->better != BETTER_NEITHER; i++) {
-            const struct node_standing *own = &standings[nodes.items[i] - survey->cluster.nodes];
+        for (size_t i = 0; i < nodes->count && measure->better != BETTER_NEITHER; i++) {
+            const struct node_standing *own = &standings[nodes->items[i] - survey->cluster.nodes];
             double size = log1p(own->distance) * (measure->better == BETTER_HIGHER ? -1 : 1);
             if (size > worst)
-                why->slowest = (struct slowest_node){ nodes.items[i]->name, measure, own->value,
+                why->slowest = (struct slowest_node){ nodes->items[i]->name, measure, own->value,
                                                       own->expected, own->distance };
             worst = fmax(worst, size);
-            struct job_member *member = map_find_name(inquiry->members, nodes.items[i]->name);
+            struct job_member *member = map_find_name(inquiry->members, nodes->items[i]->name);
             member->in_doubt |=
                 why->judge_is_behind && (own->failed || size >= log1p(DOUBTFUL_CHANGE));
         }
@@ -333,7 +317,7 @@ static int inquire(struct survey *survey, const struct user_jobs *parts, struct 
                    struct pl_error *err)
 {
     struct job_inquiry inquiry = { survey, parts, map_create(sizeof(struct job_member)),
-                                   .why = why };
+                                   places_create(survey), .why = why };
     gather_members(&inquiry);
     struct filter changes = { .nodes = why->nodes,
                               .since_us = MAX(why->since_us - CHANGES_BEFORE_US, 1),
@@ -349,6 +333,7 @@ static int inquire(struct survey *survey, const struct user_jobs *parts, struct 
     status = 0;
 out:
     map_destroy(inquiry.members);
+    places_destroy(inquiry.places);
     return status;
 }
 

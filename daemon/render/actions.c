@@ -49,8 +49,7 @@ void json_put_silences(json_t *object, const struct silence_list *list, struct a
     if (list->added) {
         json_put(object, "id", json_id(list->added));
         json_put(object, "until", json_time(end_of_added(list)));
-        json_put(object, "unknown_nodes",
-                 json_text(hostlist_compress(&list->unknown_nodes, arena)));
+        json_put(object, "unknown_nodes", json_hostlist(&list->unknown_nodes, arena));
     }
     if (list->cleared)
         json_put(object, "cleared", json_id(list->cleared));
@@ -111,9 +110,9 @@ void json_put_pause_change(json_t *object, const struct pause_change *change)
     if (!change->paused)
         return;
     json_put(object, "reason", json_text(change->reason));
-    json_put(object, "cancelled", json_integer((json_int_t)change->cancelled));
-    json_put(object, "queued", json_integer((json_int_t)change->queued));
-    json_put(object, "running", json_integer((json_int_t)change->running));
+    json_put(object, "cancelled", json_count(change->cancelled));
+    json_put(object, "queued", json_count(change->queued));
+    json_put(object, "running", json_count(change->running));
 }
 
 static void print_jobs(size_t count, const char *fate, struct terminal *terminal)

@@ -44,13 +44,6 @@ struct adviser {
     struct strings commands;
 };
 
-static const char *word(const struct adviser *adviser, const char *text)
-{
-    struct text quoted = { 0 };
-    text_add_shell_word(&quoted, text);
-    return text_finish(&quoted, adviser->arena);
-}
-
 #define advise(adviser, ...) \
     strings_add(&(adviser)->commands, (adviser)->arena, arena_printf((adviser)->arena, __VA_ARGS__))
 
@@ -60,7 +53,7 @@ static void advise_on_node(struct adviser *adviser, const char *command)
     if (nodes->count == 0 || adviser->evidence->is_lone_host)
         advise(adviser, "%s", command);
     else
-        advise(adviser, "ssh %s %s", word(adviser, nodes->items[0]), command);
+        advise(adviser, "ssh %s %s", shell_word(nodes->items[0], adviser->arena), command);
 }
 
 /* After ssh a second shell reads the name, so one that needs quoting is left to the reader. */
@@ -68,7 +61,7 @@ static const char *with_device(const struct adviser *adviser, const char *comman
                                const char *device)
 {
     return arena_printf(adviser->arena, "%s%s", command,
-                        same(word(adviser, device), device) ? device : "DEVICE");
+                        same(shell_word(device, adviser->arena), device) ? device : "DEVICE");
 }
 
 static bool advise_on_fact(struct adviser *adviser, const char *fact)
@@ -108,7 +101,7 @@ static void advise_on_link(struct adviser *adviser)
                    end->port, is_counted ? "" : " | grep Link",
                    printable(end->device, false, adviser->arena), end->port);
     advise(adviser, "plumbline fabric %s",
-           word(adviser, defect ? defect->name : adviser->incident->culprit));
+           shell_word(defect ? defect->name : adviser->incident->culprit, adviser->arena));
 }
 
 static bool is_lost_switch(const struct evidence *evidence)
@@ -119,7 +112,7 @@ static bool is_lost_switch(const struct evidence *evidence)
 static void advise_on_switch(struct adviser *adviser)
 {
     uint64_t guid = adviser->evidence->part.ends[0].guid;
-    advise(adviser, "plumbline fabric %s", word(adviser, adviser->incident->culprit));
+    advise(adviser, "plumbline fabric %s", shell_word(adviser->incident->culprit, adviser->arena));
     if (is_lost_switch(adviser->evidence)) {
         advise(adviser, "sudo ibswitches | grep %s", guid_label(guid).text);
     } else if (guid) {
@@ -159,7 +152,7 @@ static void advise_on_shape(struct adviser *adviser)
         advise_on_fact(adviser, "path.");
     } else if (adviser->evidence->is_pair) {
         advise(adviser, "plumbline fabric --path %s",
-               word(adviser, strings_join(&incident->nodes, ",", adviser->arena)));
+               shell_word(strings_join(&incident->nodes, ",", adviser->arena), adviser->arena));
     } else if (adviser->evidence->is_wide || incident->kind == KIND_FAILING ||
                incident->kind == KIND_HARDWARE) {
         return;
@@ -177,18 +170,19 @@ static void advise_on_shape(struct adviser *adviser)
 /* " --rail mlx5_0", or nothing where there is no value. */
 static const char *option(const struct adviser *adviser, const char *flag, const char *value)
 {
-    return is_empty(value) ? ""
-                           : arena_printf(adviser->arena, " --%s %s", flag, word(adviser, value));
+    return is_empty(value)
+               ? ""
+               : arena_printf(adviser->arena, " --%s %s", flag, shell_word(value, adviser->arena));
 }
 
 static const char *fact_operand(const struct adviser *adviser, const char *fact, const char *value)
 {
-    return word(adviser, arena_printf(adviser->arena, "fact:%s=%s", fact, value));
+    return shell_word(arena_printf(adviser->arena, "fact:%s=%s", fact, value), adviser->arena);
 }
 
 static const char *verify_command(const struct adviser *adviser, const char *nodes)
 {
-    return arena_printf(adviser->arena, "plumbline verify %s", word(adviser, nodes));
+    return arena_printf(adviser->arena, "plumbline verify %s", shell_word(nodes, adviser->arena));
 }
 
 static void advise_to_measure(struct adviser *adviser)
@@ -211,7 +205,7 @@ static void advise_to_measure(struct adviser *adviser)
         advise(adviser, "plumbline compare %s %s", fact_operand(adviser, cause->fact, cause->from),
                fact_operand(adviser, cause->fact, cause->to));
     else if (measure->id)
-        advise(adviser, "plumbline trend %s%s%s%s", word(adviser, measure->check),
+        advise(adviser, "plumbline trend %s%s%s%s", shell_word(measure->check, adviser->arena),
                option(adviser, "metric", measure->metric), option(adviser, "rail", measure->rail),
                option(adviser, "nodes", nodes));
     if (nodes && incident->scope != SCOPE_LINK && !is_lost_switch(adviser->evidence))
@@ -237,7 +231,7 @@ struct strings incident_advice(const struct incident *incident, const struct evi
                (incident->scope == SCOPE_NODE && evidence->defect)) {
         advise_on_link(&adviser);
     } else if (in_fabric) {
-        advise(&adviser, "plumbline fabric %s", word(&adviser, in_fabric->name));
+        advise(&adviser, "plumbline fabric %s", shell_word(in_fabric->name, adviser.arena));
     } else if (!advise_on_pcie_path(&adviser) && !advise_on_fact(&adviser, fact)) {
         advise_on_shape(&adviser);
     }
@@ -251,7 +245,8 @@ void incident_word_drain(struct incident *incident, const char *undrain, struct 
     struct adviser adviser = { incident, NULL, arena, { 0 } };
     const char *verify = verify_command(&adviser, incident->drained);
     if (undrain)
-        advise(&adviser, "%s %s && %s", undrain, word(&adviser, incident->drained), verify);
+        advise(&adviser, "%s %s && %s", undrain, shell_word(incident->drained, adviser.arena),
+               verify);
     else
         advise(&adviser, "%s --resume", verify);
     for (size_t i = 0; i < incident->next.count; i++)

@@ -21,8 +21,8 @@ static const char *warning_of(const struct timed_series *series, struct arena *a
 void json_put_analysis(json_t *answer, const struct timed_series *series, const struct steps *steps,
                        struct arena *arena)
 {
-    json_put(answer, "rows", json_integer((json_int_t)series->count));
-    json_put(answer, "gaps", json_integer((json_int_t)series->gaps));
+    json_put(answer, "rows", json_count(series->count));
+    json_put(answer, "gaps", json_count(series->gaps));
     json_put(answer, "sparkline",
              json_text(sparkline(series->values, series->count, SPARKLINE_WIDTH, arena)));
     json_put(answer, "warning", json_text(warning_of(series, arena)));

@@ -10,8 +10,8 @@ enum { LONGEST_HOSTLIST = 40 };
 
 static void put_nodes(json_t *object, const struct strings *nodes, struct arena *arena)
 {
-    json_put(object, "nodes", json_text(hostlist_compress(nodes, arena)));
-    json_put(object, "node_count", json_integer((json_int_t)nodes->count));
+    json_put(object, "nodes", json_hostlist(nodes, arena));
+    json_put(object, "node_count", json_count(nodes->count));
 }
 
 static void json_put_rollout(json_t *object, const struct rollout *rollout, struct arena *arena)

@@ -33,7 +33,7 @@ static json_t *json_side(const struct side_figures *side)
     json_t *object = json_object();
     json_put_summary(object, &side->launches, side->failed_launches);
     json_put(object, "failed_share", json_measured(failed_share(side->samples)));
-    json_put(object, "samples", json_integer((json_int_t)side->samples.total));
+    json_put(object, "samples", json_count(side->samples.total));
     put_span(object, side->span);
     json_t *worst = side->worst.name ? json_object() : json_null();
     json_put(object, "worst_node", worst);
@@ -47,7 +47,7 @@ static json_t *json_side(const struct side_figures *side)
 
 static json_t *json_row(const struct comparison_row *row)
 {
-    json_t *object = json_topic(row->sides[SIDE_B].measure);
+    json_t *object = json_of_measure(row->sides[SIDE_B].measure);
     json_put(object, "group", json_text(row->by_group ? row->cohort.group : NULL));
     json_put(object, "path", json_text(row->by_path ? path_names[row->cohort.path] : NULL));
     for (int name = 0; name < SIDE_COUNT; name++)
@@ -149,11 +149,10 @@ static void print_facts(const struct comparison_table *comparison, struct termin
         const struct differing_fact *fact = &comparison->facts[i];
         table_text(table, fact->name);
         for (int name = 0; name < SIDE_COUNT; name++)
-            table_text(table, fact->values[name] ? fact->values[name] : "");
-        table_text(table, fact->nodes ? fact->nodes : "");
+            table_text(table, fact->values[name]);
+        table_text(table, fact->nodes);
     }
-    if (comparison->fact_count > 0)
-        table_print(table);
+    table_print(table);
     terminal_print(terminal, TONE_PLAIN, "%s\n",
                    comparison->fact_count ? "" : "No recorded fact differs.");
 }

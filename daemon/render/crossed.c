@@ -2,8 +2,8 @@
 
 static void put_side(json_t *object, const struct crossed_figures *side)
 {
-    json_put(object, "count", json_integer((json_int_t)side->count));
-    json_put(object, "failed", json_integer((json_int_t)side->failed));
+    json_put(object, "count", json_count(side->count));
+    json_put(object, "failed", json_count(side->failed));
     json_put(object, "value", json_rounded_value(side->value));
     json_put(object, "distance", json_rounded_distance(side->distance));
     json_t *points = json_put_array(object, "points");
@@ -15,7 +15,7 @@ static void put_side(json_t *object, const struct crossed_figures *side)
 void json_put_crossed(json_t *object, const struct crossed *crossed)
 {
     static const char *const side_keys[CROSSED_SIDES] = { "crossed", "within", "others" };
-    json_put(object, "measure", json_topic(crossed->measure));
+    json_put(object, "measure", json_of_measure(crossed->measure));
     json_put(object, "by", json_text(crossed->by));
     json_put(object, "since", json_time(crossed->since_us));
     json_put(object, "counted_since", json_time(crossed->counted_since_us));

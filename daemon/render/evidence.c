@@ -63,12 +63,10 @@ static void put_changes(json_t *object, const struct evidence *evidence,
     for (size_t i = 0; i < incident->cause_count; i++) {
         const struct evidence_change *who = &evidence->changes[i];
         json_t *change = json_object();
-        json_put(change, "affected_with", json_text(hostlist_compress(&who->affected_with, arena)));
-        json_put(change, "affected_without",
-                 json_text(hostlist_compress(&who->affected_without, arena)));
-        json_put(change, "others_with", json_text(hostlist_compress(&who->others_with, arena)));
-        json_put(change, "others_without",
-                 json_text(hostlist_compress(&who->others_without, arena)));
+        json_put(change, "affected_with", json_hostlist(&who->affected_with, arena));
+        json_put(change, "affected_without", json_hostlist(&who->affected_without, arena));
+        json_put(change, "others_with", json_hostlist(&who->others_with, arena));
+        json_put(change, "others_without", json_hostlist(&who->others_without, arena));
         json_push(changes, change);
     }
 }

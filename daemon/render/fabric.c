@@ -6,11 +6,6 @@
 
 enum { LIST_LENGTH = 200, MAX_ODDITIES = 40, MAX_ROWS = 20 };
 
-static const struct component *part(const struct fabric_view *view, int32_t index)
-{
-    return fabric_component(view->snapshot.fabric, index);
-}
-
 struct fabric_counts fabric_count(const struct fabric_view *view)
 {
     const struct wiring *wiring = &view->snapshot.wiring;
@@ -18,7 +13,7 @@ struct fabric_counts fabric_count(const struct fabric_view *view)
     for (size_t i = 0; i < wiring->device_count; i++)
         counts.adapters += wiring->devices[i].guid && !wiring->devices[i].is_switch;
     for (int32_t i = 0; (size_t)i < fabric_size(view->snapshot.fabric); i++) {
-        const struct component *own = part(view, i);
+        const struct component *own = view_part(view, i);
         counts.nodes += own->kind == COMPONENT_NODE && own->parent != NO_COMPONENT;
         if (own->kind == COMPONENT_SWITCH && !own->members.count) {
             counts.switches++;
@@ -30,15 +25,6 @@ struct fabric_counts fabric_count(const struct fabric_view *view)
         }
     }
     return counts;
-}
-
-struct strings component_node_names(const struct fabric_view *view, const struct component *own,
-                                    struct arena *arena)
-{
-    struct strings names = { 0 };
-    for (size_t i = 0; i < own->nodes.count; i++)
-        strings_add(&names, arena, part(view, own->nodes.items[i])->name);
-    return names;
 }
 
 const char *cable_end_name(const struct fabric_view *view, int64_t cable, int end,
@@ -134,7 +120,7 @@ static void print_links(const struct fabric_view *view, struct terminal *termina
 {
     struct table *table = table_create(terminal, "LINK|RATE|SINCE");
     for (size_t i = 0; i < view->links.count; i++) {
-        const struct component *link = part(view, view->links.items[i]);
+        const struct component *link = view_part(view, view->links.items[i]);
         const struct subnet_cable *cable = snapshot_cable(&view->snapshot, link);
         table_text(table, link->name);
         add_rate(table, view, link);
@@ -177,7 +163,7 @@ static void print_past(const struct fabric_view *view, struct terminal *terminal
 
 static void print_component(const struct fabric_view *view, struct terminal *terminal)
 {
-    const struct component *own = part(view, view->component);
+    const struct component *own = view_part(view, view->component);
     const struct subnet_device *device = snapshot_device(&view->snapshot, own);
     terminal_print(terminal, TONE_STRONG, "%s", own->name);
     if (own->kind == COMPONENT_SWITCH)
@@ -186,7 +172,7 @@ static void print_component(const struct fabric_view *view, struct terminal *ter
     else
         terminal_print(terminal, TONE_PLAIN, ": a %s", component_kind_names[own->kind]);
     if (own->kind != COMPONENT_LINK && own->parent != NO_COMPONENT)
-        terminal_print(terminal, TONE_PLAIN, ", under %s", part(view, own->parent)->name);
+        terminal_print(terminal, TONE_PLAIN, ", under %s", view_part(view, own->parent)->name);
     else if (own->kind == COMPONENT_NODE)
         terminal_print(terminal, TONE_PLAIN, ", on no known switch");
     terminal_print(terminal, TONE_PLAIN, ".\n");
@@ -194,7 +180,7 @@ static void print_component(const struct fabric_view *view, struct terminal *ter
         terminal_print(terminal, TONE_PLAIN, "GUID %s, LID %d, \"%s\".\n",
                        guid_label(device->seen.guid).text, device->seen.lid,
                        device->seen.description);
-    struct strings nodes = component_node_names(view, own, terminal->arena);
+    struct strings nodes = fabric_names(view->snapshot.fabric, own->nodes, terminal->arena);
     if (own->level > 0 && nodes.count)
         terminal_print(terminal, TONE_PLAIN, "%zu node%s under it: %s\n", nodes.count,
                        plural(nodes.count), hostlist_fold(&nodes, LIST_LENGTH, terminal->arena));
@@ -213,7 +199,7 @@ static void print_path(const struct fabric_view *view, struct terminal *terminal
 {
     struct table *table = table_create(terminal, "HOP|NAME|RATE");
     for (size_t i = 0; i < view->hops.count; i++) {
-        const struct component *hop = part(view, view->hops.items[i]);
+        const struct component *hop = view_part(view, view->hops.items[i]);
         bool is_set = hop->kind == COMPONENT_SWITCH && hop->members.count;
         table_text(table, is_set ? "one of" : component_kind_names[hop->kind]);
         table_text(table, hop->name);

@@ -6,24 +6,14 @@
 static const char *const oddity_names[] = { "defect",    "slow_link", "few_uplinks", "missing_rail",
                                             "miscabled", "saturated", "not_seen",    "unmatched" };
 
-static const struct component *part(const struct fabric_view *view, int32_t index)
-{
-    return fabric_component(view->snapshot.fabric, index);
-}
-
 static json_t *json_name(const struct fabric_view *view, int32_t index)
 {
-    return json_text(index == NO_COMPONENT ? NULL : part(view, index)->name);
+    return json_text(index == NO_COMPONENT ? NULL : view_part(view, index)->name);
 }
 
 static json_t *json_guid(uint64_t guid)
 {
     return guid ? json_string(guid_label(guid).text) : json_null();
-}
-
-static json_t *json_count(size_t count)
-{
-    return json_integer((json_int_t)count);
 }
 
 static json_t *json_link(const struct fabric_view *view, const struct component *link)
@@ -68,8 +58,8 @@ static void put_adapters(json_t *adapters, const struct fabric_view *view,
     for (int i = 0; cable && i < 2; i++)
         if (!subnet_is_switch(&view->snapshot.subnet, cable->ends[i].device))
             json_push(adapters, json_adapter(view, cable->ends[i].device,
-                                             part(view, link->ends[1])->level ? link->ends[1]
-                                                                              : NO_COMPONENT));
+                                             view_part(view, link->ends[1])->level ? link->ends[1]
+                                                                                   : NO_COMPONENT));
 }
 
 static void put_lists(json_t *answer, const struct fabric_view *view)
@@ -77,7 +67,7 @@ static void put_lists(json_t *answer, const struct fabric_view *view)
     json_t *switches = json_put_array(answer, "switches");
     json_t *adapters = json_put_array(answer, "adapters"), *links = json_put_array(answer, "links");
     for (int32_t i = 0; (size_t)i < fabric_size(view->snapshot.fabric); i++) {
-        const struct component *own = part(view, i);
+        const struct component *own = view_part(view, i);
         if (own->kind == COMPONENT_SWITCH && !own->members.count)
             json_push(switches, json_switch(view, own));
         if (own->kind == COMPONENT_LINK)
@@ -143,27 +133,27 @@ static void put_past(json_t *answer, const struct fabric_view *view, struct aren
 
 static void put_component(json_t *answer, const struct fabric_view *view, struct arena *arena)
 {
-    const struct component *own = part(view, view->component);
+    const struct component *own = view_part(view, view->component);
     if (own->kind == COMPONENT_LINK || own->kind == COMPONENT_SWITCH) {
         json_t *fields =
             own->kind == COMPONENT_LINK ? json_link(view, own) : json_switch(view, own);
         json_object_update(answer, fields);
         json_decref(fields);
     }
-    struct strings nodes = component_node_names(view, own, arena);
+    struct strings nodes = fabric_names(view->snapshot.fabric, own->nodes, arena);
     json_put(answer, "kind", json_string(component_kind_names[own->kind]));
     json_put(answer, "name", json_text(own->name));
     json_put(answer, "level", json_integer(own->level));
     json_put(answer, "parent", json_name(view, own->parent));
-    json_put(answer, "nodes", json_text(hostlist_compress(&nodes, arena)));
+    json_put(answer, "nodes", json_hostlist(&nodes, arena));
     json_put(answer, "node_count", json_count(nodes.count));
     json_t *members = json_put_array(answer, "members"), *links = json_put_array(answer, "links");
     json_t *adapters = json_put_array(answer, "adapters");
     for (size_t i = 0; i < own->members.count; i++)
         json_push(members, json_name(view, own->members.items[i]));
     for (size_t i = 0; i < view->links.count; i++) {
-        json_push(links, json_link(view, part(view, view->links.items[i])));
-        put_adapters(adapters, view, part(view, view->links.items[i]));
+        json_push(links, json_link(view, view_part(view, view->links.items[i])));
+        put_adapters(adapters, view, view_part(view, view->links.items[i]));
     }
     put_past(answer, view, arena);
 }
@@ -176,7 +166,7 @@ static void put_path(json_t *answer, const struct fabric_view *view)
     json_put(answer, "routed", json_boolean(view->crossing.routed));
     json_t *hops = json_put_array(answer, "hops");
     for (size_t i = 0; i < view->hops.count; i++) {
-        const struct component *hop = part(view, view->hops.items[i]);
+        const struct component *hop = view_part(view, view->hops.items[i]);
         json_t *object = hop->kind == COMPONENT_LINK
                              ? json_link(view, hop)
                              : json_pack("{so}", "name", json_text(hop->name));

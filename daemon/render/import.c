@@ -6,12 +6,25 @@
 
 enum { MAX_INCIDENTS_SHOWN = 3 };
 
-json_t *json_import(const struct import_record *record)
+static json_t *json_import(const struct import_record *record)
 {
     return json_pack("{sI so so so ss sI sI}", "id", (json_int_t)record->id, "time",
                      json_time(record->time_us), "who", json_text(record->who), "source",
                      json_text(record->source), "state", import_state_names[record->state],
                      "samples", (json_int_t)record->samples, "facts", (json_int_t)record->facts);
+}
+
+void json_put_imports(json_t *answer, const struct import_record *records, size_t count)
+{
+    json_t *imports = json_put_array(answer, "imports");
+    for (size_t i = 0; i < count; i++)
+        json_push(imports, json_import(&records[i]));
+}
+
+void json_put_import_undone(json_t *answer, const struct import_record *undone, bool dry_run)
+{
+    json_put(answer, "undone", json_import(undone));
+    json_put(answer, "dry_run", json_boolean(dry_run));
 }
 
 static struct strings warnings_of(const struct import_account *account, int64_t retention_us,

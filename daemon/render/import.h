@@ -4,7 +4,8 @@
 #include "render/table.h"
 #include <jansson.h>
 
-json_t *json_import(const struct import_record *record);
+void json_put_imports(json_t *answer, const struct import_record *records, size_t count);
+void json_put_import_undone(json_t *answer, const struct import_record *undone, bool dry_run);
 void json_put_import_account(json_t *answer, const struct import_account *account,
                              int64_t retention_us, struct arena *arena);
 

@@ -34,7 +34,7 @@ json_t *json_incident(const struct incident *incident, const char *dashboard_url
     json_put(object, "scope", json_string(scope_names[incident->scope]));
     json_put(object, "culprit", json_text(incident->culprit));
     json_put(object, "nodes", json_strings(&incident->nodes));
-    json_put(object, "hostlist", json_text(hostlist_compress(&incident->nodes, scratch)));
+    json_put(object, "hostlist", json_hostlist(&incident->nodes, scratch));
     json_put(object, "measure", json_id(incident->measure.id));
     json_put_measure(object, &incident->measure);
     json_put(object, "change", json_measured(incident->change));

@@ -10,7 +10,7 @@ void json_put_incident_list(json_t *object, const struct incident_list *list)
     json_t *rows = json_put_array(object, "incidents");
     for (size_t i = 0; i < list->count; i++)
         json_push(rows, json_incident(&list->items[i], list->dashboard_url));
-    json_put(object, "total", json_integer((json_int_t)list->total));
+    json_put(object, "total", json_count(list->total));
 }
 
 enum tone incident_tone(const struct incident *incident)

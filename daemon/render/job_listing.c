@@ -15,12 +15,6 @@ static struct strings checks_of(const struct job *job, struct arena *arena)
     return checks;
 }
 
-/* Those that it got, or else those that it asks for. */
-static const char *nodes_of(const struct job *job, struct arena *arena)
-{
-    return hostlist_compress(job->nodes.count ? &job->nodes : &job->order.nodes, arena);
-}
-
 static bool has_run(const struct job *job)
 {
     return job->started_us && job->ended_us;
@@ -42,7 +36,7 @@ static json_t *json_job(const struct job_row *row, struct arena *arena)
     json_put(object, "request", json_id(job->order.request));
     json_put(object, "group", json_text(job->order.group));
     json_put(object, "checks", json_strings(&checks));
-    json_put(object, "nodes", json_text(nodes_of(job, arena)));
+    json_put(object, "nodes", json_hostlist(job_nodes(job), arena));
     json_put(object, "node_count", json_integer(job->order.node_count));
     json_put(object, "scheduler_id", json_text(job->scheduler_id));
     json_put(object, "reason", json_text(job->reason));
@@ -116,7 +110,7 @@ static void add_outcomes(struct table *table, const int64_t *outcomes)
 static void add_row(struct table *table, const struct job_row *row, struct arena *arena)
 {
     const struct job *job = &row->job;
-    const char *nodes = nodes_of(job, arena);
+    const char *nodes = hostlist_compress(job_nodes(job), arena);
     struct strings checks = checks_of(job, arena);
     table_cell(table, TONE_PLAIN, "%" PRId64, job->id);
     table_cell(table, job->state == JOB_FAILED ? TONE_BAD : TONE_PLAIN, "%s",

@@ -1,5 +1,6 @@
 #include "render/json.h"
 #include "base/clock.h"
+#include "base/hostlist.h"
 #include <math.h>
 #include <string.h>
 
@@ -29,6 +30,16 @@ json_t *json_time(int64_t unix_us)
 json_t *json_id(int64_t id)
 {
     return id ? json_integer(id) : json_null();
+}
+
+json_t *json_count(size_t count)
+{
+    return json_integer((json_int_t)count);
+}
+
+json_t *json_hostlist(const struct strings *names, struct arena *arena)
+{
+    return json_text(hostlist_compress(names, arena));
 }
 
 static json_t *json_bytes(int64_t bytes)
@@ -189,12 +200,11 @@ void text_add_json_measured(struct text *text, double value)
 char *json_flatten(json_t *value, struct arena *arena)
 {
     struct text text = { 0 };
-    text_add_json(&text, value);
-    json_decref(value);
+    add_and_free(&text, value);
     return text_finish(&text, arena);
 }
 
-json_t *json_topic(const struct measure *measure)
+json_t *json_of_measure(const struct measure *measure)
 {
     if (!measure)
         return json_null();
@@ -222,6 +232,6 @@ void json_put_summary(json_t *object, const struct summary *summary, size_t fail
     json_put(object, "p90", json_measured(summary->p90));
     json_put(object, "min", json_measured(summary->min));
     json_put(object, "max", json_measured(summary->max));
-    json_put(object, "count", json_integer((json_int_t)summary->count));
-    json_put(object, "failed", json_integer((json_int_t)failed));
+    json_put(object, "count", json_count(summary->count));
+    json_put(object, "failed", json_count(failed));
 }

@@ -11,13 +11,15 @@ json_t *json_text(const char *text); /* repairs invalid UTF-8 */
 json_t *json_measured(double value);
 json_t *json_time(int64_t unix_us);
 json_t *json_id(int64_t id);
+json_t *json_count(size_t count);
 json_t *json_strings(const struct strings *list);
+json_t *json_hostlist(const struct strings *names, struct arena *arena);
 
 /* Adds check, stack, variant, metric, bytes, rail, node_count, ranks, threads, unit and better. */
 void json_put_measure(json_t *object, const struct measure *measure);
 
 /* A new object with the measure's id and fields; null for NULL. */
-json_t *json_topic(const struct measure *measure);
+json_t *json_of_measure(const struct measure *measure);
 /* For long arrays: a value to six significant digits, and a distance to a tenth of a per cent. */
 json_t *json_rounded_value(double value);
 json_t *json_rounded_distance(double distance);

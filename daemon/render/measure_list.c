@@ -9,7 +9,7 @@ void json_put_measure_list(json_t *object, const struct measure_list *list)
     json_t *rows = json_put_array(object, "measures");
     for (const struct listed_measure *item = list->items; item < list->items + list->count;
          item++) {
-        json_t *row = json_topic(item->measure);
+        json_t *row = json_of_measure(item->measure);
         json_put(row, "first", json_time(item->first_us));
         json_put(row, "last", json_time(item->last_us));
         json_put(row, "value", json_measured(item->value));

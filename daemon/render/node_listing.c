@@ -28,7 +28,7 @@ void json_put_node_listing(json_t *object, const struct node_listing *listing, s
     json_t *nodes = json_put_array(object, "nodes");
     for (size_t i = 0; i < listing->count; i++)
         json_push(nodes, json_node(&listing->items[i]));
-    json_put(object, "unknown", json_text(hostlist_compress(&listing->unknown, arena)));
+    json_put(object, "unknown", json_hostlist(&listing->unknown, arena));
 }
 
 static void add_row(struct table *table, const struct node_row *row, struct terminal *terminal)

@@ -36,9 +36,9 @@ static json_t *json_account(const struct fault_account *account)
 {
     json_t *object = json_object();
     json_put(object, "group", json_text(account->group));
-    json_put(object, "node_count", json_integer((json_int_t)account->node_count));
-    json_put(object, "faults", json_integer((json_int_t)account->fault_count));
-    json_put(object, "open", json_integer((json_int_t)account->open_count));
+    json_put(object, "node_count", json_count(account->node_count));
+    json_put(object, "faults", json_count(account->fault_count));
+    json_put(object, "open", json_count(account->open_count));
     json_put(object, "share", json_measured(account->share));
     put_cost(object, account->node_hours, account->detect_us, account->repair_us);
     return object;

@@ -17,7 +17,7 @@ void json_put_request(json_t *object, const struct request_view *view, struct ar
     json_put(object, "who", json_text(request->who));
     json_put(object, "time", json_time(request->time_us));
     json_put(object, "ended", json_time(request->ended_us));
-    json_put(object, "nodes", json_text(hostlist_compress(&request->nodes, arena)));
+    json_put(object, "nodes", json_hostlist(&request->nodes, arena));
     json_put(object, "checks", json_strings(&request->checks));
     json_put(object, "progress",
              json_pack("{sI sI}", "done", (json_int_t)progress.done, "total",
@@ -110,7 +110,7 @@ void json_put_job_previews(json_t *object, const struct job_previews *previews, 
     for (size_t i = 0; i < previews->count; i++) {
         const struct job_preview *preview = &previews->items[i];
         json_t *row = json_object();
-        json_put(row, "nodes", json_text(hostlist_compress(&preview->order->nodes, arena)));
+        json_put(row, "nodes", json_hostlist(&preview->order->nodes, arena));
         json_put(row, "node_count", json_integer(preview->order->node_count));
         json_put(row, "script", json_text(preview->script));
         json_push(rows, row);

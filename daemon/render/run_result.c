@@ -31,8 +31,9 @@ static json_t *json_failure(const struct run *run)
     return object;
 }
 
-void json_put_run_result(json_t *object, const struct run_result *result)
+const char *run_result_json(const struct run_result *result, struct arena *arena)
 {
+    json_t *object = json_object();
     json_t *list = json_put_array(object, "results");
     for (size_t i = 0; i < result->figure_count; i++)
         json_push(list, json_figures(&result->figures[i]));
@@ -57,6 +58,7 @@ void json_put_run_result(json_t *object, const struct run_result *result)
     json_put(object, "finding", json_boolean(result->has_finding));
     if (result->trouble)
         json_put(object, "trouble", json_text(result->trouble));
+    return json_flatten(object, arena);
 }
 
 /* ---- From the database */

@@ -2,9 +2,8 @@
 #pragma once
 #include "model/run_result.h"
 #include "render/table.h"
-#include <jansson.h>
 
-void json_put_run_result(json_t *object, const struct run_result *result);
+const char *run_result_json(const struct run_result *result, struct arena *arena);
 
 /* The database keeps a request's result as that JSON. This reads what is printed, and
  * whether it has a finding. */

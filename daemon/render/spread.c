@@ -19,7 +19,7 @@ void json_put_curves(json_t *object, const struct spreads *spreads)
     json_t *rows = json_put_array(object, "points");
     bool sampled = false;
     for (size_t i = 0; i < spreads->count; i++) {
-        json_t *row = json_topic(spreads->items[i].measure);
+        json_t *row = json_of_measure(spreads->items[i].measure);
         put_figures(row, &spreads->items[i]);
         json_push(rows, row);
         sampled |= spreads->items[i].sampled;
@@ -29,16 +29,16 @@ void json_put_curves(json_t *object, const struct spreads *spreads)
 
 void json_put_distribution(json_t *object, const struct spread *spread)
 {
-    json_put(object, "measure", json_topic(spread->measure));
+    json_put(object, "measure", json_of_measure(spread->measure));
     put_figures(object, spread);
     json_t *edges = json_put_array(object, "edges"), *counts = json_put_array(object, "counts");
     for (size_t i = 0; spread->summary.count && i < COUNT_OF(spread->edges); i++)
         json_push(edges, json_measured(spread->edges[i]));
     for (size_t i = 0; spread->summary.count && i < COUNT_OF(spread->counts); i++)
-        json_push(counts, json_integer((json_int_t)spread->counts[i]));
+        json_push(counts, json_count(spread->counts[i]));
     json_t *outcomes = json_put_object(object, "outcomes");
     for (size_t i = 0; i < COUNT_OF(spread->outcomes); i++)
-        json_put(outcomes, outcome_names[i], json_integer((json_int_t)spread->outcomes[i]));
+        json_put(outcomes, outcome_names[i], json_count(spread->outcomes[i]));
 }
 
 static void print_figures(const struct spread *spreads, size_t count, struct terminal *terminal)

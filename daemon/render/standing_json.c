@@ -15,7 +15,7 @@ static json_t *legend_index(struct legend *legend, const char *name)
         *index = json_array_size(legend->names);
         json_push(legend->names, *name ? json_text(name) : json_string(""));
     }
-    return json_integer((json_int_t)*index);
+    return json_count(*index);
 }
 
 static void put_places(json_t *object, const struct node_map *map)
@@ -35,7 +35,7 @@ static void put_places(json_t *object, const struct node_map *map)
 
 void json_put_node_map(json_t *object, const struct node_map *map)
 {
-    json_put(object, "measure", json_topic(map->measure));
+    json_put(object, "measure", json_of_measure(map->measure));
     json_put(object, "time", json_time(map->time_us));
     put_places(object, map);
     json_t *value = json_put_array(object, "value"), *distance = json_put_array(object, "distance");
@@ -57,7 +57,7 @@ void json_put_node_map(json_t *object, const struct node_map *map)
 void json_put_matrix(json_t *object, const struct pair_matrix *matrix)
 {
     static const char *const grain_names[] = { "node", "switch", "block" };
-    json_put(object, "measure", json_topic(matrix->measure));
+    json_put(object, "measure", json_of_measure(matrix->measure));
     json_put(object, "since", json_time(matrix->since_us));
     json_put(object, "time", json_time(matrix->time_us));
     json_put(object, "by", json_text(grain_names[matrix->grain]));
@@ -72,18 +72,18 @@ void json_put_matrix(json_t *object, const struct pair_matrix *matrix)
         json_push(cells,
                   json_pack("[iioo]", cell->row, cell->column, json_rounded_value(cell->value),
                             json_rounded_distance(cell->distance)));
-        json_push(samples, json_integer((json_int_t)cell->samples));
+        json_push(samples, json_count(cell->samples));
     }
 }
 
 static json_t *json_standing(const struct measure_standing *row)
 {
     const struct node_standing *standing = &row->standing;
-    json_t *object = json_topic(row->measure);
+    json_t *object = json_of_measure(row->measure);
     json_put(object, "value", json_measured(standing->value));
     json_put(object, "peers", json_measured(standing->expected));
     json_put(object, "distance", json_rounded_distance(standing->distance));
-    json_put(object, "samples", json_integer((json_int_t)standing->samples));
+    json_put(object, "samples", json_count(standing->samples));
     json_put(object, "last", json_time(standing->last_us));
     json_put(object, "failed", json_boolean(standing->failed));
     json_put(object, "at_times", json_boolean(standing->at_times));

@@ -8,7 +8,7 @@
 enum { MOST_ROWS = 20 };
 
 /* A row of a list, with what it is sorted by. */
-struct ranked {
+struct ranked_row {
     double badness;
     size_t index;
 };
@@ -23,7 +23,7 @@ static double badness_of(const struct measure *measure, double distance, bool fa
 
 static int worst_first(const void *left, const void *right)
 {
-    const struct ranked *a = left, *b = right;
+    const struct ranked_row *a = left, *b = right;
     return a->badness != b->badness ? COMPARE(b->badness, a->badness) : COMPARE(a->index, b->index);
 }
 
@@ -46,7 +46,7 @@ static void add_standing(struct table *table, const struct node_standing *standi
 }
 
 /* Sorts the rows, and returns how many to print. */
-static size_t begin_list(const struct measure *measure, struct ranked *rows, size_t count,
+static size_t begin_list(const struct measure *measure, struct ranked_row *rows, size_t count,
                          struct terminal *terminal)
 {
     if (count == 0) {
@@ -65,14 +65,14 @@ static size_t begin_list(const struct measure *measure, struct ranked *rows, siz
 
 void node_map_print(const struct node_map *map, struct terminal *terminal)
 {
-    struct ranked *rows = NULL;
+    struct ranked_row *rows = NULL;
     size_t count = 0;
     for (size_t i = 0; i < map->shown_count; i++) {
         size_t index = (size_t)(map->shown[i] - map->cluster->nodes);
         const struct node_standing *own = &map->standings[index];
         if (own->samples)
             *arena_push(terminal->arena, rows, count) =
-                (struct ranked){ badness_of(map->measure, own->distance, own->failed), index };
+                (struct ranked_row){ badness_of(map->measure, own->distance, own->failed), index };
     }
     count = begin_list(map->measure, rows, count, terminal);
     struct table *table =
@@ -81,17 +81,17 @@ void node_map_print(const struct node_map *map, struct terminal *terminal)
         table_text(table, map->cluster->nodes[rows[i].index].name);
         add_standing(table, &map->standings[rows[i].index]);
     }
-    if (count)
-        table_print(table);
+    table_print(table);
 }
 
 void matrix_print(const struct pair_matrix *matrix, struct terminal *terminal)
 {
-    struct ranked *rows = arena_new(terminal->arena, struct ranked, matrix->cell_count);
+    struct ranked_row *rows = arena_new(terminal->arena, struct ranked_row, matrix->cell_count);
     for (size_t i = 0; i < matrix->cell_count; i++) {
         const struct matrix_cell *cell = &matrix->cells[i];
         rows[i] =
-            (struct ranked){ badness_of(matrix->measure, cell->distance, isnan(cell->value)), i };
+            (struct ranked_row){ badness_of(matrix->measure, cell->distance, isnan(cell->value)),
+                                 i };
     }
     size_t count = begin_list(matrix->measure, rows, matrix->cell_count, terminal);
     struct table *table = table_create(terminal, "BETWEEN|AND|VALUE>|DISTANCE>|SAMPLES>");
@@ -103,8 +103,7 @@ void matrix_print(const struct pair_matrix *matrix, struct terminal *terminal)
         add_distance(table, cell->distance, isnan(cell->value), false);
         table_cell(table, TONE_PLAIN, "%zu", cell->samples);
     }
-    if (count)
-        table_print(table);
+    table_print(table);
 }
 
 void portrait_print(const struct node_portrait *portrait, struct terminal *terminal)

@@ -206,7 +206,15 @@ void status_print(const struct status *status, struct terminal *terminal)
     terminal_print(terminal, TONE_PLAIN, "\n");
 }
 
-const char *status_nagios_line(const struct status *status, int code, struct arena *arena)
+/* Imported samples have no rhythm by which to go stale, so their incidents alone decide. */
+int status_nagios_code(const struct status *status)
+{
+    if (status->health == HEALTH_UNKNOWN && status->imported_us)
+        return HEALTH_OK;
+    return status->health == HEALTH_STALE ? HEALTH_WARNING : (int)status->health;
+}
+
+const char *status_nagios_line(const struct status *status, struct arena *arena)
 {
     static const char *const words[] = { "OK", "WARNING", "CRITICAL", "UNKNOWN" };
     const struct overview *overview = &status->overview;
@@ -225,8 +233,9 @@ const char *status_nagios_line(const struct status *status, int code, struct are
         arena,
         "PLUMBLINE %s - %s | 'critical'=%" PRId64 ";;;0 'warning'=%" PRId64 ";;;0 'fresh'=%" PRId64
         ";;;0;%" PRId64 " 'stale'=%" PRId64 ";;;0;%" PRId64 " 'node_time'=%.4f%%;;;0",
-        words[code], sentence, overview->open[SEVERITY_CRITICAL], overview->open[SEVERITY_WARNING],
-        coverage->fresh, coverage->nodes, coverage->stale, coverage->nodes, 100 * coverage->used);
+        words[status_nagios_code(status)], sentence, overview->open[SEVERITY_CRITICAL],
+        overview->open[SEVERITY_WARNING], coverage->fresh, coverage->nodes, coverage->stale,
+        coverage->nodes, 100 * coverage->used);
 }
 
 /* ---- JSON */

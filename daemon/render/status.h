@@ -12,5 +12,6 @@ const char *status_verdict(const struct status *status, struct arena *arena);
 void status_print(const struct status *status, struct terminal *terminal);
 void json_put_status(json_t *object, const struct status *status, struct arena *arena);
 
-/* The one line of a monitoring plugin, with performance data. `code` is its exit status. */
-const char *status_nagios_line(const struct status *status, int code, struct arena *arena);
+/* A monitoring plugin's exit status, and its one line with performance data. */
+int status_nagios_code(const struct status *status);
+const char *status_nagios_line(const struct status *status, struct arena *arena);

@@ -7,9 +7,9 @@
 #include "render/defect.h"
 #include "render/trend.h"
 
+#include "render/report.h"
 #include <math.h>
 #include <string.h>
-#include <time.h>
 
 enum { LONGEST_HOSTLIST = 60 };
 
@@ -24,10 +24,8 @@ struct writer {
 /* In UTC, because it is stored, and read anywhere. */
 static struct label time_utc(int64_t time_us)
 {
-    time_t seconds = (time_t)(time_us / SECOND_US);
-    struct tm parts;
     struct label when;
-    strftime(when.text, sizeof when.text, "%Y-%m-%d %H:%M UTC", gmtime_r(&seconds, &parts));
+    snprintf(when.text, sizeof when.text, "%.16s UTC", minute_label(time_us).text);
     return when;
 }
 
@@ -102,29 +100,29 @@ static const char *quantity(const struct writer *writer)
 }
 
 /* Of a fault between switches: which paths have it, and which are normal. */
-struct reach {
+struct path_words {
     const char *bad, *normal;
 };
 
-static struct reach reach_of(const struct writer *writer)
+static struct path_words path_words_of(const struct writer *writer)
 {
     const struct evidence *evidence = writer->evidence;
     bool is_switch = writer->incident->scope == SCOPE_SWITCH && !evidence->defect;
     if (evidence->part.is_routed)
-        return (struct reach){ "", "" };
+        return (struct path_words){ "", "" };
     if (evidence->lacks_topology)
-        return (struct reach){ evidence->from_path ? " to other nodes" : "", "" };
+        return (struct path_words){ evidence->from_path ? " to other nodes" : "", "" };
     if (is_switch && evidence->from_path && evidence->part.level > 1)
-        return (struct reach){ " to the rest of the fabric",
-                               " Paths among those nodes are normal." };
+        return (struct path_words){ " to the rest of the fabric",
+                                    " Paths among those nodes are normal." };
     if (is_switch && evidence->from_path)
-        return (struct reach){ " to other switches", " Paths within it are normal." };
+        return (struct path_words){ " to other switches", " Paths within it are normal." };
     if (evidence->from_path > PATH_ACROSS)
-        return (struct reach){ " between distant switches",
-                               " Paths within a switch or a pod are normal." };
+        return (struct path_words){ " between distant switches",
+                                    " Paths within a switch or a pod are normal." };
     if (evidence->from_path || (is_switch && evidence->part.level > 1))
-        return (struct reach){ " between switches", " Paths within a switch are normal." };
-    return (struct reach){ "", "" };
+        return (struct path_words){ " between switches", " Paths within a switch are normal." };
+    return (struct path_words){ "", "" };
 }
 
 /* " in 4 of 12 jobs", " in about half of the samples". */
@@ -158,13 +156,13 @@ static void add_figures(struct writer *writer)
 
 static void add_slowness(struct writer *writer)
 {
-    struct reach reach = reach_of(writer);
+    struct path_words paths = path_words_of(writer);
     text_printf(&writer->text, " %s %s %s%s", writer->is_plural ? "have" : "has",
-                difference(writer, "lower"), quantity(writer), reach.bad);
+                difference(writer, "lower"), quantity(writer), paths.bad);
     add_share(writer);
     add_since(writer);
     add_figures(writer);
-    text_printf(&writer->text, ".%s", reach.normal);
+    text_printf(&writer->text, ".%s", paths.normal);
 }
 
 /* What MPI measures of a link or a lost switch, once that has been named. */
@@ -172,7 +170,7 @@ static void add_pairs(struct writer *writer)
 {
     const struct incident *incident = writer->incident;
     const struct evidence *evidence = writer->evidence;
-    struct reach reach = reach_of(writer);
+    struct path_words paths = path_words_of(writer);
     const char *which = evidence->part.is_routed        ? " routed over it"
                         : incident->scope == SCOPE_LINK ? " that may cross it"
                                                         : "";
@@ -183,14 +181,14 @@ static void add_pairs(struct writer *writer)
         return;
     }
     text_printf(&writer->text, " Pairs%s get %s %s%s", which, difference(writer, "less"),
-                quantity(writer), reach.bad);
+                quantity(writer), paths.bad);
     add_share(writer);
     if (incident->worsened_us && evidence->defect)
         add_since(writer);
     add_figures(writer);
     text_printf(&writer->text, "%s.%s",
                 evidence->part.is_routed ? "; other pairs of the same nodes are normal" : "",
-                reach.normal);
+                paths.normal);
 }
 
 static void add_other_stacks(struct writer *writer)

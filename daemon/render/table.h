@@ -33,8 +33,8 @@ struct table;
 struct table *table_create(struct terminal *terminal, const char *headings);
 /* Cells fill the rows from left to right. */
 void table_cell(struct table *table, enum tone tone, const char *format, ...) PL_PRINTF(3);
-void table_text(struct table *table, const char *text);
-void table_print(const struct table *table);
+void table_text(struct table *table, const char *text); /* NULL is "" */
+void table_print(const struct table *table);            /* nothing, if it has no rows */
 
 /* One line on standard error that each call rewrites; on anything but a terminal, a line for each
  * call whose text differs, at most every few seconds. Starts as { 0 }. */

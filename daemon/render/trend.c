@@ -29,7 +29,7 @@ const char *cohort_title(const struct measure *measure, const char *group, const
     return path ? arena_printf(arena, "%s, %s", title, path_phrase(*path)) : title;
 }
 
-const char *series_title(const struct trend_series *series, struct arena *arena)
+static const char *series_title(const struct trend_series *series, struct arena *arena)
 {
     return cohort_title(series->measure, series->names_group ? series->cohort.group : NULL,
                         series->names_path ? &series->cohort.path : NULL, arena);
@@ -69,7 +69,7 @@ static void add_sample(struct text *json, const struct listed_sample *sample)
 static void add_series(struct text *json, const struct trend_series *series)
 {
     const struct cohort *cohort = &series->cohort;
-    json_t *head = json_topic(series->measure);
+    json_t *head = json_of_measure(series->measure);
     json_put(head, "group", json_text(cohort->group));
     json_put(head, "path", json_text(cohort->group ? path_names[cohort->path] : NULL));
     json_put(head, "step_s", json_integer(series->step_us / SECOND_US));
@@ -134,14 +134,6 @@ static size_t failures_of(const struct trend_series *series)
     return failed;
 }
 
-static void add_failures(struct table *table, size_t failed)
-{
-    if (failed > 0)
-        table_cell(table, TONE_BAD, "%zu", failed);
-    else
-        table_text(table, "");
-}
-
 static void add_overview_row(struct table *table, const struct trend_series *series,
                              struct arena *arena)
 {
@@ -157,7 +149,7 @@ static void add_overview_row(struct table *table, const struct trend_series *ser
     table_text(table, number_label(robust_median(values, count)).text);
     table_cell(table, TONE_STRONG, "%s", number_label(latest).text);
     table_text(table, series->measure->unit);
-    add_failures(table, failures_of(series));
+    table_cell(table, TONE_BAD, "%.0zu", failures_of(series));
     table_text(table, duration_label(span_us).text);
     table_text(table, line);
 }
@@ -198,7 +190,7 @@ static void print_periods(const struct trend_series *series, struct terminal *te
         table_text(table, number_label(summary->p90).text);
         table_text(table, number_label(summary->max).text);
         table_cell(table, TONE_PLAIN, "%zu", summary->count);
-        add_failures(table, period->failed);
+        table_cell(table, TONE_BAD, "%.0zu", period->failed);
     }
     table_print(table);
 }

@@ -11,4 +11,3 @@ const char *path_phrase(enum path path); /* "within a switch" */
 /* "pairs 8 B latency, gpu, within a switch". NULL leaves out the group or the path. */
 const char *cohort_title(const struct measure *measure, const char *group, const enum path *path,
                          struct arena *arena);
-const char *series_title(const struct trend_series *series, struct arena *arena);

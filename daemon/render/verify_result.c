@@ -12,8 +12,9 @@ static json_t *json_reasons(const struct settings *reasons, const char *subject_
     return lines;
 }
 
-void json_put_verify_result(json_t *object, const struct verify_result *result)
+const char *verify_result_json(const struct verify_result *result, struct arena *arena)
 {
+    json_t *object = json_object();
     json_put(object, "pass", json_string(result->pass.nodes));
     json_put(object, "fail", json_string(result->fail.nodes));
     json_put(object, "untested", json_string(result->untested.nodes));
@@ -35,6 +36,7 @@ void json_put_verify_result(json_t *object, const struct verify_result *result)
     json_put(object, "finding", json_boolean(!verify_result_is_clean(result)));
     if (result->trouble)
         json_put(object, "trouble", json_text(result->trouble));
+    return json_flatten(object, arena);
 }
 
 static struct settings parse_reasons(const json_t *lines, const char *subject_key,

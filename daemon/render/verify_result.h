@@ -2,9 +2,8 @@
 #pragma once
 #include "model/verify_result.h"
 #include "render/table.h"
-#include <jansson.h>
 
-void json_put_verify_result(json_t *object, const struct verify_result *result);
+const char *verify_result_json(const struct verify_result *result, struct arena *arena);
 
 /* The database keeps a request's result as that JSON. NULL gives an empty result. */
 struct verify_result verify_result_parse(const char *stored, struct arena *arena);

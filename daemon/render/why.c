@@ -49,18 +49,13 @@ static const char *summary_of_why(const struct why *why, struct arena *arena)
                         fold(unmeasured, arena), unmeasured->count == 1 ? "was" : "were");
 }
 
-static json_t *json_hostlist(const struct strings *nodes, struct arena *arena)
-{
-    return json_text(hostlist_compress(nodes, arena));
-}
-
 static json_t *json_slowest(const struct slowest_node *slowest)
 {
     if (!slowest->name)
         return json_null();
     json_t *object = json_object();
     json_put(object, "node", json_text(slowest->name));
-    json_put(object, "measure", json_topic(slowest->measure));
+    json_put(object, "measure", json_of_measure(slowest->measure));
     json_put(object, "value", json_measured(slowest->value));
     json_put(object, "expected", json_measured(slowest->expected));
     json_put(object, "distance", json_measured(slowest->distance));
@@ -181,16 +176,13 @@ static void print_next(const struct why *why, struct terminal *terminal)
     if (why->verdict != WHY_AT_FAULT && open.count == 0)
         return;
 
-    struct text command = { 0 };
-    if (why->verdict == WHY_AT_FAULT) {
-        text_printf(&command, "incidents %" PRId64, why->faults[0].incident->id);
-    } else {
-        text_add(&command, "verify ");
-        text_add_shell_word(&command, hostlist_compress(&open, terminal->arena));
-    }
     terminal_print(terminal, TONE_STRONG, "\nNext\n");
-    terminal_print(terminal, TONE_PLAIN, "  plumbline %s\n",
-                   text_finish(&command, terminal->arena));
+    if (why->verdict == WHY_AT_FAULT)
+        terminal_print(terminal, TONE_PLAIN, "  plumbline incidents %" PRId64 "\n",
+                       why->faults[0].incident->id);
+    else
+        terminal_print(terminal, TONE_PLAIN, "  plumbline verify %s\n",
+                       shell_word(hostlist_compress(&open, terminal->arena), terminal->arena));
 }
 
 void why_print(const struct why *why, struct terminal *terminal)
@@ -228,7 +220,7 @@ void json_put_affected_jobs(json_t *object, const struct affected_jobs *affected
         json_put(row, "since", json_time(job->start_us));
         json_put(row, "until", json_time(job->end_us));
         json_put(row, "hostlist", json_hostlist(&job->nodes, arena));
-        json_put(row, "node_count", json_integer((json_int_t)job->nodes.count));
+        json_put(row, "node_count", json_count(job->nodes.count));
         json_put(row, "at_fault", json_hostlist(&affected->jobs[i].nodes, arena));
         json_put(row, "node_hours", json_real(affected->jobs[i].node_hours));
         json_push(jobs, row);
@@ -238,7 +230,7 @@ void json_put_affected_jobs(json_t *object, const struct affected_jobs *affected
         const struct affected_user *user = &affected->users[i];
         json_t *row = json_object();
         json_put(row, "user", json_text(user->name));
-        json_put(row, "jobs", json_integer((json_int_t)user->job_count));
+        json_put(row, "jobs", json_count(user->job_count));
         json_put(row, "node_hours", json_real(user->node_hours));
         json_push(users, row);
     }

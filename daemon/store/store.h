@@ -33,6 +33,10 @@ int store_begin(struct store *store, struct pl_error *err);
  */
 int store_end(struct store *store, int result, struct pl_error *err);
 
+/* The same for one call, which is made only once the transaction is open. */
+#define STORE_TRANSACTION(store, call, err) \
+    (store_begin(store, err) < 0 ? -1 : store_end(store, call, err))
+
 /* Makes the reads in between see one state of the database. Takes no lock; keep it short. */
 int store_snapshot_begin(struct store *store, struct pl_error *err);
 void store_snapshot_end(struct store *store);
