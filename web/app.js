@@ -11,24 +11,6 @@ import { heading, link, prose } from "./parts/basics.js";
 import { textParam } from "./parts/controls.js";
 import { tokenField, valuesOf } from "./parts/dialog.js";
 import { createFrame } from "./parts/frame.js";
-import * as changes from "./views/changes.js";
-import * as compare from "./views/compare.js";
-import * as component from "./views/component.js";
-import * as fabric from "./views/fabric.js";
-import * as incident from "./views/incident.js";
-import * as incidents from "./views/incidents.js";
-import * as job from "./views/job.js";
-import * as jobs from "./views/jobs.js";
-import * as map from "./views/map.js";
-import * as node from "./views/node.js";
-import * as nodes from "./views/nodes.js";
-import * as overview from "./views/overview.js";
-import * as pair from "./views/pair.js";
-import * as request from "./views/request.js";
-import * as requests from "./views/requests.js";
-import * as search from "./views/search.js";
-import * as trends from "./views/trends.js";
-import * as why from "./views/why.js";
 
 /** @import { Route } from "./lib/route.js" */
 /** @import { Status } from "./types.js" */
@@ -39,28 +21,28 @@ import * as why from "./views/why.js";
  * @property {(root: HTMLElement, data: any) => void} render
  */
 
-/** @type {Map<string, View>} */
+/** Each is fetched when it is first shown. @type {Map<string, () => Promise<View>>} */
 const VIEWS = new Map(
   Object.entries({
-    overview,
-    map,
-    fabric,
-    switch: component,
-    link: component,
-    pair,
-    incidents,
-    incident,
-    nodes,
-    node,
-    trends,
-    changes,
-    compare,
-    jobs,
-    job,
-    requests,
-    request,
-    why,
-    search,
+    overview: () => import("./views/overview.js"),
+    map: () => import("./views/map.js"),
+    fabric: () => import("./views/fabric.js"),
+    switch: () => import("./views/component.js"),
+    link: () => import("./views/component.js"),
+    pair: () => import("./views/pair.js"),
+    incidents: () => import("./views/incidents.js"),
+    incident: () => import("./views/incident.js"),
+    nodes: () => import("./views/nodes.js"),
+    node: () => import("./views/node.js"),
+    trends: () => import("./views/trends.js"),
+    changes: () => import("./views/changes.js"),
+    compare: () => import("./views/compare.js"),
+    jobs: () => import("./views/jobs.js"),
+    job: () => import("./views/job.js"),
+    requests: () => import("./views/requests.js"),
+    request: () => import("./views/request.js"),
+    why: () => import("./views/why.js"),
+    search: () => import("./views/search.js"),
   }),
 );
 
@@ -78,6 +60,7 @@ const readerIsBusy = watchReader(main);
 let shown = { page: "", signature: "", time_s: 0, failed: false };
 let latestUpdate = 0;
 let timer = 0;
+let version = "";
 
 /** What was loaded, without what differs in every answer. @param {object} data */
 function signatureOf(data) {
@@ -166,12 +149,18 @@ async function unknownNodes({ by, a, b, ...params }) {
 
 /** @param {Route} route */
 async function load(route) {
-  const view = VIEWS.get(route.view);
+  const fetchView = VIEWS.get(route.view);
   const status = await get("status");
-  if (!view) throw new ApiError(`there is no view named ${route.view}`, 404);
+  // The views of an upgraded daemon would not fit the modules that are loaded.
+  version ||= status.version;
+  if (status.version !== version) location.reload();
+  if (!fetchView) throw new ApiError(`there is no view named ${route.view}`, 404);
   if (!route.id && ITEMS.includes(route.view))
     throw new ApiError(`the address does not say which ${route.view}`, 404);
   checkTimes(route.params);
+  const view = await fetchView().catch(() => {
+    throw new ApiError("this view could not be fetched; reload the page", 500);
+  });
   const [data, unknown] = await Promise.all([view.load(route, status), unknownNodes(route.params)]);
   return { view, status, data, unknown };
 }
@@ -222,4 +211,7 @@ function tick() {
 addEventListener("hashchange", () => update(true));
 addEventListener("reload", () => update(true));
 document.addEventListener("visibilitychange", () => main.ariaBusy === "true" || tick());
+// The first view is fetched beside the status. Later ones wait for it, since a browser never tries
+// again for a module that it asked for during an outage.
+VIEWS.get(currentRoute().view)?.().catch(() => {});
 update(true);

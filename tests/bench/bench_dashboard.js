@@ -163,7 +163,11 @@ async function measureLoad(browser, site, name) {
   const resources = await overviewResources(browser, site);
   const code = [...resources].filter(([url]) => /\.(js|css)$/.test(url));
   const size = code.reduce((sum, [, bytes]) => sum + bytes, 0);
-  report("scripts and styles, uncompressed", `${(size / 1000).toFixed(0)} KB`, "target 250 KB");
+  report(
+    "the overview's scripts and styles, uncompressed",
+    `${(size / 1000).toFixed(0)} KB`,
+    "target 250 KB",
+  );
 
   const baseline = await load(site, [`${site.url}icon.svg`]);
   report(

@@ -5,7 +5,7 @@
 /** @typedef {Record<string, any>} Attributes `onclick` and kin are listeners; `style` an object. */
 
 /** @param {Child[]} children */
-export function nodesOf(children) {
+function nodesOf(children) {
   const leaves = children.flat(3).filter((child) => child || child === 0);
   return leaves.map((child) => (child instanceof Node ? child : String(child)));
 }

@@ -113,6 +113,9 @@ export function stretch([from_s, to_s]) {
   return `${text} ${zoneName()}`;
 }
 
+/** The same, of two times as the daemon gives them. @param {string} from @param {string} to */
+export const stretchOf = (from, to) => stretch([seconds(from), seconds(to)]);
+
 /** @param {string | null | undefined} time */
 export function when(time) {
   if (!time) return NOTHING;

@@ -154,13 +154,22 @@ export function runButton({ checks, stacks }, nodes = "") {
   }));
 }
 
+/** The newest first, each with a label for a list. */
+export async function loadMarks() {
+  const { changes } = await get("changes", { limit: 1000 });
+  return changes
+    .filter(({ type }) => type === "mark")
+    .map((mark) => ({
+      ...mark,
+      label: `${moment(seconds(mark.time))}: ${folded(mark.text ?? "", 60)}`,
+    }));
+}
+
 /** Its options arrive while the dialog is open. */
 function markChoice() {
   const list = el("select", { name: "against" }, el("option", { value: "" }, "No mark"));
-  const optionOf = (/** @type {Change} */ { id, time, text }) =>
-    el("option", { value: id }, `${moment(seconds(time))}: ${folded(text ?? "", 60)}`);
-  get("changes", { limit: 1000 }).then(
-    ({ changes }) => list.append(...changes.filter(({ type }) => type === "mark").map(optionOf)),
+  loadMarks().then(
+    (marks) => list.append(...marks.map(({ id, label }) => el("option", { value: id }, label))),
     () => list.append(el("option", { disabled: true }, "The marks could not be loaded")),
   );
   return field("Also compare with the time before", list);

@@ -2,6 +2,7 @@
 
 import { el } from "../lib/dom.js";
 import { words } from "../lib/format.js";
+import { toItem } from "../lib/route.js";
 import { icon } from "./icons.js";
 import { toast } from "./toast.js";
 
@@ -36,6 +37,11 @@ export function link(href, text) {
   return el("a", { href }, text);
 }
 
+/** "#12", as a link. @param {"incident" | "job"} view @param {number} id */
+export function numbered(view, id) {
+  return link(toItem(view, id), `#${id}`);
+}
+
 /** The daemon's sentences put commands in backticks. @param {string} sentence */
 export function prose(sentence) {
   return sentence.split(/`([^`]+)`/).map((piece, i) => (i % 2 ? el("code", {}, piece) : piece));
@@ -49,6 +55,16 @@ export function unbroken(text, pattern) {
 /** @param {Child[]} text */
 export function empty(...text) {
   return el("p", "empty", ...text);
+}
+
+/** @param {Child} text */
+export function emptyCard(text) {
+  return el("div", "card", empty(text));
+}
+
+/** The verdict of a whole view. @param {Tone} tone @param {Child[]} content */
+export function banner(tone, ...content) {
+  return el("div", `verdict ${tone}`, icon(tone), el("div", {}, ...content));
 }
 
 /** @param {Tone} tone @param {Child} text */

@@ -16,14 +16,15 @@ export function field(label, control) {
 
 /**
  * @param {string} label
- * @param {[value: string, text: string][]} options
+ * @param {(string | [value: string, text: string])[]} options
  * @param {string | undefined} chosen
  * @param {(value: string) => void} choose
  */
 export function select(label, options, chosen, choose) {
-  const items = options.map(([value, text]) =>
-    el("option", { value, selected: value === chosen }, text),
-  );
+  const items = options.map((option) => {
+    const [value, text] = typeof option === "string" ? [option, option] : option;
+    return el("option", { value, selected: value === chosen }, text);
+  });
   const control = el("select", { name: label, onchange: () => choose(control.value) }, items);
   return field(label, control);
 }

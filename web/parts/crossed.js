@@ -7,7 +7,7 @@ import { dotted, el } from "../lib/dom.js";
 import { change, number, quantity } from "../lib/format.js";
 import { measureName } from "../lib/measures.js";
 import { toItem } from "../lib/route.js";
-import { seconds, stretch, when } from "../lib/time.js";
+import { seconds, stretchOf, when } from "../lib/time.js";
 import { card, empty, link, table } from "./basics.js";
 import { hopList, hopsOfLink } from "./hops.js";
 import { portion } from "./portion.js";
@@ -151,7 +151,7 @@ export function crossedCard({ component, crossed }, flags, controls) {
       empty("No routes are known, and so neither is which pairs crossed this link."),
     );
   const earlier = { measure: measure.id, until: crossed.pairs.at(-1)?.time };
-  const covered = dotted(measureName(measure), stretch([seconds(counted_since), seconds(until)]));
+  const covered = dotted(measureName(measure), stretchOf(counted_since, until));
   return card(
     title,
     covered,

@@ -4,7 +4,7 @@ import { el } from "../lib/dom.js";
 import { count, duration, words } from "../lib/format.js";
 import { toItem } from "../lib/route.js";
 import { ago } from "../lib/time.js";
-import { badge, link, stateBadge, table, toneOf } from "./basics.js";
+import { badge, link, numbered, stateBadge, table, toneOf } from "./basics.js";
 import { nodesLink } from "./events.js";
 
 /** @import { Job } from "../types.js" */
@@ -34,7 +34,7 @@ export function jobTable(jobs, label) {
     {
       title: "Job",
       cell: ({ id, checks }) => [
-        link(toItem("job", id), `#${id}`),
+        numbered("job", id),
         el("div", "muted small narrow-only", checks.join(", ")),
       ],
     },

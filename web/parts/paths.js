@@ -20,7 +20,7 @@ const NAMES = new Map([
 export const pathName = (path) => (path ? (NAMES.get(path) ?? path) : "");
 
 /** @param {Series[]} series */
-const samplesIn = (series) =>
+export const samplesIn = (series) =>
   series.flatMap(({ points }) => points).reduce((sum, { count }) => sum + count, 0);
 
 /**

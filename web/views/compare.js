@@ -1,8 +1,8 @@
 // Comparisons: all of a check side by side, or one side judged against another.
 
 import { ApiError, get } from "../api.js";
-import { el, put } from "../lib/dom.js";
-import { empty, heading } from "../parts/basics.js";
+import { put } from "../lib/dom.js";
+import { emptyCard, heading } from "../parts/basics.js";
 import { segments } from "../parts/controls.js";
 import * as sideBySide from "./compare/side-by-side.js";
 import * as twoSides from "./compare/two-sides.js";
@@ -55,6 +55,6 @@ export function render(root, { by, two, all }) {
     heading("Compare", null, modes),
     two && twoSides.sections(two),
     all && sideBySide.sections(all),
-    !two && !all && el("div", "card", empty("Nothing has been measured yet.")),
+    !two && !all && emptyCard("Nothing has been measured yet."),
   );
 }

@@ -8,7 +8,7 @@ import { count, number } from "../lib/format.js";
 import { namesIn, naturalOrder } from "../lib/hostlist.js";
 import { firstOf } from "../lib/measures.js";
 import { adjust, carried, toItem, toView } from "../lib/route.js";
-import { seconds, stretch } from "../lib/time.js";
+import { stretchOf } from "../lib/time.js";
 import { card, command, empty, heading, link, prose, table, tiles } from "../parts/basics.js";
 import { segments, select } from "../parts/controls.js";
 import { incidentLines } from "../parts/events.js";
@@ -198,7 +198,7 @@ export function render(root, data) {
     count(switches.length, "switch", "switches"),
     cables > 0 && `${number(cables)} links between them`,
   );
-  const measured = map.since && `Samples of ${stretch([seconds(map.since), seconds(map.time)])}`;
+  const measured = map.since && `Samples of ${stretchOf(map.since, map.time)}`;
   const certainty = segments("Show", [
     ["Confirmed", { suspects: null }, !params.suspects],
     [`With ${count(suspects, "suspect")}`, { suspects: true }, !!params.suspects],
@@ -210,12 +210,7 @@ export function render(root, data) {
       "div",
       "controls",
       (rails.length > 1 || params.rail) &&
-        select(
-          "Rail",
-          [["", "all"], ...rails.map((rail) => /** @type {[string, string]} */ ([rail, rail]))],
-          params.rail,
-          (rail) => adjust({ rail }),
-        ),
+        select("Rail", [["", "all"], ...rails], params.rail, (rail) => adjust({ rail })),
       timeControls(params, first ?? "30d"),
     ),
     card(

@@ -50,7 +50,11 @@ export function render(root, { params, period, incidents, silences }) {
     listFilters(params),
     section("Open", inState("open")) ||
       card("Open", null, empty(filtered ? "None of these is open." : "No incident is open.")),
-    section("Suspected", inState("suspect"), "Nobody is alerted until re-runs confirm these"),
+    section(
+      "Suspected",
+      inState("suspect"),
+      "Nobody is alerted until later measurements confirm these",
+    ),
     silencesCard(silences),
     section("Accepted", inState("accepted"), "Their levels now count as normal"),
     section("Closed", inState("resolved", "dismissed")),

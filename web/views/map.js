@@ -9,8 +9,8 @@ import { change, count, distanceText, quantity } from "../lib/format.js";
 import { hostlist } from "../lib/hostlist.js";
 import { chooseMeasure, harm, measureName } from "../lib/measures.js";
 import { carried, toItem, toSame } from "../lib/route.js";
-import { ageSeconds, iso, moment, seconds, stretch, zoneName } from "../lib/time.js";
-import { card, empty, heading, link, table } from "../parts/basics.js";
+import { ageSeconds, iso, moment, seconds, stretchOf, zoneName } from "../lib/time.js";
+import { card, empty, heading, link, numbered, table } from "../parts/basics.js";
 import { measurePicker, segments, textParam } from "../parts/controls.js";
 import { timeControls } from "../parts/period.js";
 import { portion } from "../parts/portion.js";
@@ -69,7 +69,7 @@ function worstCard(nodes, measure) {
       { title: "From expected", cell: distanceText, style: "number" },
       {
         title: "Incident",
-        cell: ({ incident }) => incident && link(toItem("incident", incident), `#${incident}`),
+        cell: ({ incident }) => incident && numbered("incident", incident),
         style: "number",
         optional: true,
       },
@@ -110,7 +110,7 @@ function matrixCard(matrix, measure, href) {
       : `Each cell sums up two ${by === "switch" ? "switches" : "blocks of nodes"}; click one for their nodes.`;
   return card(
     measureName(measure),
-    since && `Samples of ${stretch([seconds(since), seconds(time)])}`,
+    since && `Samples of ${stretchOf(since, time)}`,
     cells.length
       ? [
           ...pairMatrix(matrix, measure, href),

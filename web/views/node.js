@@ -20,17 +20,17 @@ import {
 import { carried, toItem, toSame, toView } from "../lib/route.js";
 import { ago, endSeconds, moment, stretch, when } from "../lib/time.js";
 import { markButton, runButton, silenceButton, verifyButton } from "../parts/actions.js";
-import { badge, card, empty, heading, link, stateBadge, table } from "../parts/basics.js";
+import { badge, card, empty, heading, link, numbered, stateBadge, table } from "../parts/basics.js";
 import { measurePicker } from "../parts/controls.js";
 import { changeList, flagsOf, incidentList } from "../parts/events.js";
 import { jobTable } from "../parts/jobs.js";
-import { choosePath } from "../parts/paths.js";
+import { choosePath, samplesIn } from "../parts/paths.js";
 import { periodOf, periodPicker, spanOf, zoomTo } from "../parts/period.js";
 import { portion } from "../parts/portion.js";
 import { silencesCard, silencesOn } from "../parts/silences.js";
 
 /** @import { Route } from "../lib/route.js" */
-/** @import { NodeDetail, NodeFact, NodeState, Series, Status } from "../types.js" */
+/** @import { NodeDetail, NodeFact, NodeState, Status } from "../types.js" */
 
 const PERIOD = "30d";
 const NOTABLE_HARM = 0.05;
@@ -79,9 +79,6 @@ export async function load({ id: name, params }, status) {
 
 /** @typedef {Awaited<ReturnType<typeof load>>} Data */
 
-/** @param {Series} series */
-const samplesIn = ({ points }) => points.reduce((sum, point) => sum + point.count, 0);
-
 /** @param {Data} data */
 function historyCard({ params, period, node, measure, own, peers, incidents, changes }) {
   if (!measure) return card("History", null, empty("This node has not been measured."));
@@ -90,7 +87,9 @@ function historyCard({ params, period, node, measure, own, peers, incidents, cha
     .of(own)
     .sort((a, b) => Number(b.group === node.group) - Number(a.group === node.group));
   // A group that has no other samples than the node's own is nothing to hold it against.
-  const others = paths.of(peers).filter((each) => !series || samplesIn(each) !== samplesIn(series));
+  const others = paths
+    .of(peers)
+    .filter((each) => !series || samplesIn([each]) !== samplesIn([series]));
   const line = trendLine(series, node.name, pen(0));
   const span = spanOf(period, [...own, ...others], params);
   const choices = node.measures.some(({ id }) => id === measure.id)
@@ -146,7 +145,7 @@ function measureTable(check, measures) {
     { title: "From expected", cell: distance, style: "number", optional: true },
     {
       title: "Incident",
-      cell: (m) => m.incident && link(toItem("incident", m.incident), `#${m.incident}`),
+      cell: (m) => m.incident && numbered("incident", m.incident),
       optional: true,
     },
     { title: "Measured", cell: (m) => ago(m.last), style: "number wide-only" },

@@ -8,7 +8,7 @@ import { groupBy } from "../lib/measures.js";
 import { carried, toItem, toSame, toView } from "../lib/route.js";
 import { ago, seconds, when } from "../lib/time.js";
 import { markButton, runButton, silenceButton, verifyButton } from "../parts/actions.js";
-import { card, empty, heading, link, stateBadge, table } from "../parts/basics.js";
+import { card, empty, heading, link, numbered, stateBadge, table } from "../parts/basics.js";
 import { segments, textParam } from "../parts/controls.js";
 import { periodOf, periodPicker, periodText } from "../parts/period.js";
 import { incidentsByNode, silenceFinder } from "../parts/silences.js";
@@ -43,7 +43,7 @@ export async function load({ params }, status) {
 /** @param {Row} node */
 function incidentsOf({ troubles }) {
   const links = troubles.map(({ id, state, resolved }) => [
-    link(toItem("incident", id), `#${id}`),
+    numbered("incident", id),
     resolved && el("span", "muted", state === "accepted" ? " accepted " : " ended ", ago(resolved)),
   ]);
   return links.length > 0 && dotted(...links);

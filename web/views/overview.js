@@ -10,9 +10,18 @@ import { groupBy, lastOf, measureName, prominence, setting, siblingsOf } from ".
 import { toView } from "../lib/route.js";
 import { ago, day, seconds } from "../lib/time.js";
 import { runButton } from "../parts/actions.js";
-import { card, command, figures, link, meter, prose, tiles, toneOf } from "../parts/basics.js";
+import {
+  banner,
+  card,
+  command,
+  figures,
+  link,
+  meter,
+  prose,
+  tiles,
+  toneOf,
+} from "../parts/basics.js";
 import { changeList, flagsOf, incidentLines, incidentList, isLocal } from "../parts/events.js";
-import { icon } from "../parts/icons.js";
 import { choosePath } from "../parts/paths.js";
 import { periodOf, spanOf } from "../parts/period.js";
 import { loadRemarks } from "../parts/silences.js";
@@ -65,7 +74,7 @@ export async function load(_route, status) {
 function verdictOf({ health, verdict, problems }) {
   const tone = toneOf(health);
   const lines = problems.map((problem) => el("p", {}, prose(problem)));
-  return el("div", `verdict ${tone}`, icon(tone), el("div", {}, el("h1", {}, verdict), lines));
+  return banner(tone, el("h1", {}, verdict), lines);
 }
 
 /** @param {Status["coverage"]} coverage */

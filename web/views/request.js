@@ -6,7 +6,17 @@ import { capital, number, quantity } from "../lib/format.js";
 import { FACETS, identity, measureName, setting } from "../lib/measures.js";
 import { toItem, toView } from "../lib/route.js";
 import { iso, now, seconds, stretch, when } from "../lib/time.js";
-import { badge, card, link, prose, stateBadge, table, toneOf } from "../parts/basics.js";
+import {
+  badge,
+  banner,
+  card,
+  link,
+  numbered,
+  prose,
+  stateBadge,
+  table,
+  toneOf,
+} from "../parts/basics.js";
 import { nodesLink } from "../parts/events.js";
 import { icon } from "../parts/icons.js";
 import { jobTable } from "../parts/jobs.js";
@@ -120,7 +130,7 @@ function valuesCard({ request: { nodes, time, ended }, values, measures }) {
 /** @param {Request} request */
 function failuresCard({ failures = [] }) {
   const list = table("Failed launches", failures, [
-    { title: "Job", cell: ({ job }) => link(toItem("job", job), `#${job}`) },
+    { title: "Job", cell: ({ job }) => numbered("job", job) },
     { title: "Check", cell: ({ check, variant }) => dotted(check, variant) },
     { title: "Nodes", cell: ({ nodes }) => nodesLink(nodes), style: "wide-only" },
     { title: "Outcome", cell: ({ outcome }) => stateBadge(outcome) },
@@ -143,7 +153,7 @@ export function render(root, data) {
   const title = el("h1", {}, `${requestTitle(request)}: ${verdict}`);
   put(
     root,
-    el("div", `verdict ${tone}`, icon(tone), el("div", {}, title, el("p", {}, particulars))),
+    banner(tone, title, el("p", {}, particulars)),
     nodesCard(request),
     incidentsCard(request),
     valuesCard(data),

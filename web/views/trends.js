@@ -17,7 +17,7 @@ import {
 import { adjust } from "../lib/route.js";
 import { seconds, stretch, when } from "../lib/time.js";
 import { markButton } from "../parts/actions.js";
-import { card, empty, heading, table } from "../parts/basics.js";
+import { card, empty, emptyCard, heading, table } from "../parts/basics.js";
 import { measurePicker, select, textParam } from "../parts/controls.js";
 import { changeList, flagsOf, incidentList } from "../parts/events.js";
 import { icon } from "../parts/icons.js";
@@ -189,8 +189,7 @@ function chartCard(shown, paths) {
 
 /** @param {HTMLElement} root @param {Awaited<ReturnType<typeof load>>} data */
 export function render(root, { shown }) {
-  if (!shown)
-    return put(root, heading("Trends"), el("div", "card", empty("Nothing has been measured yet.")));
+  if (!shown) return put(root, heading("Trends"), emptyCard("Nothing has been measured yet."));
   const { params, incidents, changes } = shown;
   const paths = choosePath(shown.series, params.path);
   const told = incidents.length

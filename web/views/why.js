@@ -6,11 +6,10 @@ import { change, count, quantity } from "../lib/format.js";
 import { hostlist } from "../lib/hostlist.js";
 import { measureName } from "../lib/measures.js";
 import { toItem, toView } from "../lib/route.js";
-import { seconds, stretch } from "../lib/time.js";
-import { badge, card, empty, heading, link, prose, table } from "../parts/basics.js";
+import { stretchOf } from "../lib/time.js";
+import { badge, banner, card, emptyCard, heading, link, prose, table } from "../parts/basics.js";
 import { segments, textParam, timeParam } from "../parts/controls.js";
 import { changeList, incidentList, nodesLink } from "../parts/events.js";
-import { icon } from "../parts/icons.js";
 
 /** @import { Route } from "../lib/route.js" */
 /** @import { Tone } from "../parts/icons.js" */
@@ -45,11 +44,11 @@ function verdictOf({ verdict, summary, job, user, name, nodes, since, until, run
     name,
     user,
     count(nodes.length, "node"),
-    stretch([seconds(since), seconds(until)]),
+    stretchOf(since, until),
     running && "still running",
   );
   const text = [el("h2", "lead", prose(summary)), el("p", "small", particulars)];
-  return el("div", `verdict ${tone}`, icon(tone), el("div", {}, text));
+  return banner(tone, text);
 }
 
 /** @param {Why} why */
@@ -86,11 +85,7 @@ function nodesCard(why) {
       ),
     measured_from &&
       measured_to &&
-      el(
-        "p",
-        "muted small",
-        `From samples of ${stretch([seconds(measured_from), seconds(measured_to)])}`,
-      ),
+      el("p", "muted small", `From samples of ${stretchOf(measured_from, measured_to)}`),
   );
 }
 
@@ -136,6 +131,6 @@ export function render(root, { params, byNodes, answer }) {
     el("div", "controls", fields),
     answer && typeof answer === "object"
       ? sectionsOf(answer)
-      : el("div", "card", empty(answer ? prose(answer) : hint)),
+      : emptyCard(answer ? prose(answer) : hint),
   );
 }

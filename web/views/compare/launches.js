@@ -5,7 +5,7 @@ import { histogram } from "../../charts/histogram.js";
 import { dotted, el } from "../../lib/dom.js";
 import { count, quantity } from "../../lib/format.js";
 import { measureName } from "../../lib/measures.js";
-import { seconds, stretch } from "../../lib/time.js";
+import { stretchOf } from "../../lib/time.js";
 import { card, empty } from "../../parts/basics.js";
 import { outcomeCounts } from "../../parts/jobs.js";
 
@@ -26,7 +26,7 @@ export function launchesCard(measure, sides, picker) {
     const { median, max, outcomes, counts, first, last, sampled } = distribution;
     const summary = dotted(
       count(distribution.count, "sample") + (sampled ? ", an even spread of more" : ""),
-      first && last && stretch([seconds(first), seconds(last)]),
+      first && last && stretchOf(first, last),
       median != null && `median ${quantity(median, unit)}, highest ${quantity(max, unit)}`,
     );
     return el(

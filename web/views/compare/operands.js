@@ -1,11 +1,10 @@
 // The two sides of a comparison: what the address says, sensible defaults, and their controls.
 
-import { get } from "../../api.js";
-import { folded, naturalOrder } from "../../lib/hostlist.js";
+import { naturalOrder } from "../../lib/hostlist.js";
 import { siblingsOf } from "../../lib/measures.js";
 import { adjust } from "../../lib/route.js";
-import { fromTyped, moment, seconds, toTyped, zoneName } from "../../lib/time.js";
-import { deleteMarkButton } from "../../parts/actions.js";
+import { fromTyped, toTyped, zoneName } from "../../lib/time.js";
+import { deleteMarkButton, loadMarks } from "../../parts/actions.js";
 import { select, textParam, timeParam } from "../../parts/controls.js";
 
 /** @import { Child } from "../../lib/dom.js" */
@@ -46,12 +45,7 @@ function named(key) {
     const b = params.b ?? valuesOf(first ? alternatives(first) : []).find((value) => value !== a);
     /** @param {"a" | "b"} side @param {string | null | undefined} chosen */
     const list = (side, chosen) =>
-      select(
-        side.toUpperCase(),
-        values.map((value) => [value, value]),
-        chosen ?? "",
-        (value) => adjust({ [side]: value }),
-      );
+      select(side.toUpperCase(), values, chosen ?? "", (value) => adjust({ [side]: value }));
     return {
       question:
         a && b
@@ -117,16 +111,11 @@ function typed(key, hint, examples) {
 
 /** @param {Route["params"]} params @returns {Promise<Operands>} */
 async function aroundMark(params) {
-  const marks = (await get("changes", { limit: 1000 })).changes.filter(
-    ({ type }) => type === "mark",
-  );
+  const marks = await loadMarks();
   const id = params.mark ?? marks[0]?.id;
   const mark = marks.find((each) => String(each.id) === String(id));
   /** @type {[string, string][]} */
-  const options = marks.map((each) => [
-    String(each.id),
-    `${moment(seconds(each.time))}: ${folded(each.text ?? "", 60)}`,
-  ]);
+  const options = marks.map((each) => [String(each.id), each.label]);
   return {
     question: id ? { a: `mark:${id}` } : undefined,
     hint: "There is no mark yet. Add one when you change something, and compare its two sides here.",

@@ -56,20 +56,8 @@ export async function load(params, measures) {
       })),
     ),
   ]);
-  return {
-    params,
-    period,
-    checks,
-    check,
-    own,
-    measure,
-    points,
-    sides,
-    siblings,
-    paths,
-    groups,
-    group,
-  };
+  const choice = { params, period, checks, check, own, measure, paths, groups, group };
+  return { ...choice, points, sides, siblings };
 }
 
 /** Charts for the metrics that make a curve, and one table for the rest.
@@ -96,20 +84,8 @@ function metricCards(points, covered) {
 
 /** @param {Awaited<ReturnType<typeof load>>} data */
 export function sections(data) {
-  const {
-    params,
-    period,
-    checks,
-    check,
-    own,
-    measure,
-    points,
-    sides,
-    siblings,
-    paths,
-    groups,
-    group,
-  } = data;
+  const { params, period, checks, check, own, measure, paths, groups, group } = data;
+  const { points, sides, siblings } = data;
   const whose = [params.nodes && folded(params.nodes), groups.length > 1 && names.groupName(group)];
   const covered = [...whose, paths.label, periodText(period)].filter(Boolean).join(", ");
   const extent = { first: names.firstOf(own), last: names.lastOf(own) ?? "" };
@@ -120,19 +96,8 @@ export function sections(data) {
     el(
       "div",
       "controls",
-      select(
-        "Check",
-        checks.map((each) => [each, each]),
-        check,
-        (value) => adjust({ check: value, measure: null }),
-      ),
-      groups.length > 1 &&
-        select(
-          "Group",
-          groups.map((each) => [each, each]),
-          group,
-          (value) => adjust({ group: value }),
-        ),
+      select("Check", checks, check, (value) => adjust({ check: value, measure: null })),
+      groups.length > 1 && select("Group", groups, group, (value) => adjust({ group: value })),
       paths.picker(),
       textParam("Nodes", "nodes", params.nodes, "all"),
       periodPicker(period),

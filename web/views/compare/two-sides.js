@@ -7,8 +7,18 @@ import { dotted, el } from "../../lib/dom.js";
 import { change, percent, quantity, words } from "../../lib/format.js";
 import * as names from "../../lib/measures.js";
 import { adjust, toSame } from "../../lib/route.js";
-import { iso, seconds, stretch } from "../../lib/time.js";
-import { badge, card, empty, link, prose, table, tiles, unbroken } from "../../parts/basics.js";
+import { iso, seconds, stretchOf } from "../../lib/time.js";
+import {
+  badge,
+  banner,
+  card,
+  emptyCard,
+  link,
+  prose,
+  table,
+  tiles,
+  unbroken,
+} from "../../parts/basics.js";
 import { measurePicker, select } from "../../parts/controls.js";
 import { nodesLink } from "../../parts/events.js";
 import { icon } from "../../parts/icons.js";
@@ -77,14 +87,14 @@ function verdictOf(answer) {
   const tone = TONES[answer.verdict] ?? "unknown";
   const sides = /** @type {const} */ (["a", "b"]).map((side) => {
     const { since, until } = answer.periods[side];
-    const period = since && until && stretch([seconds(since), seconds(until)]);
+    const period = since && until && stretchOf(since, until);
     return el("p", "small", dotted(`${side.toUpperCase()} is ${sideName(answer[side])}`, period));
   });
   const notes = answer.notes.map((note) =>
     el("li", "unknown", icon("info"), el("span", "sentence", prose(note))),
   );
   return [
-    el("div", `verdict ${tone}`, icon(tone), el("div", {}, el("h2", {}, answer.summary), sides)),
+    banner(tone, el("h2", {}, answer.summary), sides),
     notes.length > 0 && el("section", "card", el("ul", "items", notes)),
   ];
 }
@@ -204,14 +214,12 @@ function factsCard(facts) {
 
 /** @param {Awaited<ReturnType<typeof load>>} data */
 export function sections({ params, operands, checks, answer, hint, chosen, distributions }) {
-  /** @type {[string, string][]} */
-  const options = checks.map((check) => [check, check]);
-  const checkPicker = select("Check", [["", "all"], ...options], params.check, (check) =>
+  const checkPicker = select("Check", [["", "all"], ...checks], params.check, (check) =>
     adjust({ check }),
   );
   const controls = el("div", "controls", [operands.controls()].flat(), checkPicker);
   if (!answer || !chosen) {
-    return [controls, el("div", "card", empty(prose(hint)))];
+    return [controls, emptyCard(prose(hint))];
   }
   const compared = params.by ?? "";
   const rows = [...answer.rows].sort(names.measureOrder);
