@@ -37,6 +37,20 @@ bool demand_is_for_steadiness(const struct demand *demand)
            (incident->kind == KIND_ERRATIC || incident->kind == KIND_FAILING);
 }
 
+/* A failed launch is stored under its check's first measure, whichever it would have given. */
+bool demand_is_about(const struct demand *demand, const struct measure *measure)
+{
+    if (!same(demand->check, measure->check) || !same(demand->stack, measure->stack))
+        return false;
+    const struct incident *incident = demand->incident;
+    if (!incident)
+        return true;
+    const struct measure *wanted = demand->measure;
+    return same(wanted->variant, measure->variant) && same(wanted->rail, measure->rail) &&
+           (incident->kind == KIND_FAILING ||
+            (same(wanted->metric, measure->metric) && wanted->bytes == measure->bytes));
+}
+
 void gate_condemn(struct gate *gate, size_t node, const struct incident *incident)
 {
     gate->nodes[node].condemned_by = incident;

@@ -67,15 +67,19 @@ static double reach_of(const struct series *series)
     return fmax(NOISE_REACH * doubt * series->spread, 1.25 * density_residual(bin));
 }
 
-/* The first few samples say little of the noise, so none is assumed. At worst, a healthy node gets
- * another job. */
-static double margin_of_peers(const struct series *now, double least_change)
+/* The first few samples say little of the noise. The judge's is taken if it has one, and else none:
+ * at worst, a healthy node then gets another job. */
+static double margin_of_peers(const struct series *now, const struct series *past,
+                              double least_change)
 {
     bool is_early = now->jobs < DECISIVE_LEAD && now->count < SAMPLES_FOR_A_SPREAD;
-    /* A healthy node may always be a little slow, and must still seldom pass the margin.
-     */
+    /* The peers' level is as unsure as their few samples make it. */
+    double known = past && now->count < SAMPLES_FOR_A_HUMP
+                       ? reach_of(past) * sqrt(1 + 1.0 / (double)now->count)
+                       : 0;
+    /* A healthy node may always be a little slow, and must still seldom pass the margin. */
     double edge = least_change / 2 + SELDOM * now->spread;
-    return is_early ? least_change : fmax(fmax(least_change, edge), reach_of(now));
+    return fmax(fmax(least_change, known), is_early ? 0 : fmax(edge, reach_of(now)));
 }
 
 /* The group's level is known far better than one sample. So where that has moved, a sample need
@@ -111,7 +115,7 @@ static void set_limits(struct grader *grader)
             .nodes = nodes[path],
             .peers_level = now ? now->level : NAN,
             .peers_spread = now ? now->spread : NAN,
-            .peers_margin = now ? margin_of_peers(now, weighing->least_change) : NAN,
+            .peers_margin = now ? margin_of_peers(now, past, weighing->least_change) : NAN,
             .past_spread = past ? past->spread : NAN,
             .past_margin = past ? margin_of_past(now, past, weighing->least_change) : NAN,
         };

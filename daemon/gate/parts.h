@@ -15,6 +15,7 @@ struct gate_demand {
 
 /* Whether the node was bad only now and then, so that a few good jobs prove little. */
 bool demand_is_for_steadiness(const struct demand *demand);
+bool demand_is_about(const struct demand *demand, const struct measure *measure);
 
 struct gate_node {
     bool is_asked;

@@ -1,5 +1,4 @@
-/* peers.c - which of this run's samples set the standard. Half of the nodes may be slow.
- */
+/* peers.c - which of this run's samples set the standard. Half of the nodes may be slow. */
 #include "base/memory.h"
 #include "gate/parts.h"
 #include "stats/robust.h"

@@ -292,20 +292,6 @@ static void weigh_steadiness(const struct vote_count *counted, size_t index)
                  NO_COMPONENT);
 }
 
-/* A failed launch is stored under its check's first measure, whichever it would have given. */
-static bool is_about(const struct demand *demand, const struct measure *measure)
-{
-    if (!same(demand->check, measure->check) || !same(demand->stack, measure->stack))
-        return false;
-    const struct incident *incident = demand->incident;
-    if (!incident)
-        return true;
-    const struct measure *wanted = demand->measure;
-    return same(wanted->variant, measure->variant) && same(wanted->rail, measure->rail) &&
-           (incident->kind == KIND_FAILING ||
-            (same(wanted->metric, measure->metric) && wanted->bytes == measure->bytes));
-}
-
 static void meet_demands(const struct vote_count *counted, size_t index)
 {
     const struct node_votes *votes = counted->nodes[index];
@@ -313,7 +299,7 @@ static void meet_demands(const struct vote_count *counted, size_t index)
     for (size_t i = 0; i < node->demand_count; i++) {
         struct gate_demand *entry = &node->demands[i];
         const struct incident *incident = entry->demand.incident;
-        if (!is_about(&entry->demand, counted->weighing->measured.measure))
+        if (!demand_is_about(&entry->demand, counted->weighing->measured.measure))
             continue;
         entry->is_met |=
             incident && incident->kind != KIND_FAILING ? votes->compared : votes->results;

@@ -35,6 +35,7 @@ enum bad_samples {
     BAD_WITH_ONE_PARTNER,
     BAD_FOR_THE_SWITCH,   /* those that leave a switch, for most of the nodes under it */
     BAD_WITHIN_THE_NOISE, /* few or none, but together they do not rule out a fault */
+    BAD_AS_BEFORE,        /* likewise, and the fault is that of its open incident */
 };
 
 /* The worst that one measure has to say of a node. */

@@ -70,6 +70,8 @@ static const char *complaint_words(const struct verdict_writer *writer,
             complaint->basis == BASIS_PEERS ? "is worse than on other paths" : symptom);
     case BAD_WITHIN_THE_NOISE:
         return arena_printf(arena, "%s is too noisy to rule out a fault", title);
+    case BAD_AS_BEFORE:
+        return arena_printf(arena, "%s may still be as slow as its incident says", title);
     case BAD_MOSTLY:
         break;
     }
@@ -130,7 +132,7 @@ static const char *doubt_sentence(const struct verdict_writer *writer,
     const struct complaint *complaint = &verdict->complaint;
     switch (verdict->doubt) {
     case DOUBT_COMPLAINT:
-        if (!verdict->is_confirmed && complaint->where != BAD_WITHIN_THE_NOISE)
+        if (!verdict->is_confirmed && complaint->where < BAD_WITHIN_THE_NOISE)
             return arena_printf(arena, "unconfirmed: %s", complaint_sentence(writer, complaint));
         if (complaint->where == BAD_FOR_THE_SWITCH)
             return arena_printf(arena,

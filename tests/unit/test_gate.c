@@ -232,6 +232,30 @@ TEST(a_node_that_was_erratic_is_tested_for_longer)
     assert_in_range(wrong[true], 0, 10);
 }
 
+/* A pass closes the incident, and the judge sees faults that no single sample shows. */
+TEST(a_pass_rules_out_the_slowdown_of_the_nodes_incident)
+{
+    int wrong[2] = { 0 };
+    for (uint64_t seed = 0; seed < 80; seed++) {
+        struct maintenance *m = maintenance_create(8, seed);
+        struct incident incident = { .kind = KIND_SLOW,
+                                     .scope = SCOPE_NODE,
+                                     .measure = maintenance_measures[1],
+                                     .change = 1 / 1.15 - 1 };
+        bool lasts = seed % 2;
+        m->noise = 0.1;
+        if (seed % 4 < 2)
+            name_nodes(m, &m->request.nodes, "n1");
+        maintenance_remember(m, 10);
+        m->ailments[0] = (struct ailment){ .link = lasts ? 1.15 : 1, .incident = &incident };
+        maintenance_verify(m);
+        wrong[lasts] += (m->verdicts[0].state == VERDICT_PASS) == lasts;
+        maintenance_destroy(m);
+    }
+    assert_in_range(wrong[false], 0, 2);
+    assert_in_range(wrong[true], 0, 2);
+}
+
 TEST(most_nodes_slow_is_no_excuse_where_there_is_a_past)
 {
     for (uint64_t seed = 0; seed < 30; seed++) {
@@ -387,6 +411,7 @@ int main(void)
         cmocka_unit_test(a_floor_fails_a_fleet_that_was_always_slow),
         cmocka_unit_test(an_incident_that_was_not_measured_again_holds_its_node_back),
         cmocka_unit_test(a_node_that_was_erratic_is_tested_for_longer),
+        cmocka_unit_test(a_pass_rules_out_the_slowdown_of_the_nodes_incident),
         cmocka_unit_test(most_nodes_slow_is_no_excuse_where_there_is_a_past),
         cmocka_unit_test(a_dead_node_takes_no_other_along),
         cmocka_unit_test(a_node_whose_pairs_hang_fails),
