@@ -3,6 +3,7 @@
 #include "model/defect.h"
 #include "model/subnet.h"
 
+/* A link that has been well for a week starts with a clean record. */
 #define CABLING_MEMORY_US (7 * DAY_US)
 
 struct cabling {

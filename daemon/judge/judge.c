@@ -1,4 +1,4 @@
-/* A pass: each measure's new samples through its detector, then contrasts, floors and hardware. */
+/* A pass: each measure's new samples through its detector, then limits and hardware. */
 #include "judge/judge.h"
 
 #include "base/memory.h"
@@ -156,11 +156,8 @@ const struct judgment *judge_weigh(struct judge *judge, const struct judge_pass 
             strings_add(&checks, judge->pass_arena, measure->check);
     }
     /* A contrast compares measures of one check, so news of any of them bears on all. */
-    for (size_t i = 0; i < measures->count; i++) {
-        if (strings_contain(&checks, measures->items[i].check))
-            find_contrasts(judge, &measures->items[i]);
-        find_floors(judge, &measures->items[i]);
-    }
+    for (size_t i = 0; i < measures->count; i++)
+        try_limits(judge, &measures->items[i], strings_contain(&checks, measures->items[i].check));
     find_hardware(judge);
     return &judge->judgment;
 }

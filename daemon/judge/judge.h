@@ -2,7 +2,7 @@
  *
  * One question: which few culprits best explain the samples that are worse than expected? Each
  * measure is judged by itself, a job at a time, in five steps that have a file each: expect,
- * candidates, weigh, choose and tell. Contrasts and hardware add findings of their own.
+ * candidates, weigh, choose and tell. Limits, hardware and defects add findings of their own.
  *
  * The judge remembers only what it made of jobs that are settled. Later ones are judged again by
  * the next pass, so it makes no difference how samples are spread over passes. */
@@ -59,8 +59,7 @@ struct archive {
     /* What was true of one node, or ("") of none, at a time. */
     void (*facts)(void *context, const char *node, int64_t time_us, struct arena *arena,
                   struct facts *facts);
-    /* Every value that a hardware fact ever had, and counters' rises from a time on. Oldest first.
-     */
+    /* Every value of every hardware fact, and the counters' rises since a time. Oldest first. */
     void (*hardware)(void *context, int64_t counted_since_us, struct arena *arena,
                      struct facts *facts, struct counters *counters);
     void (*run)(void *context, int64_t id, struct arena *arena, struct run *run);
@@ -116,15 +115,15 @@ struct judge_pass {
     int64_t settled_us; /* no sample up to this time can still arrive from a live job */
     const struct measure_period *periods;
     size_t period_count;
-    int64_t news_us;     /* no measure has a new sample before this time */
-    int64_t wished_run;  /* earlier passes have made their wishes for live runs up to this one... */
-    int64_t wished_us;   /* ...and for jobs before this time */
+    int64_t news_us; /* no measure has a new sample before this time */
+    /* Earlier passes have made their wishes for runs up to this one, and jobs before this time. */
+    int64_t wished_run, wished_us;
     size_t most_samples; /* it stops at the first job after so many */
     bool new_facts;
-    bool new_hardware; /* such facts, counters or defects */
+    bool new_hardware; /* hardware facts, counters or defects */
     bool new_notes;    /* a mark, a rename, a retired node, a clearance or another configuration */
     bool owns_checks;  /* the configuration is the daemon's, so a check that it lacks is gone */
-    bool stays;        /* the judge will make further passes, and all jobs are settled */
+    bool stays; /* for simulators: detectors stay in memory between passes, and save nothing */
 };
 
 /* An incident as it now stands. */
@@ -133,8 +132,8 @@ struct ruling {
     struct evidence evidence;
     struct findings findings;       /* to be stored with the incident's id */
     const struct incident *earlier; /* what was last said of it, or NULL */
-    bool live;                      /* its latest samples were measured here... */
-    bool is_shown_live;             /* ...and were bad */
+    bool live;                      /* its latest samples were measured here */
+    bool is_shown_live;             /* and they were bad */
 };
 
 /* An incident that has no findings left. */

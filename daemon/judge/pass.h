@@ -21,11 +21,12 @@ void judge_replace_findings(struct judge *judge, struct findings taken, struct f
 size_t judge_measure(struct judge *judge, const struct measure *measure,
                      struct measure_period period);
 
-/* contrasts.c, floors.c and hardware.c */
-void find_contrasts(struct judge *judge, const struct measure *measure);
+/* limits.c. Floors are cheap to try, but contrasts look up facts. */
+void try_limits(struct judge *judge, const struct measure *measure, bool with_contrasts);
 const struct contrast *contrast_named(const struct judge *judge, const struct measure *measure,
                                       const char *name); /* or NULL */
-void find_floors(struct judge *judge, const struct measure *measure);
 bool is_floor_finding(const struct finding *finding);
 bool another_stack_meets_floor(struct judge *judge, const struct finding *finding);
+
+/* hardware.c */
 void find_hardware(struct judge *judge);

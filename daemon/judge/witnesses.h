@@ -1,4 +1,4 @@
-/* witnesses.h - what a few nodes' facts say of a measure's launches. For contrasts.c alone. */
+/* witnesses.h - what a few nodes' facts say of a measure's launches. For limits.c alone. */
 #pragma once
 #include "judge/pass.h"
 
