@@ -96,9 +96,7 @@ static bool is_nodes_own_cable(const struct judge *judge, const struct finding *
 {
     const struct node *node = culprit_node(judge->setting->cluster, &other->culprit);
     return node && starts_with(defect->subject, node->name) &&
-           strcspn(defect->subject, "/:") == strlen(node->name) &&
-           (!defect->ended_us || other->began_us < defect->ended_us) &&
-           (!other->ended_us || defect->began_us < other->ended_us);
+           strcspn(defect->subject, "/:") == strlen(node->name) && lasted_together(defect, other);
 }
 
 /* A node reports its port when it is next asked, which may be days after its leaf was lost. */
@@ -133,8 +131,7 @@ bool defect_explains(const struct judge *judge, const struct finding *defect,
     bool is_switch = defect->culprit.kind == CULPRIT_SWITCH;
     if (other->kind == KIND_HARDWARE)
         return is_switch && is_port_of_leaf(judge, defect, other);
-    struct window own = onset_of(defect), others = onset_of(other);
-    if (own.from_us > others.until_us || others.from_us > own.until_us)
+    if (!began_together(defect, other))
         return false;
     size_t shared = culprits_shared_nodes(&defect->culprit, &other->culprit);
     bool is_of_group = other->culprit.kind == CULPRIT_GROUP;

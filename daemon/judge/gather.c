@@ -39,13 +39,13 @@ struct window onset_of(const struct finding *finding)
     return (struct window){ from_us - blur_us, finding->began_us + blur_us };
 }
 
-static bool began_together(const struct finding *a, const struct finding *b)
+bool began_together(const struct finding *a, const struct finding *b)
 {
     struct window first = onset_of(a), second = onset_of(b);
     return first.from_us <= second.until_us && second.from_us <= first.until_us;
 }
 
-static bool lasted_together(const struct finding *a, const struct finding *b)
+bool lasted_together(const struct finding *a, const struct finding *b)
 {
     return (!a->ended_us || b->began_us < a->ended_us) &&
            (!b->ended_us || a->began_us < b->ended_us);

@@ -10,6 +10,8 @@ struct window {
 /* gather.c. Sorts the confirmed findings into those of one fault each, oldest first. */
 struct findings *gather_faults(struct judge *judge, struct arena *arena, size_t *count);
 struct window onset_of(const struct finding *finding);
+bool began_together(const struct finding *a, const struct finding *b);
+bool lasted_together(const struct finding *a, const struct finding *b);
 const struct incident *stored_incident(const struct judge *judge, int64_t id); /* or NULL */
 const struct measure *measure_of(const struct judge *judge, const struct finding *finding);
 

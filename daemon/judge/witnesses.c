@@ -17,15 +17,12 @@ static int64_t time_of(struct contrast_side side, size_t jobs_ago)
     return side.level->jobs[side.level->job_count - 1 - jobs_ago].time_us;
 }
 
-/* In MB/s, or 0. A `rate` is in Gb/s, and a `speed` in Mb/s. */
 static double fastest_port(struct facts facts, const char *rail)
 {
     double best = 0;
-    for (const struct fact *fact = facts.items; fact < facts.items + facts.count; fact++) {
-        double megabits = ends_with(fact->name, ".rate") ? 1000 : ends_with(fact->name, ".speed");
+    for (const struct fact *fact = facts.items; fact < facts.items + facts.count; fact++)
         if (is_empty(rail) || (starts_with(fact->name, rail) && fact->name[strlen(rail)] == '.'))
-            best = fmax(best, strtod(fact->value, NULL) * megabits / 8);
-    }
+            best = fmax(best, fact_port_rate(fact));
     return best;
 }
 
