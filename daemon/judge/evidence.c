@@ -184,6 +184,33 @@ static void set_contrast(const struct telling *telling, const struct measure *me
         telling->incident->kind = KIND_SETUP;
 }
 
+/* Whether the metric may have been measured before the incident began, by any check or stack. For
+ * one node the samples tell, unless some were pruned. For more, any older sample is doubt enough.
+ */
+static bool has_earlier_samples(const struct telling *telling, const char *metric)
+{
+    const struct judge *judge = telling->judge;
+    const struct measures *measures = judge->setting->measures;
+    const struct node *node = culprit_node(telling->cluster, &telling->widest->culprit);
+    int64_t retention_us = judge->setting->config->retention_us;
+    int64_t before_us = telling->incident->began_us - 1;
+    for (size_t i = 0; i < measures->count; i++) {
+        const struct measure *measure = &measures->items[i];
+        int64_t first_us = period_of(judge, measure->id).first_us;
+        if (!same(measure->metric, metric) || !first_us || first_us > before_us)
+            continue;
+        if (!node || telling->blamed_count > 1 ||
+            (retention_us && first_us < judge->pass.now_us - retention_us))
+            return true;
+        struct sample_list samples =
+            samples_between(judge, measure->id, node->id, first_us, before_us);
+        free(samples.items);
+        if (samples.count > 0)
+            return true;
+    }
+    return false;
+}
+
 /* The figures are of one group, which is named where the incident has nodes of others too. */
 static const char *group_of_figures(const struct telling *telling)
 {
@@ -223,6 +250,8 @@ void gather_evidence(struct telling *telling)
     evidence->before = value_of(measure, slowness_of(measure, worst->value) - telling->size);
     if (!telling->is_wide)
         evidence->peers = value_of(measure, slowness_of(measure, worst->value) - worst->size);
+    evidence->is_from_first_sample =
+        !telling->incident->last_good_us && !has_earlier_samples(telling, measure->metric);
     evidence->series = worst->jobs;
     evidence->series_count = worst->job_count;
     bool of_launches =

@@ -75,4 +75,5 @@ struct evidence {
     bool is_wide;        /* most of a group, or a stack */
     bool stack_is_alone; /* another stack is well */
     bool is_lone_host;
+    bool is_from_first_sample; /* nothing of the kind was measured before it began */
 };

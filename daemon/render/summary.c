@@ -32,8 +32,7 @@ static struct label time_utc(int64_t time_us)
 static void add_since(struct writer *writer)
 {
     const struct incident *incident = writer->incident;
-    bool is_first =
-        !incident->last_good_us && !incident->worsened_us && incident->kind != KIND_HARDWARE;
+    bool is_first = writer->evidence->is_from_first_sample && !incident->worsened_us;
     text_printf(&writer->text, " since %s%s", is_first ? "first measured, at " : "",
                 time_utc(MAX(incident->began_us, incident->worsened_us)).text);
 }
