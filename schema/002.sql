@@ -2,6 +2,8 @@
 --
 -- Part 1 makes the tables, and part 2 fills them from those of format 1, in one transaction. The
 -- samples follow in many, and part 3 then gives plain SQL its view of them.
+--
+-- SQLite is not asked to enforce REFERENCES. Each delete in store/ takes its dependent rows along.
 
 -- ======================================================================================== 1. Tables
 
@@ -34,7 +36,7 @@ CREATE TABLE devices (
     port        INTEGER NOT NULL, -- an adapter's; 0 for a switch
     host        TEXT NOT NULL,
     rail        TEXT NOT NULL,
-    node        INTEGER REFERENCES nodes ON DELETE SET NULL
+    node        INTEGER REFERENCES nodes
 );
 
 CREATE TABLE cables (
@@ -169,7 +171,7 @@ CREATE TABLE crossings (
 -- See store/resumed_nodes.h.
 ALTER TABLE requests ADD COLUMN resume INTEGER NOT NULL DEFAULT 0;
 CREATE TABLE resumed_nodes (
-    request INTEGER NOT NULL REFERENCES requests (id) ON DELETE CASCADE,
+    request INTEGER NOT NULL REFERENCES requests (id),
     node    TEXT NOT NULL,
     reason  TEXT NOT NULL,
     PRIMARY KEY (request, node)
@@ -248,14 +250,14 @@ ALTER TABLE marks ADD COLUMN switch TEXT NOT NULL DEFAULT '';
 
 -- The last report that was taken from the inbox for each node.
 CREATE TABLE node_reports (
-    node       INTEGER PRIMARY KEY REFERENCES nodes ON DELETE CASCADE,
+    node       INTEGER PRIMARY KEY REFERENCES nodes,
     time_us    INTEGER NOT NULL,
     boot_id    TEXT NOT NULL
 );
 
 -- Where each error counter stood in that report.
 CREATE TABLE counter_totals (
-    node  INTEGER NOT NULL REFERENCES nodes ON DELETE CASCADE,
+    node  INTEGER NOT NULL REFERENCES nodes,
     name  TEXT NOT NULL,
     total INTEGER NOT NULL,
     PRIMARY KEY (node, name)

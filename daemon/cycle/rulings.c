@@ -113,14 +113,16 @@ static int store_ruling(const struct writing *writing, const struct ruling *ruli
     return 0;
 }
 
-/* An incident that is no more leaves no trace, unless somebody has heard of it. */
+/* An incident that is no more leaves no trace, unless somebody has heard of it or of one that it
+ * took over. */
 static int withdraw(const struct writing *writing, struct incident incident, int64_t merged_into,
                     struct pl_error *err)
 {
     enum incident_event told;
-    if (store_last_told(writing->store, incident.id, &told, err) < 0)
+    int took_over = store_incident_took_over(writing->store, incident.id, err);
+    if (took_over < 0 || store_last_told(writing->store, incident.id, &told, err) < 0)
         return -1;
-    if (told == EVENT_NONE && !incident.acked)
+    if (told == EVENT_NONE && !incident.acked && !took_over)
         return store_incident_delete(writing->store, incident.id, err);
     bool was_open = incident.state == INCIDENT_OPEN;
     incident.state = merged_into ? INCIDENT_RESOLVED : INCIDENT_DISMISSED;

@@ -206,6 +206,7 @@ static const char sql_incident_put[] =
     " ON CONFLICT (id) DO UPDATE SET " INCIDENT_COLUMNS " = " INCIDENT_VALUES
     " WHERE state != 'accepted'";
 
+static const char sql_took_over[] = "SELECT 1 FROM incidents WHERE merged_into = :incident";
 static const char sql_incident_delete[] = "DELETE FROM incidents WHERE id = :incident";
 static const char sql_incident_nodes_clear[] =
     "DELETE FROM incident_nodes WHERE incident = :incident";
@@ -329,6 +330,11 @@ int store_incident_save(struct store *store, struct incident *incident, enum inc
     if (tell)
         bind_json(query, ":told", json_incident(incident, NULL));
     return query_run(query, err);
+}
+
+int store_incident_took_over(struct store *store, int64_t id, struct pl_error *err)
+{
+    return query_has_row(query_with(store, sql_took_over, ":incident", id), err);
 }
 
 int store_incident_delete(struct store *store, int64_t id, struct pl_error *err)

@@ -34,6 +34,8 @@ int store_own_incidents(struct store *store, struct arena *arena, struct inciden
 int store_judged_incidents(struct store *store, int64_t since_us, struct arena *arena,
                            struct incident **incidents, size_t *count, struct pl_error *err);
 
+/* 1 if another incident was merged into it, 0 if none, or -1. */
+int store_incident_took_over(struct store *store, int64_t id, struct pl_error *err);
 /* Removes it, with its timeline. Its id is not used again. */
 int store_incident_delete(struct store *store, int64_t id, struct pl_error *err);
 

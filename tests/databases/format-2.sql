@@ -423,7 +423,7 @@ CREATE TABLE devices (
     port        INTEGER NOT NULL, -- an adapter's; 0 for a switch
     host        TEXT NOT NULL,
     rail        TEXT NOT NULL,
-    node        INTEGER REFERENCES nodes ON DELETE SET NULL
+    node        INTEGER REFERENCES nodes
 );
 INSERT INTO devices VALUES(1,256,256,'leaf1',10,0,'','',NULL);
 INSERT INTO devices VALUES(2,17,16,'cn1 mlx5_0',1,1,'cn1','mlx5_0',6);
@@ -558,7 +558,7 @@ CREATE TABLE crossings (
     PRIMARY KEY (component, loaded)
 ) WITHOUT ROWID;
 CREATE TABLE resumed_nodes (
-    request INTEGER NOT NULL REFERENCES requests (id) ON DELETE CASCADE,
+    request INTEGER NOT NULL REFERENCES requests (id),
     node    TEXT NOT NULL,
     reason  TEXT NOT NULL,
     PRIMARY KEY (request, node)
@@ -657,12 +657,12 @@ INSERT INTO rollups VALUES(1,'default',20524,0,8,0,1773273600000000,177331680000
 INSERT INTO rollups VALUES(2,'',20818,0,1,0,1798699362409016,1798699362409016,3000000.0,0.0,3000000.0,3000000.0,3000000.0,3000000.0,0);
 INSERT INTO rollups VALUES(2,'default',20818,0,1,0,1798699362409016,1798699362409016,3000000.0,0.0,3000000.0,3000000.0,3000000.0,3000000.0,0);
 CREATE TABLE node_reports (
-    node       INTEGER PRIMARY KEY REFERENCES nodes ON DELETE CASCADE,
+    node       INTEGER PRIMARY KEY REFERENCES nodes,
     time_us    INTEGER NOT NULL,
     boot_id    TEXT NOT NULL
 );
 CREATE TABLE counter_totals (
-    node  INTEGER NOT NULL REFERENCES nodes ON DELETE CASCADE,
+    node  INTEGER NOT NULL REFERENCES nodes,
     name  TEXT NOT NULL,
     total INTEGER NOT NULL,
     PRIMARY KEY (node, name)

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from support.jobs import command_check, job, only_checks
+from support.sweeps import NODES, import_facts, import_pairs, incidents
 
 NOBODY = 65534
 
@@ -54,6 +55,52 @@ def test_raw_output_is_bounded_and_good_launches_push_out_no_failure(site):
     assert 31 << 20 < size < 33 << 20
     assert job(site, 1)["runs"][0]["stdout"] == "why\n"
     assert job(site, 3)["runs"][-1]["stdout"].endswith("value 1\n")
+
+
+def orphans(site):
+    """The store leaves SQLite's foreign keys off, so each delete must itself take along what depends on it."""
+    return site.sql("PRAGMA foreign_key_check") + site.sql(
+        "SELECT 'incidents', id FROM incidents WHERE merged_into NOT IN (SELECT id FROM incidents) UNION ALL"
+        " SELECT 'findings', id FROM findings WHERE incident NOT IN (SELECT id FROM incidents)")
+
+
+def test_retention_leaves_nothing_of_a_job(site):
+    site.configure(only_checks(good=command_check("echo value 1"), bad=command_check("exit 1"))
+                   | {"retention": "1d", "cluster": {"spool_keep": "1h"}})
+    site.run("run", status=(0, 1))
+    execute(site, "UPDATE jobs SET finished = finished - 2 * 86400000000")
+    site.run("run", "good")
+    assert site.sql("SELECT count(*) FROM jobs") == [(1,)]
+    assert orphans(site) == []
+
+
+def test_a_rename_leaves_nothing_of_the_node_that_had_the_name(site):
+    import_pairs(site, range(1))
+    import_facts(site, (0, ["new"], "kernel", "5.1"))
+    [(namesake,)] = site.sql("SELECT id FROM nodes WHERE name = 'new'")
+    # One row in each table that may refer to a node, so that a new table is tried too.
+    for table, key in site.sql("""SELECT m.name, k."from" FROM sqlite_master AS m, pragma_foreign_key_list(m.name) AS k
+                                  WHERE k."table" = 'nodes'"""):
+        columns = [name for (name,) in site.sql("SELECT name FROM pragma_table_info(?)", table)]
+        execute(site, f"INSERT INTO {table} VALUES ({', '.join(str(namesake * (name == key)) for name in columns)})")
+    site.run("nodes", "rename", "n01", "new")
+    assert not site.sql("SELECT 1 FROM nodes WHERE id = ?", namesake)
+    assert [table for table, _, parent, _ in site.sql("PRAGMA foreign_key_check") if parent == "nodes"] == []
+
+
+def test_undoing_imports_leaves_no_incident_merged_into_one_that_is_gone(site):
+    turns = {"n01": 20, "n02": 30}
+    import_pairs(site, range(40), lambda sweep, node: 1.3 if sweep >= turns.get(node, 99) else 1)
+    site.run("ack", 2)
+    import_facts(site, (0, NODES, "mlx5_0.firmware", "1.0"),
+                 *[(turn - 0.5, [node], "mlx5_0.firmware", "2.0") for node, turn in turns.items()])
+    site.run("rejudge")
+    assert [incident["merged_into"] for incident in incidents(site)] == [None, 1]
+    for number in 2, 1:
+        site.run("import", "--undo", number)
+        site.run("rejudge")
+        assert orphans(site) == []
+    assert not site.json("incidents")["incidents"]
 
 
 def test_a_newer_format_is_refused(site):
