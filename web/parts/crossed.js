@@ -59,7 +59,7 @@ function sidesOf({ crossed, within, others, others_share_nodes }) {
   const othersLabel = others_share_nodes ? "Other pairs of the same nodes" : "Did not cross it";
   return [
     { ...crossed, label: "Crossed it", colour: pen(1).colour },
-    { ...within, label: "Turned round in it", colour: pen(0).colour },
+    { ...within, label: "Stayed within it", colour: pen(0).colour },
     { ...others, label: othersLabel, colour: YARDSTICK_PEN.colour },
   ].filter(({ count, points }) => count || points.length);
 }

@@ -188,7 +188,7 @@ function differencesCard(odd) {
     { title: "Usual", cell: ({ usual }) => usual, style: "long" },
     {
       title: "Shared by",
-      cell: ({ share }) => share != null && percent(share),
+      cell: ({ share }) => share != null && (share < 0.01 ? "under 1%" : percent(share)),
       style: "number wide-only",
     },
     { title: "Since", cell: ({ since }) => when(since), style: "wide-only" },

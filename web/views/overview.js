@@ -34,6 +34,7 @@ import { hasSizes, sizeChart, sizeTable } from "../parts/sizes.js";
 const PERIOD = "30d";
 const FEW_INCIDENTS = 3;
 const MOST_CHANGES = 5;
+const MOST_FLAGS = 50;
 const MOST_TRENDS = 4;
 const MOST_VARIANTS = 3;
 const MOST_LINES = 4;
@@ -62,7 +63,7 @@ export async function load(_route, status) {
   const [map, remarks, { changes }, trends] = await Promise.all([
     get("map", { measure: incidents.find((each) => each.measure && isLocal(each))?.measure }),
     loadRemarks(),
-    get("changes", { limit: MOST_CHANGES }),
+    get("changes", { limit: MOST_FLAGS }),
     Promise.all(headlinesOf(measures).map(loadTrend)),
   ]);
   return { status, measures, incidents, changes, map, remarks, trends };
@@ -154,7 +155,8 @@ function mapCard({ map, status, remarks }) {
   const nodes = nodesOfMap(map, status.coverage, remarks);
   return card(
     link(toView("map", { measure: map.measure?.id }), "Cluster map"),
-    map.measure && `${measureName(map.measure)}, latest samples against what was expected`,
+    map.measure &&
+      dotted(measureName(map.measure), setting(map.measure, "shape"), "against what was expected"),
     nodeMap(nodes, { measure: map.measure, height: nodes.length > 1000 ? 460 : 380 }),
   );
 }
@@ -219,7 +221,7 @@ export function render(root, data) {
   const recent = card(
     "Recent changes",
     link(toView("changes"), "All changes"),
-    changeList(changes),
+    changeList(changes.slice(0, MOST_CHANGES)),
   );
   // A lone host has no map, and its curves are the news.
   const rows =
