@@ -34,8 +34,8 @@ static int run_accept(struct call *call, json_t *answer, struct pl_error *err)
 
 static const struct param params[] = {
     { "id", PARAM_INTEGER, PARAM_POSITIONAL | PARAM_REQUIRED, "ID",
-      "The incident, as `incidents` lists it" },
-    { "reason", PARAM_TEXT, 0, "TEXT", "Why, for the incident's timeline" },
+      "the incident, as `incidents` lists it" },
+    { "reason", PARAM_TEXT, 0, "TEXT", "why, for the incident's timeline" },
     RETRY_KEY_PARAM,
     { 0 },
 };

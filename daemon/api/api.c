@@ -262,6 +262,18 @@ struct filter arg_filter(const struct call *call)
     };
 }
 
+int arg_limit(const struct call *call, size_t usual, size_t most, size_t *limit,
+              struct pl_error *err)
+{
+    int64_t given = arg_number(call, "limit", 1);
+    if (given < 1)
+        return pl_refuse(err, "the limit must be at least 1");
+    if ((size_t)given > most)
+        return pl_refuse(err, "the limit must be at most %zu", most);
+    *limit = arg_given(call, "limit") ? (size_t)given : usual;
+    return 0;
+}
+
 struct survey call_survey(const struct call *call)
 {
     return survey_start(call->store, call->config, call->now_us, call->arena);

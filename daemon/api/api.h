@@ -43,9 +43,9 @@ struct param {
     {                                                          \
         "check", PARAM_TEXT, flags, "CHECK", "only this check" \
     }
-#define MEASURE_PARAM(flags)                                                   \
-    {                                                                          \
-        "measure", PARAM_INTEGER, flags, "ID", "only the measure with this id" \
+#define MEASURE_PARAM(flags)                                                               \
+    {                                                                                      \
+        "measure", PARAM_INTEGER, flags, "ID", "only this measure, as `measures` lists it" \
     }
 
 enum command_flag {
@@ -134,6 +134,10 @@ int64_t arg_number(const struct call *call, const char *name, int64_t otherwise)
 struct strings arg_list(const struct call *call, const char *name);
 /* With `check` and `measure` too, if the command has those parameters. */
 struct filter arg_filter(const struct call *call);
+
+/* The call's `limit`, or `usual` if it has none. */
+int arg_limit(const struct call *call, size_t usual, size_t most, size_t *limit,
+              struct pl_error *err);
 
 /* What the questions in query/ need of a call. */
 struct survey call_survey(const struct call *call);

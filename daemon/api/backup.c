@@ -19,7 +19,7 @@ static int answer(struct call *call, json_t *json, struct pl_error *err)
 
 static const struct param params[] = {
     { "file", PARAM_TEXT, PARAM_POSITIONAL | PARAM_REQUIRED | PARAM_LOCAL, "FILE",
-      "The copy; an earlier backup of that name is replaced" },
+      "the copy; an earlier backup of that name is replaced" },
     { 0 },
 };
 

@@ -8,21 +8,18 @@ enum { DEFAULT_LIMIT = 200, MAX_LIMIT = 10000 };
 
 static int answer(struct call *call, json_t *json, struct pl_error *err)
 {
-    int64_t limit = arg_number(call, "limit", DEFAULT_LIMIT);
-    if (limit < 1 || limit > MAX_LIMIT)
-        return pl_refuse(err, "--limit must be from 1 to %d", MAX_LIMIT);
+    size_t limit;
     struct survey survey = call_survey(call);
     struct filter filter = arg_filter(call);
     struct change_log log;
-    if (survey_narrow_nodes(&survey, &filter, err) < 0 ||
-        change_log_read(&survey, &filter, (size_t)limit, &log, err) < 0)
+    if (arg_limit(call, DEFAULT_LIMIT, MAX_LIMIT, &limit, err) < 0 ||
+        survey_narrow_nodes(&survey, &filter, err) < 0 ||
+        change_log_read(&survey, &filter, limit, &log, err) < 0)
         return -1;
-    if (call->terminal) {
+    if (call->terminal)
         changes_print(&log, "raise --limit", call->terminal);
-    } else {
-        json_put(json, "total", json_count(log.total));
-        json_put(json, "changes", json_changes(&log, call->arena));
-    }
+    else
+        json_put_change_log(json, &log, call->arena);
     return 0;
 }
 

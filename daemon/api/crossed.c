@@ -1,23 +1,18 @@
 /* crossed: the pairs that crossed a switch or link, against those that did not. */
 #include "query/crossed.h"
 #include "api/api.h"
-#include "base/clock.h"
-#include "base/memory.h"
-#include "query/headlines.h"
 #include "render/crossed.h"
 
 static int answer(struct call *call, json_t *json, struct pl_error *err)
 {
     struct survey survey = call_survey(call);
-    struct crossed crossed = { .until_us = arg_number(call, "until", call->now_us) };
-    crossed.since_us =
-        MIN(arg_number(call, "since", crossed.until_us - RECENT_DAYS * DAY_US), crossed.until_us);
-    crossed.counted_since_us = MAX(arg_number(call, "counted_since", 0), crossed.since_us);
-    if (headline_or_chosen(&survey, arg_number(call, "measure", 0), &crossed.measure, err) < 0)
-        return -1;
-    if (crossed.measure && crossed.measure->node_count != 2)
-        crossed.measure = NULL;
-    if (crossed_find(&survey, arg_text(call, "name"), &crossed, err) < 0)
+    struct crossed_question question = { .name = arg_text(call, "name"),
+                                         .measure = arg_number(call, "measure", 0),
+                                         .since_us = arg_number(call, "since", 0),
+                                         .until_us = arg_number(call, "until", call->now_us),
+                                         .counted_since_us = arg_number(call, "counted_since", 0) };
+    struct crossed crossed;
+    if (crossed_find(&survey, &question, &crossed, err) < 0)
         return -1;
     json_put_crossed(json, &crossed);
     return 0;

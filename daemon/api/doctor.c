@@ -23,7 +23,8 @@ static int answer(struct call *call, json_t *json, struct pl_error *err)
 static const struct param params[] = {
     { "nodes", PARAM_NODES, 0, "LIST", "take the test jobs' nodes from these" },
     { "reservation", PARAM_TEXT, 0, "NAME", "run in this reservation" },
-    { "timeout", PARAM_DURATION, 0, "TIME", "how long to wait for the test jobs (15m)" },
+    { "timeout", PARAM_DURATION, 0, "DURATION",
+      "how long to wait for the test jobs (default: 15m)" },
     { 0 },
 };
 

@@ -33,9 +33,9 @@ static struct stream *open_stream(struct call *call, struct pl_error *err)
 }
 
 static const struct param params[] = {
-    { "check", PARAM_TEXT, PARAM_POSITIONAL, "CHECK", "Only this check (default: all)" },
-    { "facts", PARAM_FLAG, 0, NULL, "Facts, in place of samples" },
-    { "measure", PARAM_INTEGER, 0, "ID", "Only this measure, by the id that `trend --json` gives" },
+    CHECK_PARAM(PARAM_POSITIONAL),
+    { "facts", PARAM_FLAG, 0, NULL, "facts, in place of samples" },
+    MEASURE_PARAM(0),
     { 0 },
 };
 

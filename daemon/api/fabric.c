@@ -54,7 +54,7 @@ static int answer(struct call *call, json_t *json, struct pl_error *err)
 static const struct param params[] = {
     { "name", PARAM_TEXT, PARAM_POSITIONAL, "NAME",
       "a switch, link or node, a GUID, or SWITCH:PORT" },
-    { "time", PARAM_TIME, 0, "T", "as it was then (default: now)" },
+    { "time", PARAM_TIME, 0, "TIME", "as it was then (default: now)" },
     { "path", PARAM_NODES, 0, "A,B", "the hops from A to B, as far as they are known" },
     { "rail", PARAM_TEXT, 0, "NAME", "with --path: on this rail (default: the first)" },
     { "topology_conf", PARAM_FLAG, 0, NULL, "print it as Slurm's topology.conf" },

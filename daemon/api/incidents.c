@@ -48,17 +48,16 @@ static int answer_list(struct call *call, json_t *json, struct pl_error *err)
         return pl_refuse(err, "a bundle is of one incident: give its id");
     if (arg_flag(call, "jobs"))
         return pl_refuse(err, "jobs are listed for one incident: give its id");
-    if (arg_number(call, "limit", 1) < 1)
-        return pl_refuse(err, "the limit must be at least 1");
+
     struct survey survey = call_survey(call);
     struct incident_search search = { .ended = arg_flag(call, "all"),
                                       .suspects = arg_flag(call, "suspects"),
                                       .nodes = arg_list(call, "nodes"),
                                       .since_us = arg_number(call, "since", 0),
-                                      .until_us = arg_number(call, "until", 0),
-                                      .limit = (size_t)arg_number(call, "limit", 0) };
+                                      .until_us = arg_number(call, "until", 0) };
     struct incident_list list;
-    if (names_require_node(call->store, call->arena, &search.nodes, err) < 0 ||
+    if (arg_limit(call, 0, SIZE_MAX, &search.limit, err) < 0 ||
+        names_require_node(call->store, call->arena, &search.nodes, err) < 0 ||
         incidents_find(&survey, &search, &list, err) < 0)
         return -1;
     if (call->terminal)
@@ -74,15 +73,15 @@ static int answer(struct call *call, json_t *json, struct pl_error *err)
 }
 
 static const struct param params[] = {
-    { "id", PARAM_INTEGER, PARAM_POSITIONAL, "ID", "The incident, as `incidents` lists it" },
-    { "all", PARAM_FLAG, 0, NULL, "All that were ever confirmed" },
-    { "suspects", PARAM_FLAG, 0, NULL, "Also findings that await confirmation" },
-    { "nodes", PARAM_NODES, 0, "LIST", "Only those that affect any of these nodes" },
-    { "since", PARAM_TIME, 0, "T", "Only those that lasted until this time or later" },
-    { "until", PARAM_TIME, 0, "T", "Only those that had begun by this time" },
-    { "limit", PARAM_INTEGER, 0, "N", "At most this many" },
-    { "jobs", PARAM_FLAG, 0, NULL, "The users' jobs that ran on its culprit meanwhile" },
-    { "bundle", PARAM_TEXT, PARAM_LOCAL, "FILE", "Write an archive for a vendor's ticket" },
+    { "id", PARAM_INTEGER, PARAM_POSITIONAL, "ID", "the incident, as `incidents` lists it" },
+    { "all", PARAM_FLAG, 0, NULL, "all that were ever confirmed" },
+    { "suspects", PARAM_FLAG, 0, NULL, "also findings that await confirmation" },
+    { "nodes", PARAM_NODES, 0, "LIST", "only those that affect any of these nodes" },
+    { "since", PARAM_TIME, 0, "TIME", "only those that lasted until this time or later" },
+    { "until", PARAM_TIME, 0, "TIME", "only those that had begun by this time" },
+    { "limit", PARAM_INTEGER, 0, "N", "at most this many" },
+    { "jobs", PARAM_FLAG, 0, NULL, "the users' jobs that ran on its culprit meanwhile" },
+    { "bundle", PARAM_TEXT, PARAM_LOCAL, "FILE", "write an archive for a vendor's ticket" },
     { 0 },
 };
 

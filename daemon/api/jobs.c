@@ -7,17 +7,14 @@ enum { DEFAULT_LIMIT = 30, MAX_LIMIT = 10000 };
 
 static int run_jobs(struct call *call, json_t *json, struct pl_error *err)
 {
-    int64_t limit = arg_number(call, "limit", DEFAULT_LIMIT);
-    if (limit < 1 || limit > MAX_LIMIT)
-        return pl_refuse(err, "the limit must be between 1 and %d", MAX_LIMIT);
     struct job_filter filter = { .states = arg_text(call, "only"),
                                  .nodes = arg_list(call, "nodes"),
                                  .request = arg_number(call, "request", 0),
-                                 .before_id = arg_number(call, "before", 0),
-                                 .limit = (size_t)limit };
+                                 .before_id = arg_number(call, "before", 0) };
     struct survey survey = call_survey(call);
     struct job_listing listing;
-    if (store_snapshot_begin(call->store, err) < 0)
+    if (arg_limit(call, DEFAULT_LIMIT, MAX_LIMIT, &filter.limit, err) < 0 ||
+        store_snapshot_begin(call->store, err) < 0)
         return -1;
     int result = arg_given(call, "id") ? list_one_job(&survey, arg_number(call, "id", 0),
                                                       call->is_guest, &listing, err)
@@ -38,7 +35,7 @@ static const struct param params[] = {
     { "only", PARAM_TEXT, 0, "STATES", "only jobs in these states, such as queued,running" },
     { "request", PARAM_INTEGER, 0, "ID", "only the jobs of this run or verify" },
     { "before", PARAM_INTEGER, 0, "ID", "only jobs older than this one" },
-    { "limit", PARAM_INTEGER, 0, "N", "how many to list (30)" },
+    { "limit", PARAM_INTEGER, 0, "N", "how many to list (default: 30)" },
     { 0 },
 };
 

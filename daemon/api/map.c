@@ -19,7 +19,7 @@ static int answer(struct call *call, json_t *json, struct pl_error *err)
 
 static const struct param params[] = {
     MEASURE_PARAM(0),
-    { "time", PARAM_TIME, 0, "T", "as it stood then (default: now)" },
+    { "time", PARAM_TIME, 0, "TIME", "as it stood then (default: now)" },
     { 0 },
 };
 

@@ -40,8 +40,8 @@ static int run_delete(struct call *call, json_t *answer, struct pl_error *err)
 static const struct param add_params[] = {
     { "text", PARAM_TEXT, PARAM_POSITIONAL | PARAM_REQUIRED, "TEXT", "what changed" },
     { "nodes", PARAM_NODES, 0, "LIST", "where (default: the whole cluster)" },
-    { "switch", PARAM_TEXT, 0, "S", "or on this switch, such as for its firmware" },
-    { "time", PARAM_TIME, 0, "T", "when (default: now)" },
+    { "switch", PARAM_TEXT, 0, "NAME", "or on this switch, such as for its firmware" },
+    { "time", PARAM_TIME, 0, "TIME", "when (default: now)" },
     RETRY_KEY_PARAM,
     { 0 },
 };

@@ -1,5 +1,5 @@
 /* matrix: one measure between every two nodes or switches, where a bad node is a cross and a bad
- * switch a block. */
+ * switch a band. */
 #include "query/matrix.h"
 #include "api/api.h"
 #include "render/standing.h"
@@ -21,8 +21,8 @@ static int answer(struct call *call, json_t *json, struct pl_error *err)
 
 static const struct param params[] = {
     MEASURE_PARAM(0),
-    { "time", PARAM_TIME, 0, "T", "as it stood then (default: now)" },
-    { "since", PARAM_TIME, 0, "T", "from this time on (default: the latest week with samples)" },
+    { "time", PARAM_TIME, 0, "TIME", "as it stood then (default: now)" },
+    { "since", PARAM_TIME, 0, "TIME", "from this time on (default: the latest week with samples)" },
     { "nodes", PARAM_NODES, 0, "LIST", "only pairs among these nodes" },
     { 0 },
 };

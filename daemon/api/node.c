@@ -19,7 +19,7 @@ static int answer(struct call *call, json_t *json, struct pl_error *err)
 
 static const struct param params[] = {
     { "name", PARAM_TEXT, PARAM_POSITIONAL | PARAM_REQUIRED, "NAME", "the node" },
-    { "time", PARAM_TIME, 0, "T", "as it stood then (default: now)" },
+    { "time", PARAM_TIME, 0, "TIME", "as it stood then (default: now)" },
     { 0 },
 };
 

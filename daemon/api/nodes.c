@@ -22,7 +22,7 @@ static int run(struct call *call, json_t *json, struct pl_error *err)
 }
 
 static const struct param params[] = {
-    { "nodes", PARAM_NODES, PARAM_POSITIONAL, "LIST", "default: all" },
+    { "nodes", PARAM_NODES, PARAM_POSITIONAL, "LIST", "the nodes (default: all)" },
     { "stale", PARAM_FLAG, 0, NULL, "only those that are stale" },
     { 0 },
 };

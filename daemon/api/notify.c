@@ -19,7 +19,8 @@ static int answer(struct call *call, json_t *json, struct pl_error *err)
 }
 
 static const struct param params[] = {
-    { "channel", PARAM_TEXT, PARAM_POSITIONAL | PARAM_REPEATED, "CHANNEL", "(default: all)" },
+    { "channel", PARAM_TEXT, PARAM_POSITIONAL | PARAM_REPEATED, "CHANNEL",
+      "the channels (default: all)" },
     { 0 },
 };
 

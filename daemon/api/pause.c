@@ -16,7 +16,8 @@ static int run_pause(struct call *call, json_t *json, struct pl_error *err)
 {
     struct actor actor = call_actor(call);
     struct pause_change change;
-    if (pause_begin(&actor, arg_text(call, "reason"), arg_flag(call, "cancel"), &change, err) < 0)
+    const char *reason = arg_reason(call, err);
+    if (!reason || pause_begin(&actor, reason, arg_flag(call, "cancel"), &change, err) < 0)
         return -1;
     return show(call, &change, json);
 }

@@ -17,7 +17,7 @@ static int answer(struct call *call, json_t *json, struct pl_error *err)
 }
 
 static const struct param params[] = {
-    { "since", PARAM_TIME, 0, "T", "Leave incidents that ended before this as they are" },
+    { "since", PARAM_TIME, 0, "TIME", "leave incidents that ended before this as they are" },
     { 0 },
 };
 

@@ -41,24 +41,20 @@ static int answer(struct call *call, json_t *json, struct pl_error *err)
     int result = file_overwrite(file, page.data, page.length, err);
     identity_use_own_files(false);
     text_free(&page);
-    if (result == 0 && call->terminal) {
-        report_print(&report, call->terminal);
-        terminal_print(call->terminal, TONE_PLAIN, "Wrote %s, for %s to %s UTC.\n", file,
-                       minute_label(report.since_us).text, minute_label(report.until_us).text);
-    } else if (result == 0) {
-        json_put(json, "file", json_text(file));
-        json_put_report(json, &report);
-    }
+    if (result == 0 && call->terminal)
+        report_print(&report, file, call->terminal);
+    else if (result == 0)
+        json_put_report(json, &report, file);
     return result;
 }
 
 static const struct param params[] = {
     { "file", PARAM_TEXT, PARAM_POSITIONAL | PARAM_REQUIRED | PARAM_LOCAL, "FILE.html",
-      "The page to write" },
-    { "since", PARAM_TIME, 0, "T", "The start of the period (default: 30d)" },
-    { "until", PARAM_TIME, 0, "T", "Its end (default: now)" },
-    { "month", PARAM_TEXT, 0, "MONTH", "In place of those: 2026-03, or last" },
-    { "group", PARAM_TEXT, 0, "NAME", "Only this group" },
+      "the page to write" },
+    { "since", PARAM_TIME, 0, "TIME", "the start of the period (default: 30d)" },
+    { "until", PARAM_TIME, 0, "TIME", "its end (default: now)" },
+    { "month", PARAM_TEXT, 0, "MONTH", "in place of those: 2026-03, or last" },
+    { "group", PARAM_TEXT, 0, "NAME", "only this group" },
     { 0 },
 };
 

@@ -1,8 +1,7 @@
 /* nodes rename and nodes retire. */
 #include "action/roster.h"
 #include "api/action.h"
-#include "base/hostlist.h"
-#include "render/json.h"
+#include "render/actions.h"
 
 static int answer_rename(struct call *call, json_t *json, struct pl_error *err)
 {
@@ -10,15 +9,10 @@ static int answer_rename(struct call *call, json_t *json, struct pl_error *err)
     struct strings old_names = arg_list(call, "old"), new_names = arg_list(call, "new");
     if (nodes_rename(&actor, &old_names, &new_names, err) < 0)
         return -1;
-    const char *old_name = hostlist_compress(&old_names, call->arena);
-    const char *new_name = hostlist_compress(&new_names, call->arena);
-    if (call->terminal) {
-        terminal_print(call->terminal, TONE_PLAIN, "Renamed %s to %s, history included.\n",
-                       old_name, new_name);
-    } else {
-        json_put(json, "old", json_text(old_name));
-        json_put(json, "new", json_text(new_name));
-    }
+    if (call->terminal)
+        renaming_print(&old_names, &new_names, call->terminal);
+    else
+        json_put_renaming(json, &old_names, &new_names, call->arena);
     return 0;
 }
 
@@ -29,16 +23,10 @@ static int answer_retire(struct call *call, json_t *json, struct pl_error *err)
     bool retired = !arg_flag(call, "undo");
     if (nodes_retire(&actor, &names, retired, err) < 0)
         return -1;
-    const char *nodes = hostlist_compress(&names, call->arena);
-    if (call->terminal) {
-        terminal_print(call->terminal, TONE_PLAIN,
-                       retired ? "Retired %s: no more jobs, and the history stays.\n"
-                               : "No longer retired: %s.\n",
-                       nodes);
-    } else {
-        json_put(json, "nodes", json_text(nodes));
-        json_put(json, "retired", json_boolean(retired));
-    }
+    if (call->terminal)
+        retirement_print(&names, retired, call->terminal);
+    else
+        json_put_retirement(json, &names, retired, call->arena);
     return 0;
 }
 

@@ -7,11 +7,12 @@
 #define DEFAULT_TIMEOUT_US HOUR_US
 #define MAX_TIMEOUT_US (30 * DAY_US)
 
-#define PARAMS_OF_A_REQUEST                                                                     \
-    RETRY_KEY_PARAM, { "stack", PARAM_TEXT, 0, "S", "only on this stack" },                     \
-        { "reservation", PARAM_TEXT, 0, "NAME", "run inside this reservation" },                \
-    {                                                                                           \
-        "timeout", PARAM_DURATION, 0, "TIME", "give up and cancel after this long (default 1h)" \
+#define PARAMS_OF_A_REQUEST                                                      \
+    RETRY_KEY_PARAM, { "stack", PARAM_TEXT, 0, "NAME", "only on this stack" },   \
+        { "reservation", PARAM_TEXT, 0, "NAME", "run inside this reservation" }, \
+    {                                                                            \
+        "timeout", PARAM_DURATION, 0, "DURATION",                                \
+            "give up and cancel after this long (default: 1h)"                   \
     }
 
 static struct request request_from_args(const struct call *call, enum job_purpose purpose)
@@ -70,7 +71,8 @@ static int answer_run(struct call *call, json_t *json, struct pl_error *err)
 }
 
 static const struct param run_params[] = {
-    { "check", PARAM_TEXT, PARAM_POSITIONAL | PARAM_REPEATED, "CHECK", "default: every check" },
+    { "check", PARAM_TEXT, PARAM_POSITIONAL | PARAM_REPEATED, "CHECK",
+      "the checks (default: all)" },
     { "nodes", PARAM_NODES, 0, "LIST", "wait for these nodes (default: those that are free)" },
     PARAMS_OF_A_REQUEST,
     { "dry_run", PARAM_FLAG, 0, NULL, "print the job scripts, and start nothing" },

@@ -56,12 +56,12 @@ static int run(struct call *call, json_t *json, struct pl_error *err)
 }
 
 static const struct param params[] = {
-    { "nodes", PARAM_NODES, PARAM_POSITIONAL, "LIST", "The nodes" },
-    { "all", PARAM_FLAG, 0, NULL, "Everything, in place of a list" },
-    { "for", PARAM_DURATION, 0, "DURATION", "How long, such as 4h" },
-    { "reason", PARAM_TEXT, 0, "TEXT", "Why" },
-    { "list", PARAM_FLAG, 0, NULL, "List the silences in force" },
-    { "clear", PARAM_INTEGER, 0, "ID", "End a silence now" },
+    { "nodes", PARAM_NODES, PARAM_POSITIONAL, "LIST", "the nodes" },
+    { "all", PARAM_FLAG, 0, NULL, "everything, in place of a list" },
+    { "for", PARAM_DURATION, 0, "DURATION", "how long, such as 4h" },
+    { "reason", PARAM_TEXT, 0, "TEXT", "why" },
+    { "list", PARAM_FLAG, 0, NULL, "list the silences in force" },
+    { "clear", PARAM_INTEGER, 0, "ID", "end a silence now" },
     RETRY_KEY_PARAM,
     { 0 },
 };

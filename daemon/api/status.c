@@ -34,7 +34,7 @@ static int answer(struct call *call, json_t *json, struct pl_error *err)
 
 static const struct param params[] = {
     { "nagios", PARAM_FLAG, 0, NULL, "print one line and exit as a monitoring plugin does" },
-    { "since", PARAM_TIME, 0, "TIME", "count the node-hours from then on (default 1d)" },
+    { "since", PARAM_TIME, 0, "TIME", "count the node-hours from then on (default: 1d)" },
     { 0 },
 };
 

@@ -19,7 +19,7 @@ static int answer(struct call *call, json_t *json, struct pl_error *err)
 }
 
 static const struct param params[] = {
-    { "time", PARAM_TIME, 0, "T", "as they stood then (default: now)" },
+    { "time", PARAM_TIME, 0, "TIME", "as they stood then (default: now)" },
     { 0 },
 };
 

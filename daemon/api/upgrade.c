@@ -17,7 +17,7 @@ static int answer(struct call *call, json_t *json, struct pl_error *err)
 }
 
 static const struct param params[] = {
-    { "dry_run", PARAM_FLAG, 0, NULL, "Only say how much free disk it needs" },
+    { "dry_run", PARAM_FLAG, 0, NULL, "only say how much free disk it needs" },
     { 0 },
 };
 

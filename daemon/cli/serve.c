@@ -141,7 +141,7 @@ static int run(struct call *call, json_t *answer, struct pl_error *err)
 
 static const struct param params[] = {
     { "listen", PARAM_TEXT, 0, "HOST:PORT",
-      "Where to serve the dashboard (default: http.listen, or 127.0.0.1:7380)" },
+      "where to serve the dashboard (default: http.listen, or 127.0.0.1:7380)" },
     { 0 },
 };
 

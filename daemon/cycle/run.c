@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "cycle/request_samples.h"
 #include "plan/request.h"
+#include "query/survey.h"
 #include "render/node_reasons.h"
 #include "stats/robust.h"
 #include "stats/summary.h"
@@ -14,14 +15,8 @@ enum { MAX_FAILURES_SHOWN = 100 };
 
 static int in_reading_order(const void *left, const void *right)
 {
-    const struct measure *a = ((const struct measure_samples *)left)->measure;
-    const struct measure *b = ((const struct measure_samples *)right)->measure;
-    const char *a_names[] = { a->check, a->stack, a->variant, a->metric, a->rail };
-    const char *b_names[] = { b->check, b->stack, b->variant, b->metric, b->rail };
-    for (size_t i = 0; i < COUNT_OF(a_names); i++)
-        if (strcmp(a_names[i], b_names[i]) != 0)
-            return strcmp(a_names[i], b_names[i]);
-    return a->bytes != b->bytes ? COMPARE(a->bytes, b->bytes) : COMPARE(a->id, b->id);
+    return measures_in_reading_order(((const struct measure_samples *)left)->measure,
+                                     ((const struct measure_samples *)right)->measure);
 }
 
 static struct run_figures summarize(const struct measure_samples *taken, struct arena *arena)

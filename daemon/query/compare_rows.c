@@ -200,8 +200,9 @@ static struct incident_ends find_ends(const struct cluster *cluster,
             (incident->resolved_us && incident->resolved_us < b->span.first_us))
             continue;
         struct map *nodes = map_of_names(&incident->nodes);
-        size_t one_count, both_count;
-        double one = median_by_ends(cluster, all, nodes, 1, &one_count);
+        size_t one_count, both_count, uncounted;
+        /* The row may count no pair with one end there, and their level is still worth telling. */
+        double one = median_by_ends(cluster, all, nodes, 1, &uncounted);
         median_by_ends(cluster, counted, nodes, 1, &one_count);
         double both = median_by_ends(cluster, counted, nodes, 2, &both_count);
         if (both_count > 0)

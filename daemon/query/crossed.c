@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "query/expectations.h"
+#include "query/headlines.h"
 #include "stats/robust.h"
 #include <math.h>
 #include <stdlib.h>
@@ -196,13 +197,24 @@ static void list_pairs(struct crossed_reader *reader)
             reader->samples[side][count - back];
 }
 
-int crossed_find(struct survey *survey, const char *name, struct crossed *crossed,
-                 struct pl_error *err)
+int crossed_find(struct survey *survey, const struct crossed_question *question,
+                 struct crossed *crossed, struct pl_error *err)
 {
+    int64_t until_us = question->until_us;
+    int64_t since_us =
+        question->since_us ? MIN(question->since_us, until_us) : until_us - RECENT_DAYS * DAY_US;
+    *crossed = (struct crossed){ .since_us = since_us,
+                                 .until_us = until_us,
+                                 .counted_since_us = MAX(question->counted_since_us, since_us) };
+    if (headline_or_chosen(survey, question->measure, &crossed->measure, err) < 0)
+        return -1;
+    if (crossed->measure && crossed->measure->node_count != 2)
+        crossed->measure = NULL;
+
     struct crossed_reader reader = { .survey = survey, .crossed = crossed };
     if (expectations_open(survey, crossed->since_us, crossed->until_us, &reader.expectations, err) <
             0 ||
-        choose_component(&reader, name, err) < 0)
+        choose_component(&reader, question->name, err) < 0)
         return -1;
     int status = crossed->by && crossed->measure ? read_samples(&reader, err) : 0;
     for (enum crossed_side side = 0; side < (int)CROSSED_SIDES; side++)

@@ -1,9 +1,14 @@
-/* crossed.h - how the pairs fared that surely crossed a switch or link, by the judge's yardstick.
- */
+/* crossed.h - how the pairs that crossed a switch or link fared, by the judge's yardstick. */
 #pragma once
 #include "model/crossed.h"
 #include "query/survey.h"
 
-/* The caller sets the measure, which may be NULL, and the three times. */
-int crossed_find(struct survey *survey, const char *name, struct crossed *crossed,
-                 struct pl_error *err);
+struct crossed_question {
+    const char *name;
+    int64_t measure;            /* 0 for the first headline */
+    int64_t since_us, until_us; /* with a start of 0, a week */
+    int64_t counted_since_us;
+};
+
+int crossed_find(struct survey *survey, const struct crossed_question *question,
+                 struct crossed *crossed, struct pl_error *err);

@@ -30,10 +30,8 @@ int survey_cluster(struct survey *survey, struct pl_error *err)
     return store_cluster(survey->store, survey->config, survey->arena, &survey->cluster, err);
 }
 
-static int in_reading_order(const void *left, const void *right)
+int measures_in_reading_order(const struct measure *a, const struct measure *b)
 {
-    const struct measure *a = ((const struct topic *)left)->measure;
-    const struct measure *b = ((const struct topic *)right)->measure;
     const int orders[] = {
         strcmp(a->check, b->check),  strcmp(a->metric, b->metric),
         strcmp(a->stack, b->stack),  strcmp(a->variant, b->variant),
@@ -45,6 +43,12 @@ static int in_reading_order(const void *left, const void *right)
         if (orders[i] != 0)
             return orders[i];
     return 0;
+}
+
+static int in_reading_order(const void *left, const void *right)
+{
+    return measures_in_reading_order(((const struct topic *)left)->measure,
+                                     ((const struct topic *)right)->measure);
 }
 
 int survey_topics(struct survey *survey, const struct filter *filter, struct topics *topics,

@@ -37,6 +37,9 @@ struct topics {
     size_t count;
 };
 
+/* For sorting: by check, metric, setting and size. */
+int measures_in_reading_order(const struct measure *a, const struct measure *b);
+
 /* Those that the filter allows (NULL for all), in the order in which people read them.
  * It is an error if the filter names what does not exist. */
 int survey_topics(struct survey *survey, const struct filter *filter, struct topics *topics,

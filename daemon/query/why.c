@@ -4,6 +4,7 @@
 #include "base/hostlist.h"
 #include "base/map.h"
 #include "base/memory.h"
+#include "model/comparison.h"
 #include "query/change_log.h"
 #include "query/headlines.h"
 #include "query/incidents.h"
@@ -300,7 +301,7 @@ static int find_slowest(struct job_inquiry *inquiry, struct pl_error *err)
             return -1;
         for (size_t i = 0; i < nodes->count && measure->better != BETTER_NEITHER; i++) {
             const struct node_standing *own = &standings[nodes->items[i] - survey->cluster.nodes];
-            double size = log1p(own->distance) * (measure->better == BETTER_HIGHER ? -1 : 1);
+            double size = worsening_of(measure, 1 + own->distance);
             if (size > worst)
                 why->slowest = (struct slowest_node){ nodes->items[i]->name, measure, own->value,
                                                       own->expected, own->distance };

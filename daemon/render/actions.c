@@ -138,6 +138,38 @@ void pause_change_print(const struct pause_change *change, struct terminal *term
     print_jobs(change->running, "still running will finish", terminal);
 }
 
+/* ---- Nodes */
+
+void json_put_renaming(json_t *object, const struct strings *old_names,
+                       const struct strings *new_names, struct arena *arena)
+{
+    json_put(object, "old", json_hostlist(old_names, arena));
+    json_put(object, "new", json_hostlist(new_names, arena));
+}
+
+void renaming_print(const struct strings *old_names, const struct strings *new_names,
+                    struct terminal *terminal)
+{
+    terminal_print(terminal, TONE_PLAIN, "Renamed %s to %s, history included.\n",
+                   hostlist_compress(old_names, terminal->arena),
+                   hostlist_compress(new_names, terminal->arena));
+}
+
+void json_put_retirement(json_t *object, const struct strings *nodes, bool retired,
+                         struct arena *arena)
+{
+    json_put(object, "nodes", json_hostlist(nodes, arena));
+    json_put(object, "retired", json_boolean(retired));
+}
+
+void retirement_print(const struct strings *nodes, bool retired, struct terminal *terminal)
+{
+    terminal_print(terminal, TONE_PLAIN,
+                   retired ? "Retired %s: no more jobs, and the history stays.\n"
+                           : "No longer retired: %s.\n",
+                   hostlist_compress(nodes, terminal->arena));
+}
+
 /* ---- Test alerts */
 
 void json_put_channel_tests(json_t *object, const struct channel_tests *tests)

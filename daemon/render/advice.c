@@ -189,8 +189,8 @@ static void advise_to_measure(struct adviser *adviser)
 {
     const struct incident *incident = adviser->incident;
     const struct measure *measure = &incident->measure;
-    bool names_nodes = !adviser->evidence->is_wide && incident->nodes.count > 0 &&
-                       incident->nodes.count <= MOST_NAMED_NODES;
+    bool names_nodes = incident->nodes.count > 0 && incident->nodes.count <= MOST_NAMED_NODES &&
+                       (!adviser->evidence->is_wide || incident->scope == SCOPE_NODE);
     const char *nodes = names_nodes ? hostlist_compress(&incident->nodes, adviser->arena) : NULL;
     const struct cause *cause = incident->cause_count > 0 ? incident->causes : &(struct cause){ 0 };
     bool parts_nodes = cause->from && cause->others > cause->others_with &&
@@ -239,7 +239,8 @@ struct strings incident_advice(const struct incident *incident, const struct evi
     return adviser.commands;
 }
 
-/* A plain `verify` would refuse the node, so the way back takes its place, and comes first. */
+/* The advice about a node ends with a plain `verify`, which would now refuse it. The way back takes
+ * its place, and comes first. */
 void incident_word_drain(struct incident *incident, const char *undrain, struct arena *arena)
 {
     struct adviser adviser = { incident, NULL, arena, { 0 } };
@@ -249,9 +250,9 @@ void incident_word_drain(struct incident *incident, const char *undrain, struct 
                verify);
     else
         advise(&adviser, "%s --resume", verify);
-    for (size_t i = 0; i < incident->next.count; i++)
-        if (!same(incident->next.items[i], verify))
-            strings_add(&adviser.commands, arena, incident->next.items[i]);
+    size_t dropped = incident->scope == SCOPE_NODE;
+    for (size_t i = 0; i + dropped < incident->next.count; i++)
+        strings_add(&adviser.commands, arena, incident->next.items[i]);
     incident->next = adviser.commands;
     incident->summary =
         arena_printf(arena, "%s plumbline has drained %s; verify it after the repair.",

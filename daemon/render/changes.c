@@ -55,6 +55,12 @@ json_t *json_changes(const struct change_log *log, struct arena *arena)
     return rows;
 }
 
+void json_put_change_log(json_t *object, const struct change_log *log, struct arena *arena)
+{
+    json_put(object, "total", json_count(log->total));
+    json_put(object, "changes", json_changes(log, arena));
+}
+
 const char *change_place(const struct change *change, struct arena *arena)
 {
     struct strings parts = { 0 };
@@ -78,7 +84,7 @@ void changes_print(const struct change_log *log, const char *advice, struct term
 {
     if (log->count == 0) {
         terminal_print(terminal, TONE_PLAIN,
-                       "No changes are recorded. `plumbline mark` notes one.\n");
+                       "No recorded change matches. `plumbline mark` notes one.\n");
         return;
     }
     struct table *table = table_create(terminal, "TIME|WHERE|WHAT|CHANGE");

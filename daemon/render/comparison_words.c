@@ -32,14 +32,24 @@ static size_t launch_count(const struct side_figures *side)
     return side->launches.count + side->failed_launches;
 }
 
-/* "+15% in pairs 8 B latency", with its failures if it has any. */
+/* Not where they speak against the verdict, or for neither side. */
+static bool failures_bear_on(const struct comparison_row *row)
+{
+    struct failures a = row->sides[SIDE_A].samples, b = row->sides[SIDE_B].samples;
+    if (isnan(row->result.ratio))
+        return a.failed > 0 || b.failed > 0;
+    return row->result.verdict == COMPARISON_BETTER ? failed_share(b) < failed_share(a)
+                                                    : failed_share(b) > failed_share(a);
+}
+
+/* "+15% in pairs 8 B latency", with its failures if they matter. */
 static const char *row_phrase(const struct comparison_row *row, struct arena *arena)
 {
     const struct side_figures *a = &row->sides[SIDE_A], *b = &row->sides[SIDE_B];
     struct strings parts = { 0 };
     if (!isnan(row->result.ratio))
         strings_add(&parts, arena, arena_strdup(arena, change_label(row->result.ratio - 1).text));
-    if (a->samples.failed > 0 || b->samples.failed > 0)
+    if (failures_bear_on(row))
         strings_add(&parts, arena,
                     arena_printf(arena, "%zu of %zu samples failed (A: %zu of %zu)",
                                  b->samples.failed, b->samples.total, a->samples.failed,
@@ -146,12 +156,22 @@ static void note_worst_node(const struct comparison_table *table, enum side_name
                              change_label(side->worst.change).text, 'A' + name));
 }
 
-static void note_ends(const struct comparison_row *row, struct strings *notes, struct arena *arena)
+static bool differs_from_incident(const struct comparison_row *row)
+{
+    return row->ends.incident && row->result.verdict == COMPARISON_WORSE &&
+           fabs(row->result.ratio - 1 - row->ends.told) > SAME_SIZE;
+}
+
+/* Once for each incident. */
+static void note_ends(const struct comparison_table *table, const struct comparison_row *row,
+                      struct strings *notes, struct arena *arena)
 {
     const struct incident_ends *ends = &row->ends;
-    if (ends->incident == 0 || row->result.verdict != COMPARISON_WORSE ||
-        !(fabs(row->result.ratio - 1 - ends->told) > SAME_SIZE))
+    if (!differs_from_incident(row))
         return;
+    for (const struct comparison_row *earlier = table->rows; earlier < row; earlier++)
+        if (earlier->ends.incident == ends->incident && differs_from_incident(earlier))
+            return;
     const char *one = isnan(ends->one) ? ""
                                        : arena_printf(arena, ", and those with one end there %s",
                                                       change_label(ends->one).text);
@@ -221,7 +241,7 @@ struct strings comparison_notes(const struct comparison_table *table, struct are
          row++) {
         apart += row->apart;
         note_parts(table, row, &notes, arena);
-        note_ends(row, &notes, arena);
+        note_ends(table, row, &notes, arena);
     }
     for (int name = 0; name < SIDE_COUNT; name++)
         note_worst_node(table, name, &notes, arena);

@@ -174,15 +174,14 @@ static struct table *open_table(struct terminal *terminal, const char *title, co
 static void print_series(const struct evidence *evidence, struct terminal *terminal)
 {
     struct table *table =
-        open_table(terminal, "Its latest sweeps", "WHEN|VALUE>|EXPECTED>|VERDICT");
+        open_table(terminal, "Its latest sweeps", "WHEN|VALUE>|EXPECTED>|SHOWS THIS FAULT");
     for (size_t i = 0; i < evidence->series_count; i++) {
         const struct job_value *job = &evidence->series[i];
-        const char *verdict = job->bad ? "bad" : "good";
+        const char *shows = job->bad ? "yes" : "no, or another hides it";
         table_text(table, time_local(job->time_us).text);
-        table_text(table, number_label(job->value).text);
+        table_text(table, isnan(job->value) ? "failed" : number_label(job->value).text);
         table_text(table, number_label(job->expected).text);
-        table_cell(table, job->bad ? TONE_BAD : TONE_DIM, "%s",
-                   isnan(job->value) ? "failed" : verdict);
+        table_cell(table, job->bad ? TONE_BAD : TONE_DIM, "%s", shows);
     }
     table_print(table);
 }

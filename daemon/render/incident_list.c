@@ -37,13 +37,16 @@ void incident_list_print(const struct incident_list *list, struct terminal *term
         terminal_print(terminal, TONE_PLAIN, "No incidents.\n");
         return;
     }
-    struct table *table = table_create(terminal, "ID>|SEVERITY|STATE|BEGAN|SUMMARY");
+    struct table *table = table_create(terminal, "ID>|SEVERITY|STATE|BEGAN|LASTED>|SUMMARY");
     for (size_t i = 0; i < list->count; i++) {
         const struct incident *incident = &list->items[i];
         table_cell(table, TONE_PLAIN, "%" PRId64, incident->id);
         table_cell(table, incident_tone(incident), "%s", severity_names[incident->severity]);
         table_text(table, incident_state_phrase(incident, terminal->arena));
         table_text(table, incident->began_us ? time_local(incident->began_us).text : "");
+        table_text(table, incident->resolved_us
+                              ? duration_label(incident->resolved_us - incident->began_us).text
+                              : "");
         table_text(table, incident->summary);
     }
     table_print(table);

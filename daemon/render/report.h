@@ -9,8 +9,8 @@
 void text_add_report(struct text *text, const struct report *report, struct arena *arena);
 
 /* From report_figures.c: what the page says of faults, for programs and for the terminal. */
-void json_put_report(json_t *object, const struct report *report);
-void report_print(const struct report *report, struct terminal *terminal);
+void json_put_report(json_t *object, const struct report *report, const char *file);
+void report_print(const struct report *report, const char *file, struct terminal *terminal);
 
 /* "2026-03-03 14:00". */
 struct label minute_label(int64_t unix_us);

@@ -44,8 +44,9 @@ static json_t *json_account(const struct fault_account *account)
     return object;
 }
 
-void json_put_report(json_t *object, const struct report *report)
+void json_put_report(json_t *object, const struct report *report, const char *file)
 {
+    json_put(object, "file", json_text(file));
     json_put(object, "since", json_time(report->since_us));
     json_put(object, "until", json_time(report->until_us));
     json_put(object, "total", json_account(&report->total));
@@ -75,10 +76,8 @@ void json_put_report(json_t *object, const struct report *report)
     }
 }
 
-void report_print(const struct report *report, struct terminal *terminal)
+void report_print(const struct report *report, const char *file, struct terminal *terminal)
 {
-    if (report->total.fault_count == 0)
-        return;
     struct table *table = table_create(
         terminal, "NODES>|FAULTS>|NODE-HOURS LOST>|SHARE>|TO DETECT>|TO REPAIR>|GROUP");
     for (size_t i = 0; i < report->group_count; i++) {
@@ -91,5 +90,8 @@ void report_print(const struct report *report, struct terminal *terminal)
         table_text(table, wait_label(account->repair_us).text);
         table_text(table, account->group);
     }
-    table_print(table);
+    if (report->total.fault_count > 0)
+        table_print(table);
+    terminal_print(terminal, TONE_PLAIN, "Wrote %s, for %s to %s UTC.\n", file,
+                   minute_label(report->since_us).text, minute_label(report->until_us).text);
 }

@@ -5,6 +5,7 @@
 #include "render/json.h"
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 const char *const health_names[] = { "ok", "warning", "critical", "unknown", "stale" };
 
@@ -93,9 +94,11 @@ static struct strings status_problems(const struct status *status, struct arena 
 
 /* ---- Text */
 
+enum { HEADING_WIDTH = 10 };
+
 static void heading(struct terminal *terminal, const char *word)
 {
-    terminal_print(terminal, TONE_DIM, "\n%-10s", word);
+    terminal_print(terminal, TONE_DIM, "\n%-*s", HEADING_WIDTH, word);
 }
 
 static struct label age(const struct terminal *terminal, int64_t time_us)
@@ -112,9 +115,11 @@ static void print_incidents(const struct overview *overview, struct terminal *te
                    overview->open[SEVERITY_CRITICAL], overview->open[SEVERITY_WARNING],
                    overview->open[SEVERITY_INFO], overview->suspects);
     for (size_t i = 0; i < overview->worst_count; i++) {
+        const char *number = arena_printf(terminal->arena, "%" PRId64 ": ", overview->worst[i].id);
         heading(terminal, "");
-        terminal_print(terminal, TONE_PLAIN, "%" PRId64 ": %s", overview->worst[i].id,
-                       overview->worst[i].summary);
+        terminal_print(terminal, TONE_STRONG, "%s", number);
+        terminal_wrap(terminal, TONE_PLAIN, HEADING_WIDTH + (int)strlen(number),
+                      overview->worst[i].summary);
     }
     int64_t hidden = -(int64_t)overview->worst_count;
     for (size_t severity = 0; severity < COUNT_OF(severity_names); severity++)
@@ -201,7 +206,7 @@ void status_print(const struct status *status, struct terminal *terminal)
     struct strings problems = status_problems(status, terminal->arena);
     for (size_t i = 0; i < problems.count; i++) {
         heading(terminal, "Problem");
-        terminal_print(terminal, TONE_WARNING, "%s", problems.items[i]);
+        terminal_wrap(terminal, TONE_WARNING, HEADING_WIDTH, problems.items[i]);
     }
     terminal_print(terminal, TONE_PLAIN, "\n");
 }

@@ -454,7 +454,7 @@ static void add_suspicion(struct writer *writer)
                 culprit, incident->kind == KIND_FAILING ? "failed" : "looked slow",
                 measure_title(&incident->measure, writer->arena));
     if (isfinite(incident->change))
-        text_printf(&writer->text, " (%s%s)", incident->scope == SCOPE_GROUP ? "at worst " : "",
+        text_printf(&writer->text, ": %s%s", incident->scope == SCOPE_GROUP ? "at worst " : "",
                     difference(writer, "lower"));
     text_add(&writer->text, ". The next measurement will tell.");
 }

@@ -77,16 +77,22 @@ void terminal_print(struct terminal *terminal, enum tone tone, const char *forma
     put(terminal, tone, text, strlen(text));
 }
 
+void terminal_wrap(struct terminal *terminal, enum tone tone, int column, const char *text)
+{
+    put_wrapped(terminal, tone, printable(text, false, terminal->arena), column);
+}
+
 void terminal_field(struct terminal *terminal, int width, const char *label, const char *text)
 {
     terminal_print(terminal, TONE_DIM, "%-*s", width, label);
-    terminal_print(terminal, TONE_PLAIN, "%s\n", printable(text, false, terminal->arena));
+    terminal_wrap(terminal, TONE_PLAIN, width, text);
+    fputc('\n', terminal->out);
 }
 
 void terminal_paragraph(struct terminal *terminal, int indent, const char *text)
 {
     fprintf(terminal->out, "%*s", indent, "");
-    put_wrapped(terminal, TONE_PLAIN, printable(text, false, terminal->arena), indent);
+    terminal_wrap(terminal, TONE_PLAIN, indent, text);
     fputc('\n', terminal->out);
 }
 

@@ -20,7 +20,10 @@ enum tone { TONE_PLAIN, TONE_GOOD, TONE_WARNING, TONE_BAD, TONE_DIM, TONE_STRONG
 void terminal_print(struct terminal *terminal, enum tone tone, const char *format, ...)
     PL_PRINTF(3);
 
-/* One line: a dim label, padded to `width`, and its text. */
+/* Goes on from the cursor, which is at `column`, and starts each further line there too. */
+void terminal_wrap(struct terminal *terminal, enum tone tone, int column, const char *text);
+
+/* A dim label, padded to `width`, its text, and a newline. */
 void terminal_field(struct terminal *terminal, int width, const char *label, const char *text);
 
 /* A paragraph, wrapped to the terminal's width, indented, and ended with a newline. */

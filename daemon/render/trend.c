@@ -6,6 +6,7 @@
 #include "stats/robust.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { SPARKLINE_WIDTH = 30 };
 
@@ -205,6 +206,23 @@ static void print_series(const struct trend_series *series, struct terminal *ter
     terminal_print(terminal, TONE_PLAIN, "\n");
 }
 
+static int by_cohort(const void *left, const void *right)
+{
+    const struct cohort *a = &((const struct trend_series *)left)->cohort;
+    const struct cohort *b = &((const struct trend_series *)right)->cohort;
+    return same(a->group, b->group) ? COMPARE(a->path, b->path) : strcmp(a->group, b->group);
+}
+
+/* The answer has each measure's fullest series first, which suits a script and not a reader. */
+static void sort_by_cohort(struct trend_series *series, size_t count)
+{
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && series[end].measure == series[first].measure)
+            end++;
+        array_sort(series + first, end - first, sizeof *series, by_cohort);
+    }
+}
+
 /* The overview comes last, where it stays in sight after a long list. */
 void trend_print(const struct trend *trend, struct terminal *terminal)
 {
@@ -218,9 +236,11 @@ void trend_print(const struct trend *trend, struct terminal *terminal)
     struct table *overview =
         table_create(terminal, "MEASURE|MEDIAN>|LATEST>|UNIT|FAILED>|OVER>|TREND");
     bool has_one_measure = trend->series[0].measure == trend->series[trend->count - 1].measure;
+    struct trend_series *sorted =
+        arena_copy(terminal->arena, trend->series, trend->count, sizeof *sorted);
+    sort_by_cohort(sorted, trend->count);
     double share_read = 1;
-    for (size_t i = 0; i < trend->count; i++) {
-        const struct trend_series *series = &trend->series[i];
+    for (const struct trend_series *series = sorted; series < sorted + trend->count; series++) {
         if (has_one_measure || series->step_us == 0)
             print_series(series, terminal);
         add_overview_row(overview, series, terminal->arena);

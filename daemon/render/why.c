@@ -45,8 +45,9 @@ static const char *summary_of_why(const struct why *why, struct arena *arena)
     if (why->in_doubt.count > 0)
         return arena_printf(arena, "The fabric cannot be cleared: %s may have been at fault.",
                             fold(&why->in_doubt, arena));
-    return arena_printf(arena, "The fabric cannot be cleared: %s %s not measured around then.",
-                        fold(unmeasured, arena), unmeasured->count == 1 ? "was" : "were");
+    return arena_printf(
+        arena, "The fabric cannot be cleared: %s %s not measured near the end of that time.",
+        fold(unmeasured, arena), unmeasured->count == 1 ? "was" : "were");
 }
 
 static json_t *json_slowest(const struct slowest_node *slowest)

@@ -18,6 +18,7 @@ def test_a_rollout_is_one_change_and_a_first_sighting_none(cluster):
     assert (rollout["time"], rollout["until"]) == (at(UPGRADE_DAY, minutes=-15), at(UPGRADE_DAY))
     assert cluster.json("changes", "--nodes", "cn03")["changes"][1]["nodes"] == "cn03"
     assert cluster.json("changes", "--since", at(11)) == {"total": 0, "changes": []}
+    assert "No recorded change matches" in cluster.run("changes", "--since", at(11)).stdout
     assert "1 older change left out" in cluster.run("changes", "--limit", 1).stdout
 
 
