@@ -2,9 +2,11 @@
 
 import os
 import pty
+import sqlite3
 import subprocess
 import sys
 import time
+from contextlib import closing
 
 import pytest
 
@@ -89,6 +91,23 @@ def test_a_counter_gives_its_rise_but_not_its_past_a_reset_or_a_reboot(site, nod
         nodes.turn()
     assert site.sql("SELECT name, delta FROM counters ORDER BY time_us") == [
         ("mlx5_0.p1.symbol_error", 40), ("mlx5_0.p1.symbol_error", 1)]
+
+
+def test_a_counter_that_keeps_rising_is_an_incident_until_it_has_been_still(site, nodes):
+    def rise_and_judge(*days_ago):
+        with closing(sqlite3.connect(site.state / "plumbline.db")) as db, db:
+            db.execute("DELETE FROM counters")
+            db.executemany("INSERT INTO counters SELECT ?, id, 'mlx5_0.p1.symbol_error', 0, 20, 0"
+                           " FROM nodes WHERE name = 'n1'", [(int((now - day * 86400) * 1e6),) for day in days_ago])
+        site.run("rejudge")
+        return site.json("incidents", "--all")["incidents"]
+
+    now = time.time()
+    nodes.turn()
+    assert rise_and_judge(6, 5) == []
+    (incident,) = rise_and_judge(6, 5, 4, 2)
+    assert incident["state"] == "open" and "n1: mlx5_0.p1.symbol_error is up by 80 in 4 readings" in incident["summary"]
+    assert [incident["state"] for incident in rise_and_judge(6, 5, 4)] == ["resolved"]
 
 
 def test_what_is_no_sound_report_is_dropped_and_harms_nothing(site, nodes):

@@ -70,3 +70,14 @@ def test_a_set_up_finding_becomes_the_fault_that_it_hid_once_the_variant_works(s
     import_allgather(site, range(4), {OFF: {"variant.effect": "none: shared memory stayed on"}}, {ON: 5, OFF: 5.1})
     import_allgather(site, range(4, 6), {OFF: {"variant.effect": "taken"}}, {ON: 5, OFF: 5.1})
     assert [(incident["kind"], incident["severity"]) for incident in incidents(site)] == [("contrast", "warning")]
+
+
+@pytest.mark.parametrize("alone_us, together_us, severities", [(2000, 2200, []), (2000, 4000, ["warning"]),
+                                                               (200, 400, ["info"])])
+def test_scaling_is_held_against_one_node_with_as_many_ranks_each(site, alone_us, together_us, severities):
+    launches = [("n01", 2, alone_us), ("n01", 8, 10 * alone_us), ("n[01-04]", 8, together_us)]
+    import_rows(site, "time,check,metric,value,unit,nodes,ranks",
+                [f"{when(sweep)},scaling,weak_step,{value},us,{nodes},{ranks}"
+                 for sweep in range(4) for nodes, ranks, value in launches])
+    assert [incident["severity"] for incident in incidents(site)] == severities
+    assert all(f"against {alone_us} us for one node" in incident["summary"] for incident in incidents(site))
