@@ -302,7 +302,8 @@ CREATE TABLE findings (
     jobs            BLOB,             -- struct job_value, for each of the latest
     subject         TEXT NOT NULL DEFAULT '',
     found           TEXT NOT NULL DEFAULT '',
-    expected        TEXT NOT NULL DEFAULT ''
+    expected        TEXT NOT NULL DEFAULT '',
+    stands_apart    INTEGER NOT NULL DEFAULT 0  -- from a wider fault that was found later
 );
 CREATE INDEX findings_by_incident ON findings (incident);
 CREATE INDEX findings_by_close ON findings (closed);

@@ -9,7 +9,6 @@
 
 /* A suspect gets so many jobs to show itself, and more while each brings it a nat nearer. */
 enum { MOST_WISHED_JOBS = 8 };
-enum { ENOUGH_TO_HALVE = 20 };
 
 struct choice {
     struct detector *detector;
@@ -61,7 +60,7 @@ static void try_effect(struct detector *detector, struct candidate *candidate)
         fitted_size(detector, entries, fit->first, entries->count, &view, fit->cell);
     candidate->effect = (struct effect){
         .key = candidate->key,
-        .size = sizes.median,
+        .size = sizes.size,
         .upper_size = sizes.upper,
         .steady = cell_is_steady(fit->cell),
         .failing = cell_is_failing(fit->cell),
@@ -148,7 +147,7 @@ static struct trial try_candidate(const struct choice *choice, struct candidate 
         return trial;
     struct fitted sizes = fitted_size(detector, entries, trial.fit.first, entries->count,
                                       &trial.view, trial.fit.cell);
-    trial.size = sizes.median;
+    trial.size = sizes.size;
     trial.is_large = is_large(detector, candidate, trial.fit.cell, trial.size);
     trial.has_lasted = has_lasted(detector, candidate, &trial.fit, trial.size, sizes.load);
     return trial;
@@ -159,6 +158,13 @@ static struct culprit culprit_with_twins(const struct detector *detector, const 
                                          struct arena *arena)
 {
     struct culprit culprit = candidate_culprit(detector, trial->candidate, arena);
+    /* Others may yet get the change and stay well. It is still this node's cause until then. */
+    if (culprit.kind == CULPRIT_CHANGE && culprit.member_count == 1 && detector->nodes_seen > 2) {
+        int64_t node = culprit.members[0].node;
+        culprit = (struct culprit){ .kind = CULPRIT_NODE, .name = "", .value = "", .group = "" };
+        culprit_add_member(&culprit, arena, (struct member){ .node = node });
+        return culprit;
+    }
     struct strings twins = { 0 };
     for (size_t i = 0; i < trial->rival_count; i++) {
         const struct candidate *rival = trial->rivals[i];
@@ -192,20 +198,31 @@ static size_t count_jobs(const struct detector *detector, const struct trial *tr
     return count;
 }
 
-/* A node's samples are few. It may be drifting, so the later half of them may speak alone. */
+/* The first entry of its latest jobs, but none before `least`. */
+static size_t jobs_back(const struct detector *detector, const struct candidate *candidate,
+                        size_t least, size_t count)
+{
+    size_t first = candidate->entries.count;
+    for (; count > 0 && first > least; count--)
+        first = start_of_job(detector, candidate, first - 1);
+    return MAX(first, least);
+}
+
+/* Of a thousand nodes, some are a little off for days, and proof alone does not tell those from a
+ * small fault. It may be drifting, so its latest jobs may speak alone, by a wider margin. */
 static bool is_surely_large(struct detector *detector, const struct trial *trial)
 {
     const struct candidate *candidate = trial->candidate;
-    size_t first = trial->fit.first, end = candidate->entries.count;
+    int cell = trial->fit.cell;
     if (candidate->key.kind == CULPRIT_GROUP || candidate->key.kind == CULPRIT_CHANGE)
         return trial->is_large;
-    for (;; first = (first + end) / 2) {
-        struct fitted sizes =
-            fitted_size(detector, &candidate->entries, first, end, &trial->view, trial->fit.cell);
-        if (is_large(detector, candidate, trial->fit.cell, sizes.median - sizes.load - sizes.error))
+    for (size_t jobs = 3, end = candidate->entries.count;; jobs *= 2) {
+        size_t first = jobs_back(detector, candidate, trial->fit.first, jobs);
+        double low = fitted_size(detector, &candidate->entries, first, end, &trial->view, cell).low;
+        if (first == trial->fit.first)
+            return trial->is_large && is_large(detector, candidate, cell, low / (1 - SLACK));
+        if (end - first >= 8 && is_large(detector, candidate, cell, low / 1.4))
             return true;
-        if (first > trial->fit.first || end - first < ENOUGH_TO_HALVE)
-            return false;
     }
 }
 
@@ -213,12 +230,13 @@ static bool is_surely_large(struct detector *detector, const struct trial *trial
 static bool is_bad_now(struct detector *detector, const struct trial *trial)
 {
     const struct candidate *candidate = trial->candidate;
-    uint32_t job = seen_at(detector, candidate, candidate->entries.count - 1)->job;
-    double sum = 0;
-    for (size_t i = candidate->entries.count;
-         i-- > 0 && seen_at(detector, candidate, i)->job == job;)
-        sum += sample_ratio(detector, candidate->entries.items[i], &trial->view, trial->fit.cell);
-    return sum > 0;
+    float sums[CELLS];
+    weigh_job(detector, &candidate->entries, jobs_back(detector, candidate, 0, 1), &trial->view,
+              sums);
+    int cell = trial->fit.cell;
+    while (cell_is_steady(cell) && sums[cell] <= 0 && cell + SHIFT_SHARES < SHIFT_CELLS)
+        cell += SHIFT_SHARES;
+    return sums[cell] > 0;
 }
 
 /* With no topology, paths that were always slower may just be longer. */
@@ -248,13 +266,14 @@ void choose_culprits(struct detector *detector)
     size_t count = 0;
     for (size_t i = 0; i < choice.chosen_count; i++) {
         struct trial trial = try_candidate(&choice, choice.chosen[i]);
-        if (!has_proof(detector, &trial.fit) || !is_surely_large(detector, &trial) ||
-            !trial.has_lasted || !is_bad_now(detector, &trial))
+        if (!has_proof(detector, trial.candidate, &trial.fit) ||
+            !is_surely_large(detector, &trial) || !trial.has_lasted ||
+            !is_bad_now(detector, &trial))
             continue;
         find_rivals(detector, &trial, choice.arena);
         /* With twice the proof, or after many jobs, the planner has had its chance to part them. */
-        bool leads = (trial.rival_count == 0 && !trial.may_be_parts) || is_pair_at_fault(&trial);
-        if (trial.may_be_path)
+        bool leads = (!trial.is_contested && !trial.may_be_parts) || is_pair_at_fault(&trial);
+        if (trial.must_wait)
             continue;
         if (!leads && trial.fit.evidence < 2 * threshold_of(detector) &&
             (trial.may_be_parts || count_jobs(detector, &trial) <= MOST_WISHED_JOBS))
@@ -270,7 +289,7 @@ void choose_culprits(struct detector *detector)
             describe_finding(detector, trial.candidate, &trial.fit, &trial.view, culprit, arena);
         if (may_be_distance(detector, &trial, finding))
             continue;
-        findings_add(&found, choice.arena, finding);
+        findings_add(&found, detector->judge->pass_arena, finding);
         *array_push(proven, count) = trial;
     }
     for (size_t i = 0; i < count; i++)
@@ -278,6 +297,8 @@ void choose_culprits(struct detector *detector)
     end_choice(&choice, fits);
     if (count > 0)
         explain_all(detector);
+    for (size_t i = 0; i < count; i++)
+        note_parts_apart(detector, found.items[i]);
     free(proven);
     free(fits);
 }
@@ -298,13 +319,16 @@ static void wish_to_tell(struct detector *detector, const struct trial *trial,
     const struct observation *latest = seen_at(detector, candidate, candidate->entries.count - 1);
     if (!latest->live || latest->run <= detector->judge->pass.wished_run ||
         (suspect->job_count > MOST_WISHED_JOBS &&
-         (trial->fit.evidence < (double)suspect->job_count || has_proof(detector, &trial->fit))))
+         (trial->fit.evidence < (double)suspect->job_count ||
+          has_proof(detector, trial->candidate, &trial->fit))))
         return;
     const char *reason = finding_is_failing(suspect) ? "it failed" : "it looked slow";
-    if (!has_proof(detector, &trial->fit) || trial->rival_count > 0 || trial->may_be_parts)
+    if (!has_proof(detector, trial->candidate, &trial->fit) || trial->rival_count > 0 ||
+        trial->may_be_parts)
         wish_for(detector, candidate, reason);
     for (size_t i = 0; i < trial->rival_count; i++)
-        if (trial->rivals[i]->key.kind == CULPRIT_NODE || has_proof(detector, &trial->fit))
+        if (trial->rivals[i]->key.kind == CULPRIT_NODE ||
+            has_proof(detector, trial->candidate, &trial->fit))
             wish_for(detector, trial->rivals[i], "it may as well be the culprit");
 }
 

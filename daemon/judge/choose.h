@@ -10,7 +10,8 @@ struct trial {
     double size;
     bool is_large, has_lasted;
     bool may_be_parts;
-    bool may_be_path; /* an uplink, or traffic between two switches, for which it must wait */
+    bool must_wait;            /* for other nodes to be measured, or for traffic to end */
+    bool is_contested;         /* by a rival that more jobs may yet part from it */
     struct candidate **rivals; /* those that it does not lead */
     size_t rival_count;
     int32_t only_partner; /* of a node in all its bad samples, or 0 */

@@ -7,15 +7,16 @@
 
 /* Rivals are found in a fair pick of so many samples. */
 enum { MOST_LOOKED_AT = 64 };
-/* By then the rest of a switch has been measured, if it ever is. */
-static const int64_t UPLINK_DOUBT_US = 2 * DAY_US;
+/* By then the rest of a switch has been measured, if it ever is; and sooner, other switches. */
+static const int64_t NODE_DOUBT_US = 2 * DAY_US, WIDE_DOUBT_US = 8 * HOUR_US;
 
-/* A change that fits is far likelier than a fault that came by chance just then. Between the other
- * kinds the odds only break ties. */
+/* A change that fits all its samples is far likelier than a fault that came by chance just then.
+ * Between the other kinds the odds only break ties. */
 double standing(const struct candidate *candidate, const struct fit *fit)
 {
     if (candidate->key.kind == CULPRIT_CHANGE)
-        return fit->weight + LEAD + 1;
+        return fit->weight + 1 +
+               (cell_is_steady(fit->cell) || cell_is_failing(fit->cell) ? LEAD : 0);
     return fit->weight - 0.1 * candidate->key.kind - 0.01 * candidate->key.from_path;
 }
 
@@ -93,6 +94,11 @@ static bool are_others_well(struct detector *detector, const struct trial *trial
     return weight <= -LEAD / 2;
 }
 
+static bool is_in_doubt(const struct detector *detector, const struct pick *bad)
+{
+    return detector->cursor_us - bad->samples[bad->count / 2]->time_us < NODE_DOUBT_US;
+}
+
 /* Of a node whose bad samples all left by the uplinks of `key`. */
 static bool may_be_uplink(struct detector *detector, const struct trial *trial,
                           struct candidate_key key, const struct pick *bad, struct arena *arena)
@@ -106,7 +112,7 @@ static bool may_be_uplink(struct detector *detector, const struct trial *trial,
 
     const struct candidate *rival = candidate_find(detector, key);
     int cell = trial->fit.cell - trial->fit.cell % SHIFT_SHARES + SHIFT_SHARES - 1;
-    if (detector->cursor_us - bad->samples[bad->count / 2]->time_us >= UPLINK_DOUBT_US ||
+    if (!is_in_doubt(detector, bad) ||
         trial->size * cell_share(cell) < detector->yardstick->least_size)
         return false;
     if (rival && rival->entries.count > 0)
@@ -130,6 +136,28 @@ static bool may_be_path(struct detector *detector, const struct trial *trial,
            detector->cursor_us - bad->samples[0]->time_us < TRAFFIC_LASTS_US;
 }
 
+/* A change that fits leads any node, but must not be blamed for all its nodes on the word of one.
+ */
+static bool may_be_one_node(struct detector *detector, const struct trial *trial,
+                            struct candidate_key key, const struct pick *bad, struct arena *arena)
+{
+    return trial->candidate->key.kind == CULPRIT_CHANGE && key.kind == CULPRIT_NODE &&
+           !cell_is_failing(trial->fit.cell) && is_in_doubt(detector, bad) &&
+           candidate_culprit(detector, trial->candidate, arena).member_count > 2;
+}
+
+/* On a full cluster re-runs get the same few free nodes again and again, so proof grows while the
+ * rivals stay level. It takes time for other nodes to come free. */
+static bool may_yet_part(const struct detector *detector, const struct trial *trial,
+                         struct candidate_key rival, const struct pick *bad)
+{
+    int nodes = (trial->candidate->key.kind == CULPRIT_NODE) + (rival.kind == CULPRIT_NODE);
+    if (nodes == 2 || cell_is_failing(trial->fit.cell) || rival.kind == CULPRIT_CHANGE)
+        return false;
+    return nodes == 1 ? is_in_doubt(detector, bad)
+                      : detector->cursor_us - bad->samples[0]->time_us < WIDE_DOUBT_US;
+}
+
 static bool is_led(struct detector *detector, const struct trial *trial,
                    const struct candidate *rival, bool is_proven)
 {
@@ -142,7 +170,8 @@ static bool is_led(struct detector *detector, const struct trial *trial,
 void find_rivals(struct detector *detector, struct trial *trial, struct arena *arena)
 {
     struct candidate_key own = trial->candidate->key, key;
-    bool is_proven = has_proof(detector, &trial->fit); /* until then, few rivals matter */
+    bool is_proven =
+        has_proof(detector, trial->candidate, &trial->fit); /* until then, few rivals matter */
     struct pick bad = pick_samples(detector, trial, true, arena);
     for (size_t i = 0; i < map_count(bad.met); i++) {
         size_t count = *(size_t *)map_value_at(bad.met, i);
@@ -153,12 +182,18 @@ void find_rivals(struct detector *detector, struct trial *trial, struct arena *a
         bool has_all = bad.count > 0 && count == bad.looked_at;
         if (has_all && key.kind == CULPRIT_NODE && own.kind == CULPRIT_NODE && bad.samples[0]->peer)
             trial->only_partner = (int32_t)key.id;
-        bool is_path = is_proven && has_all && may_be_path(detector, trial, key, &bad, arena);
-        trial->may_be_path |= is_path;
+        bool is_path = is_proven && has_all &&
+                       (may_be_path(detector, trial, key, &bad, arena) ||
+                        may_be_one_node(detector, trial, key, &bad, arena));
+        trial->must_wait |= is_path;
         struct candidate *rival = candidate_find(detector, key);
-        if (rival && rival->entries.count > 0 &&
-            (is_path || (rival->effect.weight == 0 && !is_led(detector, trial, rival, is_proven))))
-            *arena_push(arena, trial->rivals, trial->rival_count) = rival;
+        if (!rival || rival->entries.count == 0 ||
+            (!is_path && (rival->effect.weight != 0 || is_led(detector, trial, rival, is_proven))))
+            continue;
+        *arena_push(arena, trial->rivals, trial->rival_count) = rival;
+        trial->is_contested |=
+            key.kind == own.kind || key.kind == CULPRIT_NODE || is_in_doubt(detector, &bad);
+        trial->must_wait |= is_proven && may_yet_part(detector, trial, key, &bad);
     }
     map_destroy(bad.met);
     trial->may_be_parts = is_proven && own.kind != CULPRIT_CHANGE &&

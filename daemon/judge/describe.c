@@ -114,8 +114,8 @@ void describe_size(struct detector *detector, struct finding *finding,
                     : finding->share < 1 && !is_of_paths ? KIND_ERRATIC
                                                          : KIND_SLOW;
     struct fitted sizes = fitted_size(detector, entries, first, end, view, cell);
-    finding->size = sizes.median;
-    finding->scatter = sizes.upper - sizes.median;
+    finding->size = sizes.size;
+    finding->scatter = sizes.upper - sizes.size;
     finding->value =
         cell_is_failing(cell) ? NAN : bad_value(detector, entries, first, end, view, cell);
 }

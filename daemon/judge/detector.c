@@ -97,7 +97,7 @@ static bool observe_job(struct detector *detector, const struct sample *samples,
 static int ripeness(const struct detector *detector, const struct candidate *candidate)
 {
     const struct fit *fit = &candidate->fit;
-    if (!has_proof(detector, fit) ||
+    if (!has_proof(detector, candidate, fit) ||
         !has_lasted(detector, candidate, fit, 1.2 * cell_size(fit->cell), 0))
         return 0;
     return 1 + (int)(10 * log(fit->evidence / threshold_of(detector))) +

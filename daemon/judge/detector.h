@@ -154,6 +154,8 @@ void note_job(struct detector *detector, struct kept *kept, size_t count);
 
 /* ---- entries.c */
 
+size_t start_of_job(const struct detector *detector, const struct candidate *candidate,
+                    size_t last);
 void reweigh(struct detector *detector, struct candidate *candidate);
 void detector_weigh_all(struct detector *detector);
 void forget_old_entries(struct detector *detector);
@@ -224,7 +226,8 @@ void add_effect(struct kept *kept, const struct effect *effect, int meetings);
 /* ---- weigh.c */
 
 double threshold_of(const struct detector *detector); /* in nats */
-bool has_proof(const struct detector *detector, const struct fit *fit);
+bool has_proof(const struct detector *detector, const struct candidate *candidate,
+               const struct fit *fit);
 
 /* Sums each cell's ratios over the job of one entry, and returns the entry after that job. */
 size_t weigh_job(struct detector *detector, const struct entries *entries, size_t first,
@@ -253,8 +256,10 @@ bool has_lasted(const struct detector *detector, const struct candidate *candida
                 const struct fit *fit, double size, double load);
 /* The size that the entries from `first` to `end` show, finer than the cell's. */
 struct fitted {
-    double median, upper;
-    double load, error; /* how much of the median may be load, or chance */
+    double size;
+    double upper; /* the most that it explains of a sample */
+    double low;   /* what three in four samples show, beyond the load of their time */
+    double load;  /* how much of the size may be load */
 };
 struct fitted fitted_size(struct detector *detector, const struct entries *entries, size_t first,
                           size_t end, const struct view *view, int cell);
@@ -297,6 +302,8 @@ void confirm_finding(struct detector *detector, const struct candidate *candidat
 void explain(const struct detector *detector, struct kept *kept, const struct sample_place *place,
              const size_t *index);
 void explain_all(struct detector *detector); /* and weighs them again */
+/* Once a new finding is set aside: which of the findings within it are still borne out. */
+void note_parts_apart(struct detector *detector, const struct finding *whole);
 /* After a job: ends the findings whose culprits are well again, and brings the rest up to date. */
 void review_findings(struct detector *detector);
 /* Ends those whose nodes `verify` has found well by a time. */

@@ -121,3 +121,11 @@ void detector_compact(struct detector *detector, bool lazily)
     detector->kept_count = detector->kept_needed = count;
     free(places);
 }
+
+size_t start_of_job(const struct detector *detector, const struct candidate *candidate, size_t last)
+{
+    while (last > 0 &&
+           seen_at(detector, candidate, last - 1)->job == seen_at(detector, candidate, last)->job)
+        last--;
+    return last;
+}

@@ -264,7 +264,9 @@ static double swing_over(const struct series *series, double centre, int64_t spa
                         past[count].minute / minutes == past->minute / minutes;
              count++)
             values[count] = past[count].slowness - past[count].gain;
-        middles[spans++] = robust_median(values, count) - centre;
+        /* The middle of one or two samples may be a wild run, and no load. */
+        middles[spans++] =
+            clamp(robust_median(values, count) - centre, count < 3 ? 3 * series->spread : INFINITY);
     }
     return spans < fewest ? NAN : robust_quantile(middles, spans, 0.95) / 1.645;
 }

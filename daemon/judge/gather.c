@@ -139,13 +139,15 @@ static bool is_of_one_stack(const struct judge *judge, const struct finding *a,
     return first && second && same(first->stack, second->stack);
 }
 
-/* A node that had the new value when it was first seen. */
+/* A node that had the new value when it was first seen. With no past, its own gains go unseen and
+ * may make the harm look smaller. */
 static bool came_with_the_change(struct judge *judge, const struct finding *change,
                                  const struct finding *node)
 {
     const struct node *own = cluster_node(judge->setting->cluster, node->culprit.members[0].node);
-    if (node->last_good_us || !own || change->culprit.mark || !look_alike(change, node) ||
-        !node->measure)
+    if (node->last_good_us || !own || change->culprit.mark || change->measure != node->measure ||
+        finding_is_failing(change) != finding_is_failing(node) ||
+        node->first_size >= ALIKE * change->first_size)
         return false;
     const struct archive *archive = &judge->setting->archive;
     struct facts facts = { 0 };
@@ -166,11 +168,46 @@ static bool got_the_change(const struct finding *change, const struct finding *n
     if (!member || member->since_us <= onset.from_us || member->since_us > onset.until_us + HOUR_US)
         return false;
     if (change->measure == node->measure)
-        return look_alike(change, node) && node->confirmed_us <= change->confirmed_us;
+        return look_alike(change, node) && node->confirmed_us <= change->confirmed_us &&
+               !node->stands_apart;
     size_t recipients = 0;
     for (size_t i = 0; i < culprit->member_count; i++)
         recipients += culprit->members[i].since_us <= node->confirmed_us;
     return recipients <= TOGETHER || same(culprit->name, node->subject);
+}
+
+static bool is_of_paths(const struct finding *finding)
+{
+    return finding->kind == KIND_SLOW &&
+           (finding->culprit.kind == CULPRIT_SWITCH || finding->culprit.kind == CULPRIT_NEIGHBOURS);
+}
+
+static bool is_within(const struct finding *part, const struct finding *whole)
+{
+    return part->culprit.member_count < whole->culprit.member_count &&
+           lasted_together(part, whole) &&
+           2 * culprits_shared_nodes(&part->culprit, &whole->culprit) >= part->culprit.member_count;
+}
+
+/* One measure has found a switch's fault whole, and another only a piece of it. */
+static bool is_piece_of(const struct judge *judge, const struct finding *part,
+                        const struct finding *whole)
+{
+    bool is_alike = part->first_size < ALIKE * whole->first_size &&
+                    whole->first_size < ALIKE * part->first_size;
+    if (!is_of_paths(whole) || whole->share < 1 || !part->measure ||
+        part->measure == whole->measure || !is_alike ||
+        !(is_of_paths(part) ||
+          (part->kind == KIND_ERRATIC && part->culprit.kind == CULPRIT_NODE)) ||
+        !is_within(part, whole))
+        return false;
+    for (size_t i = 0; i < judge->findings.count; i++) {
+        const struct finding *other = judge->findings.items[i];
+        if (other->measure == part->measure && other->confirmed_us && is_of_paths(other) &&
+            is_within(part, other) && 2 * other->culprit.member_count > whole->culprit.member_count)
+            return false;
+    }
+    return true;
 }
 
 /* The kind of `a` is no later than that of `b`. */
@@ -204,6 +241,8 @@ static bool are_one_fault(struct judge *judge, const struct finding *a, const st
     if (a->kind == KIND_HARDWARE || b->kind == KIND_HARDWARE)
         return (finding_is_failing(a) || finding_is_failing(b)) && second == CULPRIT_SWITCH &&
                began_together(a, b) && culprits_share_node(&a->culprit, &b->culprit);
+    if (is_piece_of(judge, a, b) || is_piece_of(judge, b, a))
+        return true;
     /* A switch need not begin where a run does, so its fault may be found in pieces. */
     if (second == CULPRIT_NEIGHBOURS && first != CULPRIT_CHANGE &&
         are_neighbours(judge, &a->culprit, &b->culprit) && look_alike(a, b) &&
@@ -226,7 +265,8 @@ static bool are_one_fault(struct judge *judge, const struct finding *a, const st
            part->culprit.kind != CULPRIT_CHANGE && a->measure == b->measure && look_alike(a, b) &&
            (whole->culprit.kind == CULPRIT_GROUP ||
             part->first_size < sqrt(ALIKE) * whole->first_size) &&
-           part->confirmed_us < whole->confirmed_us && part->began_us >= whole->last_good_us;
+           part->confirmed_us < whole->confirmed_us && !part->stands_apart &&
+           part->began_us >= whole->last_good_us;
 }
 
 static bool follows(const struct finding *worse, const struct finding *lesser)

@@ -31,11 +31,16 @@ static int64_t horizon(const struct series *series, int64_t now_us)
 /* A fault of a whole group is taken out, or nothing would be left to learn from. */
 static bool take_out_faults(const struct detector *detector, struct kept *kept)
 {
-    bool is_new = isnan(detector->yardstick->series[kept->seen.series]->level);
+    const struct series *series = detector->yardstick->series[kept->seen.series];
+    bool is_new = isnan(series->level);
     for (size_t i = 0; i < kept->effect_count; i++) {
         const struct effect *effect = kept->effects[i];
         if (effect->failing ? kept->seen.residual >= CRAWL_SIZE
                             : !effect->steady || (effect->key.kind != CULPRIT_GROUP && !is_new))
+            return false;
+        /* The fault may have ended, and taking it out would then teach an improvement. */
+        if (!effect->failing &&
+            kept->seen.residual < fmin(effect->size / 2, effect->size - 3 * series->spread))
             return false;
         kept->seen.slowness -= effect->failing ? 0 : (float)effect->size;
     }
@@ -115,7 +120,7 @@ static int64_t all_suspected_since(const struct detector *detector)
         const struct series *series = detector->yardstick->series[first->series];
         bool is_in_doubt = is_grown(series, first->time_us)
                                ? detector->nodes_seen <= 2
-                               : has_proof(detector, &group->fit) &&
+                               : has_proof(detector, group, &group->fit) &&
                                      detector->cursor_us - first->time_us < LAG_US &&
                                      evidence_limit(detector, CULPRIT_GROUP, &group->entries,
                                                     cell_size(group->fit.cell), 0,

@@ -33,15 +33,6 @@ void count_job(struct detector *detector, struct candidate_key key)
         luck->jobs++;
 }
 
-static size_t start_of_job(const struct detector *detector, const struct candidate *candidate,
-                           size_t last)
-{
-    while (last > 0 &&
-           seen_at(detector, candidate, last - 1)->job == seen_at(detector, candidate, last)->job)
-        last--;
-    return last;
-}
-
 void learn_luck(struct detector *detector, const struct candidate *candidate)
 {
     struct luck *luck = luck_of(detector, candidate->key);

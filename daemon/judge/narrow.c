@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "judge/detector.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static enum path path_of(const struct detector *detector, struct entry entry)
@@ -82,9 +83,12 @@ bool narrow_culprit(struct detector *detector, struct watch *watch, size_t end)
 {
     struct culprit *culprit = &watch->finding->culprit;
     bool is_group = culprit->kind == CULPRIT_GROUP;
+    /* Under a small fault, a lull makes any node look well. */
+    bool is_clear =
+        !cell_is_failing(watch->cell) && watch->finding->size >= 2 * log1p(DEFAULT_MIN_CHANGE);
     if ((!is_group && culprit->kind != CULPRIT_SWITCH) ||
         !(narrow_paths(detector, watch, end) ||
-          (is_group && !cell_is_failing(watch->cell) && narrow_nodes(detector, watch, end))))
+          (is_group && is_clear && narrow_nodes(detector, watch, end))))
         return false;
     struct entries *entries = &watch->entries;
     size_t kept = 0;

@@ -132,6 +132,22 @@ void confirm_finding(struct detector *detector, const struct candidate *candidat
     detector->judge->judgment.has_turned = true;
 }
 
+void note_parts_apart(struct detector *detector, const struct finding *whole)
+{
+    for (size_t i = 0; i < detector->watch_count; i++) {
+        struct watch *part = detector->watches[i];
+        if (!stands(part) || part->finding->culprit.member_count >= whole->culprit.member_count ||
+            !culprits_share_node(&part->finding->culprit, &whole->culprit))
+            continue;
+        struct view view = { .own = &part->effect };
+        double weight = 0;
+        for (size_t j = 0; j < part->entries.count; j++)
+            if (detector->kept[part->entries.items[j].index].seen.time_us >= whole->began_us)
+                weight += sample_ratio(detector, part->entries.items[j], &view, part->cell);
+        part->finding->stands_apart = weight >= threshold_of(detector);
+    }
+}
+
 /* ---- Review */
 
 /* The stretch of a finding's entries that has its fault, and how surely the rest have not. */
@@ -202,12 +218,16 @@ static bool has_stopped_failing(const struct detector *detector, const struct wa
     return failures == 0 || surprise >= LEAD + 2;
 }
 
-/* It is well only if that also leads a fault of a third of the size. */
+/* It is well only if that also leads a fault of a third of the size. A switch must also lead one
+ * bad uplink, whose share re-runs overstate, since they go where it was seen. */
 static struct recovery weigh_recovery(struct detector *detector, const struct watch *watch,
                                       const struct view *view)
 {
     struct recovery recovery = find_stretch(detector, watch, view);
-    int own = recovery.cell, first = own, last = own;
+    int own = recovery.cell, rarest = own + SHIFT_SHARES - 1 - own % SHIFT_SHARES;
+    bool is_of_paths = breadth_of(watch->finding->culprit.kind) == OF_PART && !cell_is_failing(own);
+    double one_uplink = 0;
+    int first = own, last = own;
     if (!cell_is_failing(own)) {
         first = MAX(first_cell(detector), shift_cell(cell_size(own) / 3)) + own % SHIFT_SHARES;
         first = MIN(first, own);
@@ -224,6 +244,10 @@ static struct recovery weigh_recovery(struct detector *detector, const struct wa
                 fmaxf(0, well[cell] + fminf(-sums[cell], detector->luck[OF_NODE].caps[true][own]));
             double *least = cell < own ? &lesser : &recovery.evidence;
             *least = fmin(*least, well[cell]);
+        }
+        if (is_of_paths) {
+            one_uplink = fmax(0, one_uplink - sums[rarest]);
+            lesser = fmin(lesser, one_uplink);
         }
         if (lesser < LEAD)
             recovery.evidence = fmin(recovery.evidence, lesser);
@@ -336,12 +360,6 @@ static enum revision review(struct detector *detector, struct watch *watch)
         double limit =
             evidence_limit(detector, finding->culprit.kind, entries, finding->size * finding->share,
                            0, detector->cursor_us - good->time_us);
-        /* Many pairs in a row may have missed a switch's one bad uplink. */
-        if (finding->share < 1 &&
-            (finding->culprit.kind == CULPRIT_SWITCH ||
-             finding->culprit.kind == CULPRIT_NEIGHBOURS) &&
-            detector->cursor_us - good->time_us < DAY_US)
-            limit = 0;
         if (finding_is_failing(finding) ? finding->culprit.kind > CULPRIT_PAIR ||
                                               has_stopped_failing(detector, watch, &recovery)
                                         : limit >= RECOVERY * threshold_of(detector)) {

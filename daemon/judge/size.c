@@ -23,8 +23,8 @@ struct fitted fitted_size(struct detector *detector, const struct entries *entri
 {
     enum { ENOUGH = 3, PLENTY = 256 };
     if (cell_is_failing(cell))
-        return (struct fitted){ CRAWL_SIZE, CRAWL_SIZE, 0, 0 };
-    double values[PLENTY], size = shift_size(cell);
+        return (struct fitted){ CRAWL_SIZE, CRAWL_SIZE, CRAWL_SIZE, 0 };
+    double values[PLENTY], nets[PLENTY], size = shift_size(cell);
     double loads = 0, lulls = 0, variances = 0;
     size_t count = 0;
     for (int wanted = 2; wanted >= 0 && count < (wanted ? ENOUGH : 1); wanted--)
@@ -35,6 +35,7 @@ struct fitted fitted_size(struct detector *detector, const struct entries *entri
                 isfinite(values[count]) &&
                 (cell % SHIFT_SHARES == 0 || sample_ratio(detector, entry, view, cell) > 0)) {
                 float job = kept->seen.job_residual;
+                nets[count] = values[count] - kept->seen.load;
                 loads +=
                     fmax(fmax(0, kept->seen.load), job < values[count] ? fmin(job, NODE_SWING) : 0);
                 lulls += view->own && view->own->key.kind == CULPRIT_GROUP
@@ -52,9 +53,9 @@ struct fitted fitted_size(struct detector *detector, const struct entries *entri
                           (median > size && cell >= SHIFT_CELLS - SHIFT_SHARES);
     if (is_beyond_grid || fabs(median - size) < SLACK * size)
         size = median;
-    double error = sqrt(variances) / n;
-    double upper = size + fmin(scatter, SLACK * size) + error + lulls / n;
-    return (struct fitted){ size, fmax(size, fmin(upper, 2 * size)), loads / n, error };
+    double upper = size + fmin(scatter, SLACK * size) + (sqrt(variances) + lulls) / n;
+    return (struct fitted){ size, fmax(size, fmin(upper, 2 * size)),
+                            robust_quantile(nets, count, 0.25), loads / n };
 }
 
 static double limit_of(double size, const double *swings, int loads, int64_t duration_us)

@@ -21,10 +21,18 @@ double threshold_of(const struct detector *detector)
     return THRESHOLD_OF_ONE_NODE + log((double)MAX(detector->nodes_seen, 1));
 }
 
-bool has_proof(const struct detector *detector, const struct fit *fit)
+/* Only the tail of the noise speaks against a fault that comes and goes, and that takes days to
+ * learn. */
+bool has_proof(const struct detector *detector, const struct candidate *candidate,
+               const struct fit *fit)
 {
-    bool is_unsteady = !cell_is_failing(fit->cell) && !cell_is_steady(fit->cell);
-    return fit->evidence >= threshold_of(detector) + (is_unsteady ? MORE_IF_UNSTEADY : 0);
+    double threshold = threshold_of(detector);
+    if (fit->evidence < threshold || cell_is_failing(fit->cell) || cell_is_steady(fit->cell))
+        return fit->evidence >= threshold;
+    size_t series = seen_at(detector, candidate, fit->first)->series;
+    return fit->evidence >= (series_is_young(detector->yardstick->series[series])
+                                 ? 2 * threshold
+                                 : threshold + MORE_IF_UNSTEADY);
 }
 
 bool cell_is_failing(int cell)
@@ -173,13 +181,14 @@ static void add_jobs(struct detector *detector, const struct candidate *candidat
     float least = candidate->key.kind == CULPRIT_CHANGE ? -INFINITY : 0, sums[CELLS];
     const struct luck *luck = &detector->luck[breadth_of(candidate->key.kind)];
     while (cusum->next < candidate->entries.count) {
-        const struct kept *opening = &detector->kept[candidate->entries.items[cusum->next].index];
-        int first_alone = first_cell_alone(&opening->seen);
+        int first_alone = first_cell_alone(seen_at(detector, candidate, cusum->next));
         cusum->next = weigh_job(detector, &candidate->entries, cusum->next, view, sums);
         for (int cell = 0; cell < CELLS; cell++) {
             float shared = luck->caps[false][cell], alone = luck->caps[true][cell];
             float cap = cell < first_alone ? shared : alone;
-            float sum = cusum->evidence[cell] + MIN(sums[cell], cap);
+            /* Luck goes both ways: one lull must not undo days of a steady fault. */
+            float floor = cell < SHIFT_CELLS && cell % SHIFT_SHARES == 0 ? -alone : -INFINITY;
+            float sum = cusum->evidence[cell] + MAX(MIN(sums[cell], cap), floor);
             bool goes_on = sum > least;
             cusum->evidence[cell] = goes_on ? sum : 0;
             cusum->weights[cell] = goes_on ? cusum->weights[cell] + sums[cell] : 0;

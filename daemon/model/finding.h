@@ -67,6 +67,7 @@ struct finding {
     int64_t last_good_us, began_us, confirmed_us, ended_us, closed_us;
     int64_t judged_us; /* its latest sample */
     bool live;         /* that sample was measured here, not imported */
+    bool stands_apart; /* a wider fault that was found later does not explain it */
     int64_t bad_jobs;
     int64_t failed_run; /* the latest, or 0 */
     struct launch_counts launches;

@@ -12,11 +12,12 @@ static const double FINE_UNTIL = 0.1, BIN_STEP = 0.04;
  * others near it is mostly smoothed widely: the next wild run will not be of the same size. */
 static const double NARROW = 0.008, WIDE = 0.05, WIDE_OF_SIZE = 0.3, WIDE_SHARE = 0.09;
 enum { NEAR_BINS = 4 };
-/* What is believed before anything is seen counts for two residuals, and never for under 1%. */
+/* What is believed before anything is seen counts for two residuals, and never for under 1%. The
+ * floor is that of one wild run in a hundred, of any size. */
 static const struct {
     double share, width;
 } prior[] = { { 0.7, 0.15 }, { 0.25, 0.5 }, { 0.05, 2 } };
-static const double PRIOR_COUNT = 2, LEAST_PRIOR = 0.01, FLOOR = 1.2e-3;
+static const double PRIOR_COUNT = 2, LEAST_PRIOR = 0.01, FLOOR = 4e-3;
 
 static double position_of(double residual)
 {

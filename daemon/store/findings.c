@@ -8,11 +8,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define FINDING_COLUMNS                                                                     \
-    "id, incident, measure, kind, severity, culprit, name, value, group_name, mark,"        \
-    " from_path, members, factor, first_factor, former_factor, share, measured, yardstick," \
-    " last_good, began, confirmed, ended, closed, judged, live, bad_jobs, failed_run,"      \
-    " launches, slow_launches, failed_launches, worst_factor, jobs, subject, found, expected"
+#define FINDING_COLUMNS                                                                        \
+    "id, incident, measure, kind, severity, culprit, name, value, group_name, mark,"           \
+    " from_path, members, factor, first_factor, former_factor, share, measured, yardstick,"    \
+    " last_good, began, confirmed, ended, closed, judged, live, bad_jobs, failed_run,"         \
+    " launches, slow_launches, failed_launches, worst_factor, jobs, subject, found, expected," \
+    " stands_apart"
 
 static const char sql_findings[] =
     "SELECT " FINDING_COLUMNS " FROM findings"
@@ -31,7 +32,7 @@ static const char sql_finding_put[] =
     "         :from_path, :members, :factor, :first_factor, :former_factor, :share, :measured,"
     "         :yardstick, :last_good, :began, :confirmed, :ended, :closed, :judged, :live,"
     "         :bad_jobs, :failed_run, :launches, :slow, :failed, :worst_factor, :jobs, :subject,"
-    "         :found, :expected)";
+    "         :found, :expected, :stands_apart)";
 
 static const char sql_finding_delete[] = "DELETE FROM findings WHERE id = :id";
 
@@ -107,6 +108,7 @@ static struct finding *read_finding(struct query *query, struct arena *arena)
         .subject = query_copy(query, 32, arena),
         .found = query_copy(query, 33, arena),
         .expected = query_copy(query, 34, arena),
+        .stands_apart = query_int(query, 35),
     };
     read_members(query_text(query, 11), &finding->culprit, arena);
     finding->job_count = read_items(query, 31, finding->jobs, sizeof *finding->jobs, FINDING_JOBS);
@@ -169,6 +171,7 @@ int store_finding_save(struct store *store, struct finding *finding, struct pl_e
     query_bind_id(query, ":closed", finding->closed_us);
     query_bind_int(query, ":judged", finding->judged_us);
     query_bind_int(query, ":live", finding->live);
+    query_bind_int(query, ":stands_apart", finding->stands_apart);
     query_bind_int(query, ":bad_jobs", finding->bad_jobs);
     query_bind_id(query, ":failed_run", finding->failed_run);
     query_bind_int(query, ":launches", finding->launches.total);
