@@ -137,27 +137,27 @@ static struct fit *copy_fits(const struct detector *detector)
     return fits;
 }
 
-static struct trial try_candidate(const struct choice *choice, struct candidate *candidate)
+static struct hearing try_candidate(const struct choice *choice, struct candidate *candidate)
 {
     struct detector *detector = choice->detector;
     const struct entries *entries = &candidate->entries;
-    struct trial trial = { .candidate = candidate, .view = view_of(candidate) };
-    trial.fit = weigh_beside_others(detector, candidate);
-    if (trial.fit.evidence < SUSPICION)
-        return trial;
-    struct fitted sizes = fitted_size(detector, entries, trial.fit.first, entries->count,
-                                      &trial.view, trial.fit.cell);
-    trial.size = sizes.size;
-    trial.is_large = is_large(detector, candidate, trial.fit.cell, trial.size);
-    trial.has_lasted = has_lasted(detector, candidate, &trial.fit, trial.size, sizes.load);
-    return trial;
+    struct hearing hearing = { .candidate = candidate, .view = view_of(candidate) };
+    hearing.fit = weigh_beside_others(detector, candidate);
+    if (hearing.fit.evidence < SUSPICION)
+        return hearing;
+    struct fitted sizes = fitted_size(detector, entries, hearing.fit.first, entries->count,
+                                      &hearing.view, hearing.fit.cell);
+    hearing.size = sizes.size;
+    hearing.is_large = is_large(detector, candidate, hearing.fit.cell, hearing.size);
+    hearing.has_lasted = has_lasted(detector, candidate, &hearing.fit, hearing.size, sizes.load);
+    return hearing;
 }
 
 /* Rivals that the samples cannot part are named together. */
-static struct culprit culprit_with_twins(const struct detector *detector, const struct trial *trial,
-                                         struct arena *arena)
+static struct culprit culprit_with_twins(const struct detector *detector,
+                                         const struct hearing *hearing, struct arena *arena)
 {
-    struct culprit culprit = candidate_culprit(detector, trial->candidate, arena);
+    struct culprit culprit = candidate_culprit(detector, hearing->candidate, arena);
     /* Others may yet get the change and stay well. It is still this node's cause until then. */
     if (culprit.kind == CULPRIT_CHANGE && culprit.member_count == 1 && detector->nodes_seen > 2) {
         int64_t node = culprit.members[0].node;
@@ -166,9 +166,9 @@ static struct culprit culprit_with_twins(const struct detector *detector, const 
         return culprit;
     }
     struct strings twins = { 0 };
-    for (size_t i = 0; i < trial->rival_count; i++) {
-        const struct candidate *rival = trial->rivals[i];
-        if (rival->key.kind != trial->candidate->key.kind)
+    for (size_t i = 0; i < hearing->rival_count; i++) {
+        const struct candidate *rival = hearing->rivals[i];
+        if (rival->key.kind != hearing->candidate->key.kind)
             continue;
         if (rival->key.kind == CULPRIT_NODE) {
             culprit.kind = CULPRIT_PAIR;
@@ -184,16 +184,16 @@ static struct culprit culprit_with_twins(const struct detector *detector, const 
 }
 
 /* A node that is well with others, and bad with one partner, is at fault only with that one. */
-static bool is_pair_at_fault(const struct trial *trial)
+static bool is_pair_at_fault(const struct hearing *hearing)
 {
-    return trial->only_partner && !cell_is_steady(trial->fit.cell);
+    return hearing->only_partner && !cell_is_steady(hearing->fit.cell);
 }
 
-static size_t count_jobs(const struct detector *detector, const struct trial *trial)
+static size_t count_jobs(const struct detector *detector, const struct hearing *hearing)
 {
-    const struct candidate *candidate = trial->candidate;
+    const struct candidate *candidate = hearing->candidate;
     size_t count = 1;
-    for (size_t i = trial->fit.first + 1; i < candidate->entries.count; i++)
+    for (size_t i = hearing->fit.first + 1; i < candidate->entries.count; i++)
         count += seen_at(detector, candidate, i)->job != seen_at(detector, candidate, i - 1)->job;
     return count;
 }
@@ -210,40 +210,41 @@ static size_t jobs_back(const struct detector *detector, const struct candidate 
 
 /* Of a thousand nodes, some are a little off for days, and proof alone does not tell those from a
  * small fault. It may be drifting, so its latest jobs may speak alone, by a wider margin. */
-static bool is_surely_large(struct detector *detector, const struct trial *trial)
+static bool is_surely_large(struct detector *detector, const struct hearing *hearing)
 {
-    const struct candidate *candidate = trial->candidate;
-    int cell = trial->fit.cell;
+    const struct candidate *candidate = hearing->candidate;
+    int cell = hearing->fit.cell;
     if (candidate->key.kind == CULPRIT_GROUP || candidate->key.kind == CULPRIT_CHANGE)
-        return trial->is_large;
+        return hearing->is_large;
     for (size_t jobs = 3, end = candidate->entries.count;; jobs *= 2) {
-        size_t first = jobs_back(detector, candidate, trial->fit.first, jobs);
-        double low = fitted_size(detector, &candidate->entries, first, end, &trial->view, cell).low;
-        if (first == trial->fit.first)
-            return trial->is_large && is_large(detector, candidate, cell, low / (1 - SLACK));
+        size_t first = jobs_back(detector, candidate, hearing->fit.first, jobs);
+        double low =
+            fitted_size(detector, &candidate->entries, first, end, &hearing->view, cell).low;
+        if (first == hearing->fit.first)
+            return hearing->is_large && is_large(detector, candidate, cell, low / (1 - SLACK));
         if (end - first >= 8 && is_large(detector, candidate, cell, low / 1.4))
             return true;
     }
 }
 
 /* What has proof only once it looks well again was a spell of load. */
-static bool is_bad_now(struct detector *detector, const struct trial *trial)
+static bool is_bad_now(struct detector *detector, const struct hearing *hearing)
 {
-    const struct candidate *candidate = trial->candidate;
+    const struct candidate *candidate = hearing->candidate;
     float sums[CELLS];
-    weigh_job(detector, &candidate->entries, jobs_back(detector, candidate, 0, 1), &trial->view,
+    weigh_job(detector, &candidate->entries, jobs_back(detector, candidate, 0, 1), &hearing->view,
               sums);
-    int cell = trial->fit.cell;
+    int cell = hearing->fit.cell;
     while (cell_is_steady(cell) && sums[cell] <= 0 && cell + SHIFT_SHARES < SHIFT_CELLS)
         cell += SHIFT_SHARES;
     return sums[cell] > 0;
 }
 
 /* With no topology, paths that were always slower may just be longer. */
-static bool may_be_distance(struct detector *detector, const struct trial *trial,
+static bool may_be_distance(struct detector *detector, const struct hearing *hearing,
                             const struct finding *finding)
 {
-    const struct observation *first = seen_at(detector, trial->candidate, trial->fit.first);
+    const struct observation *first = seen_at(detector, hearing->candidate, hearing->fit.first);
     const struct series *series = detector->yardstick->series[first->series];
     bool is_some =
         finding->culprit.kind == CULPRIT_NEIGHBOURS ||
@@ -261,36 +262,36 @@ void choose_culprits(struct detector *detector)
     struct arena *arena = detector->judge->arena;
     struct fit *fits = copy_fits(detector);
     struct choice choice = choose(detector);
-    struct trial *proven = NULL;
+    struct hearing *proven = NULL;
     struct findings found = { 0 };
     size_t count = 0;
     for (size_t i = 0; i < choice.chosen_count; i++) {
-        struct trial trial = try_candidate(&choice, choice.chosen[i]);
-        if (!has_proof(detector, trial.candidate, &trial.fit) ||
-            !is_surely_large(detector, &trial) || !trial.has_lasted ||
-            !is_bad_now(detector, &trial))
+        struct hearing hearing = try_candidate(&choice, choice.chosen[i]);
+        if (!has_proof(detector, hearing.candidate, &hearing.fit) ||
+            !is_surely_large(detector, &hearing) || !hearing.has_lasted ||
+            !is_bad_now(detector, &hearing))
             continue;
-        find_rivals(detector, &trial, choice.arena);
+        find_rivals(detector, &hearing, choice.arena);
         /* With twice the proof, or after many jobs, the planner has had its chance to part them. */
-        bool leads = (!trial.is_contested && !trial.may_be_parts) || is_pair_at_fault(&trial);
-        if (trial.must_wait)
+        bool leads = (!hearing.is_contested && !hearing.may_be_parts) || is_pair_at_fault(&hearing);
+        if (hearing.must_wait)
             continue;
-        if (!leads && trial.fit.evidence < 2 * threshold_of(detector) &&
-            (trial.may_be_parts || count_jobs(detector, &trial) <= MOST_WISHED_JOBS))
+        if (!leads && hearing.fit.evidence < 2 * threshold_of(detector) &&
+            (hearing.may_be_parts || count_jobs(detector, &hearing) <= MOST_WISHED_JOBS))
             continue;
-        struct culprit culprit = culprit_with_twins(detector, &trial, arena);
-        if (is_pair_at_fault(&trial)) {
+        struct culprit culprit = culprit_with_twins(detector, &hearing, arena);
+        if (is_pair_at_fault(&hearing)) {
             culprit.kind = CULPRIT_PAIR;
-            culprit_add_member(&culprit, arena, (struct member){ .node = trial.only_partner });
+            culprit_add_member(&culprit, arena, (struct member){ .node = hearing.only_partner });
         }
         if (culprit.member_count == 0 && culprit.kind != CULPRIT_GROUP)
             continue;
-        struct finding *finding =
-            describe_finding(detector, trial.candidate, &trial.fit, &trial.view, culprit, arena);
-        if (may_be_distance(detector, &trial, finding))
+        struct finding *finding = describe_finding(detector, hearing.candidate, &hearing.fit,
+                                                   &hearing.view, culprit, arena);
+        if (may_be_distance(detector, &hearing, finding))
             continue;
         findings_add(&found, detector->judge->pass_arena, finding);
-        *array_push(proven, count) = trial;
+        *array_push(proven, count) = hearing;
     }
     for (size_t i = 0; i < count; i++)
         confirm_finding(detector, proven[i].candidate, &proven[i].fit, found.items[i]);
@@ -312,35 +313,35 @@ static void wish_for(struct detector *detector, const struct candidate *candidat
     judge_wish_for(detector->judge, detector->measure, &culprit, reason);
 }
 
-static void wish_to_tell(struct detector *detector, const struct trial *trial,
+static void wish_to_tell(struct detector *detector, const struct hearing *hearing,
                          const struct finding *suspect)
 {
-    const struct candidate *candidate = trial->candidate;
+    const struct candidate *candidate = hearing->candidate;
     const struct observation *latest = seen_at(detector, candidate, candidate->entries.count - 1);
     if (!latest->live || latest->run <= detector->judge->pass.wished_run ||
         (suspect->job_count > MOST_WISHED_JOBS &&
-         (trial->fit.evidence < (double)suspect->job_count ||
-          has_proof(detector, trial->candidate, &trial->fit))))
+         (hearing->fit.evidence < (double)suspect->job_count ||
+          has_proof(detector, hearing->candidate, &hearing->fit))))
         return;
     const char *reason = finding_is_failing(suspect) ? "it failed" : "it looked slow";
-    if (!has_proof(detector, trial->candidate, &trial->fit) || trial->rival_count > 0 ||
-        trial->may_be_parts)
+    if (!has_proof(detector, hearing->candidate, &hearing->fit) || hearing->rival_count > 0 ||
+        hearing->may_be_parts)
         wish_for(detector, candidate, reason);
-    for (size_t i = 0; i < trial->rival_count; i++)
-        if (trial->rivals[i]->key.kind == CULPRIT_NODE ||
-            has_proof(detector, trial->candidate, &trial->fit))
-            wish_for(detector, trial->rivals[i], "it may as well be the culprit");
+    for (size_t i = 0; i < hearing->rival_count; i++)
+        if (hearing->rivals[i]->key.kind == CULPRIT_NODE ||
+            has_proof(detector, hearing->candidate, &hearing->fit))
+            wish_for(detector, hearing->rivals[i], "it may as well be the culprit");
 }
 
 /* One in a hundred is, and a culprit that spoils only some needs a second to be worth a job. */
-static bool is_one_wild_sample(struct detector *detector, const struct trial *trial)
+static bool is_one_wild_sample(struct detector *detector, const struct hearing *hearing)
 {
-    const struct entries *entries = &trial->candidate->entries;
+    const struct entries *entries = &hearing->candidate->entries;
     size_t bad = 0;
-    for (size_t i = trial->fit.first; i < entries->count && bad < 2; i++)
-        bad += sample_ratio(detector, entries->items[i], &trial->view, trial->fit.cell) >
+    for (size_t i = hearing->fit.first; i < entries->count && bad < 2; i++)
+        bad += sample_ratio(detector, entries->items[i], &hearing->view, hearing->fit.cell) >
                SUSPICION / 2;
-    return bad == 1 && !cell_is_steady(trial->fit.cell) && !cell_is_failing(trial->fit.cell);
+    return bad == 1 && !cell_is_steady(hearing->fit.cell) && !cell_is_failing(hearing->fit.cell);
 }
 
 void choose_suspects(struct detector *detector, struct findings *suspects)
@@ -349,22 +350,22 @@ void choose_suspects(struct detector *detector, struct findings *suspects)
     struct fit *fits = copy_fits(detector);
     struct choice choice = choose(detector);
     for (size_t i = 0; i < choice.chosen_count; i++) {
-        struct trial trial = try_candidate(&choice, choice.chosen[i]);
-        if (!trial.is_large || is_one_wild_sample(detector, &trial))
+        struct hearing hearing = try_candidate(&choice, choice.chosen[i]);
+        if (!hearing.is_large || is_one_wild_sample(detector, &hearing))
             continue;
-        find_rivals(detector, &trial, choice.arena);
+        find_rivals(detector, &hearing, choice.arena);
         /* Load comes and goes all day, and is not worth showing. Nor is a faint suspicion of what
          * has measured well since. */
         bool is_shown =
-            trial.candidate->key.kind != CULPRIT_GROUP &&
-            (2 * trial.fit.evidence >= threshold_of(detector) || is_bad_now(detector, &trial));
+            hearing.candidate->key.kind != CULPRIT_GROUP &&
+            (2 * hearing.fit.evidence >= threshold_of(detector) || is_bad_now(detector, &hearing));
         struct arena *arena = is_shown ? judge->arena : judge->pass_arena;
-        struct culprit culprit = culprit_with_twins(detector, &trial, arena);
-        struct finding *suspect =
-            describe_finding(detector, trial.candidate, &trial.fit, &trial.view, culprit, arena);
+        struct culprit culprit = culprit_with_twins(detector, &hearing, arena);
+        struct finding *suspect = describe_finding(detector, hearing.candidate, &hearing.fit,
+                                                   &hearing.view, culprit, arena);
         if (is_shown && culprit.member_count > 0)
             findings_add(suspects, judge->pass_arena, suspect);
-        wish_to_tell(detector, &trial, suspect);
+        wish_to_tell(detector, &hearing, suspect);
     }
     end_choice(&choice, fits);
     free(fits);

@@ -3,7 +3,7 @@
 #include "judge/detector.h"
 
 /* How a chosen candidate stands beside all the others. */
-struct trial {
+struct hearing {
     struct candidate *candidate;
     struct view view;
     struct fit fit;
@@ -19,7 +19,7 @@ struct trial {
 
 /* The weight, with the odds of its kind beforehand. */
 double standing(const struct candidate *candidate, const struct fit *fit);
-void find_rivals(struct detector *detector, struct trial *trial, struct arena *arena);
+void find_rivals(struct detector *detector, struct hearing *hearing, struct arena *arena);
 
 /* The weight of "just a few nodes are bad", or where only a share of the samples is, "a few
  * switches". */

@@ -20,7 +20,7 @@ double standing(const struct candidate *candidate, const struct fit *fit)
     return fit->weight - 0.1 * candidate->key.kind - 0.01 * candidate->key.from_path;
 }
 
-/* Some of a trial's samples, and how many of them each candidate has. */
+/* Some of a hearing's samples, and how many of them each candidate has. */
 struct pick {
     const struct observation **samples;
     size_t count, looked_at;
@@ -33,14 +33,14 @@ static void count_candidate(void *counts, struct candidate_key key, bool twice)
     ++*(size_t *)map_slot(counts, &key, sizeof key);
 }
 
-static struct pick pick_samples(struct detector *detector, const struct trial *trial, bool bad,
+static struct pick pick_samples(struct detector *detector, const struct hearing *hearing, bool bad,
                                 struct arena *arena)
 {
-    const struct candidate *candidate = trial->candidate;
+    const struct candidate *candidate = hearing->candidate;
     struct pick pick = { .met = map_create(sizeof(size_t)) };
-    for (size_t i = trial->fit.first; i < candidate->entries.count; i++) {
+    for (size_t i = hearing->fit.first; i < candidate->entries.count; i++) {
         double ratio =
-            sample_ratio(detector, candidate->entries.items[i], &trial->view, trial->fit.cell);
+            sample_ratio(detector, candidate->entries.items[i], &hearing->view, hearing->fit.cell);
         if (bad ? ratio > 0 : ratio < 0)
             *arena_push(arena, pick.samples, pick.count) = seen_at(detector, candidate, i);
     }
@@ -68,10 +68,10 @@ static bool is_of_uplinks(struct candidate_key key)
 
 /* All that goes to one node takes the same uplink, however often it is measured. So each of the
  * switch's other nodes speaks only once. */
-static bool are_others_well(struct detector *detector, const struct trial *trial,
+static bool are_others_well(struct detector *detector, const struct hearing *hearing,
                             const struct candidate *rival, int cell, struct arena *arena)
 {
-    int64_t since_us = seen_at(detector, trial->candidate, trial->fit.first)->time_us;
+    int64_t since_us = seen_at(detector, hearing->candidate, hearing->fit.first)->time_us;
     struct culprit others = candidate_culprit(detector, rival, arena);
     double *ratios = arena_new(arena, double, others.member_count), weight = 0;
     struct view view = view_of(rival);
@@ -79,12 +79,12 @@ static bool are_others_well(struct detector *detector, const struct trial *trial
         const struct observation *seen = seen_at(detector, rival, i);
         struct member *member = culprit_member(&others, seen->subject);
         member = member ? member : culprit_member(&others, seen->peer);
-        if (!member || member->node == (int64_t)trial->candidate->key.id ||
+        if (!member || member->node == (int64_t)hearing->candidate->key.id ||
             seen->time_us < since_us)
             continue;
         double ratio = sample_ratio(detector, rival->entries.items[i], &view, cell);
         /* Another node that takes this uplink may be a suspect already. */
-        if (ratio == 0 && seen->residual > trial->size / 2)
+        if (ratio == 0 && seen->residual > hearing->size / 2)
             ratio = LEAD / 2;
         double *worst = &ratios[member - others.members];
         *worst = *worst == 0 ? ratio : fmax(*worst, ratio);
@@ -100,10 +100,10 @@ static bool is_in_doubt(const struct detector *detector, const struct pick *bad)
 }
 
 /* Of a node whose bad samples all left by the uplinks of `key`. */
-static bool may_be_uplink(struct detector *detector, const struct trial *trial,
+static bool may_be_uplink(struct detector *detector, const struct hearing *hearing,
                           struct candidate_key key, const struct pick *bad, struct arena *arena)
 {
-    struct pick good = pick_samples(detector, trial, false, arena);
+    struct pick good = pick_samples(detector, hearing, false, arena);
     const size_t *left = map_find(good.met, &key, sizeof key);
     size_t good_across = left ? *left : 0, good_within = good.looked_at - good_across;
     map_destroy(good.met);
@@ -111,68 +111,68 @@ static bool may_be_uplink(struct detector *detector, const struct trial *trial,
         return true;
 
     const struct candidate *rival = candidate_find(detector, key);
-    int cell = trial->fit.cell - trial->fit.cell % SHIFT_SHARES + SHIFT_SHARES - 1;
+    int cell = hearing->fit.cell - hearing->fit.cell % SHIFT_SHARES + SHIFT_SHARES - 1;
     if (!is_in_doubt(detector, bad) ||
-        trial->size * cell_share(cell) < detector->yardstick->least_size)
+        hearing->size * cell_share(cell) < detector->yardstick->least_size)
         return false;
     if (rival && rival->entries.count > 0)
-        return !are_others_well(detector, trial, rival, cell, arena);
+        return !are_others_well(detector, hearing, rival, cell, arena);
     /* A switch gathers no evidence from a node that is at fault already. */
-    const struct entries *own = &trial->candidate->entries;
+    const struct entries *own = &hearing->candidate->entries;
     return detector->kept[own->items[own->count - 1].index].effect_count > 1;
 }
 
-static bool may_be_path(struct detector *detector, const struct trial *trial,
+static bool may_be_path(struct detector *detector, const struct hearing *hearing,
                         struct candidate_key key, const struct pick *bad, struct arena *arena)
 {
-    struct candidate_key own = trial->candidate->key;
-    if (!is_of_uplinks(key) || cell_is_failing(trial->fit.cell))
+    struct candidate_key own = hearing->candidate->key;
+    if (!is_of_uplinks(key) || cell_is_failing(hearing->fit.cell))
         return false;
     if (own.kind == CULPRIT_NODE)
-        return may_be_uplink(detector, trial, key, bad, arena);
+        return may_be_uplink(detector, hearing, key, bad, arena);
     return own.kind == key.kind && (key.from_path == MAX(own.from_path, (uint32_t)PATH_ACROSS)) &&
-           trial->size < MOST_OF_TRAFFIC &&
+           hearing->size < MOST_OF_TRAFFIC &&
            (own.kind == CULPRIT_SWITCH || (key.id & RUN_WIDTH) <= (own.id & RUN_WIDTH)) &&
            detector->cursor_us - bad->samples[0]->time_us < TRAFFIC_LASTS_US;
 }
 
 /* A change that fits leads any node, but must not be blamed for all its nodes on the word of one.
  */
-static bool may_be_one_node(struct detector *detector, const struct trial *trial,
+static bool may_be_one_node(struct detector *detector, const struct hearing *hearing,
                             struct candidate_key key, const struct pick *bad, struct arena *arena)
 {
-    return trial->candidate->key.kind == CULPRIT_CHANGE && key.kind == CULPRIT_NODE &&
-           !cell_is_failing(trial->fit.cell) && is_in_doubt(detector, bad) &&
-           candidate_culprit(detector, trial->candidate, arena).member_count > 2;
+    return hearing->candidate->key.kind == CULPRIT_CHANGE && key.kind == CULPRIT_NODE &&
+           !cell_is_failing(hearing->fit.cell) && is_in_doubt(detector, bad) &&
+           candidate_culprit(detector, hearing->candidate, arena).member_count > 2;
 }
 
 /* On a full cluster re-runs get the same few free nodes again and again, so proof grows while the
  * rivals stay level. It takes time for other nodes to come free. */
-static bool may_yet_part(const struct detector *detector, const struct trial *trial,
+static bool may_yet_part(const struct detector *detector, const struct hearing *hearing,
                          struct candidate_key rival, const struct pick *bad)
 {
-    int nodes = (trial->candidate->key.kind == CULPRIT_NODE) + (rival.kind == CULPRIT_NODE);
-    if (nodes == 2 || cell_is_failing(trial->fit.cell) || rival.kind == CULPRIT_CHANGE)
+    int nodes = (hearing->candidate->key.kind == CULPRIT_NODE) + (rival.kind == CULPRIT_NODE);
+    if (nodes == 2 || cell_is_failing(hearing->fit.cell) || rival.kind == CULPRIT_CHANGE)
         return false;
     return nodes == 1 ? is_in_doubt(detector, bad)
                       : detector->cursor_us - bad->samples[0]->time_us < WIDE_DOUBT_US;
 }
 
-static bool is_led(struct detector *detector, const struct trial *trial,
+static bool is_led(struct detector *detector, const struct hearing *hearing,
                    const struct candidate *rival, bool is_proven)
 {
-    struct view view = { .own = &trial->candidate->effect, .key = rival->key };
+    struct view view = { .own = &hearing->candidate->effect, .key = rival->key };
     struct fit fit = weigh(detector, rival, &view);
-    return standing(rival, &fit) <= standing(trial->candidate, &trial->fit) - LEAD ||
+    return standing(rival, &fit) <= standing(hearing->candidate, &hearing->fit) - LEAD ||
            (is_proven && weight_of_parts(detector, rival, &fit, &view) >= fit.weight);
 }
 
-void find_rivals(struct detector *detector, struct trial *trial, struct arena *arena)
+void find_rivals(struct detector *detector, struct hearing *hearing, struct arena *arena)
 {
-    struct candidate_key own = trial->candidate->key, key;
+    struct candidate_key own = hearing->candidate->key, key;
     bool is_proven =
-        has_proof(detector, trial->candidate, &trial->fit); /* until then, few rivals matter */
-    struct pick bad = pick_samples(detector, trial, true, arena);
+        has_proof(detector, hearing->candidate, &hearing->fit); /* until then, few rivals matter */
+    struct pick bad = pick_samples(detector, hearing, true, arena);
     for (size_t i = 0; i < map_count(bad.met); i++) {
         size_t count = *(size_t *)map_value_at(bad.met, i);
         memcpy(&key, map_key_at(bad.met, i), sizeof key);
@@ -181,22 +181,23 @@ void find_rivals(struct detector *detector, struct trial *trial, struct arena *a
             continue;
         bool has_all = bad.count > 0 && count == bad.looked_at;
         if (has_all && key.kind == CULPRIT_NODE && own.kind == CULPRIT_NODE && bad.samples[0]->peer)
-            trial->only_partner = (int32_t)key.id;
+            hearing->only_partner = (int32_t)key.id;
         bool is_path = is_proven && has_all &&
-                       (may_be_path(detector, trial, key, &bad, arena) ||
-                        may_be_one_node(detector, trial, key, &bad, arena));
-        trial->must_wait |= is_path;
+                       (may_be_path(detector, hearing, key, &bad, arena) ||
+                        may_be_one_node(detector, hearing, key, &bad, arena));
+        hearing->must_wait |= is_path;
         struct candidate *rival = candidate_find(detector, key);
         if (!rival || rival->entries.count == 0 ||
-            (!is_path && (rival->effect.weight != 0 || is_led(detector, trial, rival, is_proven))))
+            (!is_path &&
+             (rival->effect.weight != 0 || is_led(detector, hearing, rival, is_proven))))
             continue;
-        *arena_push(arena, trial->rivals, trial->rival_count) = rival;
-        trial->is_contested |=
+        *arena_push(arena, hearing->rivals, hearing->rival_count) = rival;
+        hearing->is_contested |=
             key.kind == own.kind || key.kind == CULPRIT_NODE || is_in_doubt(detector, &bad);
-        trial->must_wait |= is_proven && may_yet_part(detector, trial, key, &bad);
+        hearing->must_wait |= is_proven && may_yet_part(detector, hearing, key, &bad);
     }
     map_destroy(bad.met);
-    trial->may_be_parts = is_proven && own.kind != CULPRIT_CHANGE &&
-                          weight_of_parts(detector, trial->candidate, &trial->fit, &trial->view) >
-                              trial->fit.weight - LEAD;
+    hearing->may_be_parts = is_proven && own.kind != CULPRIT_CHANGE &&
+                            weight_of_parts(detector, hearing->candidate, &hearing->fit,
+                                            &hearing->view) > hearing->fit.weight - LEAD;
 }

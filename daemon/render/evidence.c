@@ -174,7 +174,7 @@ static struct table *open_table(struct terminal *terminal, const char *title, co
 static void print_series(const struct evidence *evidence, struct terminal *terminal)
 {
     struct table *table =
-        open_table(terminal, "Its latest sweeps", "WHEN|VALUE>|EXPECTED>|SHOWS THIS FAULT");
+        open_table(terminal, "Its latest jobs", "WHEN|VALUE>|EXPECTED>|SHOWS THIS FAULT");
     for (size_t i = 0; i < evidence->series_count; i++) {
         const struct job_value *job = &evidence->series[i];
         const char *shows = job->bad ? "yes" : "no, or another hides it";

@@ -34,7 +34,7 @@ def test_a_slow_node_is_told_with_its_evidence(site):
     evidence = site.json("incidents", incident["id"])["incidents"][0]["evidence"]
     assert evidence["after"] / evidence["before"] == pytest.approx(1.3, abs=0.03)
     assert [sample["bad"] for sample in evidence["series"]][-11:] == [False] + [True] * 10
-    assert "Its latest sweeps" in site.run("incidents", incident["id"]).stdout
+    assert "Its latest jobs" in site.run("incidents", incident["id"]).stdout
 
 
 def test_the_change_that_sets_the_nodes_apart_comes_first(site):
