@@ -5,7 +5,14 @@ import sqlite3
 import time
 from contextlib import closing, contextmanager
 
+from support.site import wait_for
+
 QUIET = {"builtin_checks": False}
+
+
+def await_first_judging(site):
+    """A new daemon's first pass ends any incident that no sample bears out, as none of these is."""
+    wait_for(lambda: site.sql("SELECT 1 FROM judge_state"), "the judge's first pass")
 
 
 @contextmanager

@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from support.incidents import QUIET, amend, database, insert, open_incident, resolve, update
+from support.incidents import QUIET, amend, await_first_judging, database, insert, open_incident, resolve, update
 from support.jobs import command_check, only_checks
 from support.receivers import Alertmanager, Hook, MailServer
 from support.site import wait_for
@@ -37,6 +37,7 @@ def serve(site, **channels):
     site.configure({**QUIET, "notify": channels})
     daemon = site.serve()
     wait_for(lambda: len(site.sql("SELECT name FROM channels")) == len(channels), "the channels to open")
+    await_first_judging(site)
     return daemon
 
 

@@ -4,6 +4,7 @@ import os
 import random
 import signal
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -46,7 +47,8 @@ def test_a_job_that_is_killed_outright_fails_and_leaves_no_process(site):
     start_gated_job(site)
     ((folder, token),) = site.sql("SELECT folder, token FROM jobs WHERE id = 1")
     for pid in processes_with("cmdline", f"{folder}/job.sh"):
-        os.kill(pid, signal.SIGKILL)
+        with suppress(ProcessLookupError):  # a subshell may have ended since
+            os.kill(pid, signal.SIGKILL)
     assert "cut short" in await_state(site, "failed")["reason"]
     wait_for(lambda: not processes_with("environ", token), "the launch to be killed")
 
