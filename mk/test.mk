@@ -39,14 +39,15 @@ node_modules/.package-lock.json: package-lock.json
 test-programs: all $(UNIT_TESTS) $(SIMULATORS)
 
 test: test-programs node_modules/.package-lock.json ## run the unit, system and browser tests
-	@$(MAKE) --no-print-directory -j2 --output-sync=target test-system test-web test-unit
+	@$(MAKE) --no-print-directory -j3 --output-sync=target test-system test-web test-unit
 
 # The judge's simulated months take too long to repeat under the sanitizers.
 test-unit: $(filter-out $(if $(SANITIZE),%/test_judge),$(UNIT_TESTS))
 	@scripts/unit-tests $^
 
+# These mostly wait, so there are more workers than cores. By default, pytest would deal one worker a long row of slow files.
 test-system: all $(SIMULATORS)
-	$(PYTEST) -n 4 $(SYSTEM_TESTS)
+	$(PYTEST) -n $(if $(SANITIZE),4,6 --dist loadfile) $(SYSTEM_TESTS)
 
 test-web: all $(SIMULATORS) node_modules/.package-lock.json
 	node --test $(wildcard tests/web/*.test.js)

@@ -3,10 +3,9 @@
 import os
 import re
 import subprocess
-import urllib.request
 from contextlib import contextmanager
 
-from support.site import ROOT
+from support.site import DIRECT, ROOT
 
 VERSION = (ROOT / "VERSION").read_text().strip()
 # No build here is timed. With the same flags, all but the first of each version come from ccache.
@@ -55,8 +54,7 @@ class Machine:
                                   stdout=subprocess.PIPE, text=True)
         try:
             url = re.search(r"http://[\d.:]+", daemon.stdout.readline())[0]
-            opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-            yield lambda path: opener.open(url + path).read().decode()
+            yield lambda path: DIRECT.open(url + path).read().decode()
         finally:
             daemon.terminate()
             assert daemon.wait(timeout=60) == 0

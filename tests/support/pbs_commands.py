@@ -118,7 +118,7 @@ def schedule():
         if job["state"] == "Q" and not busy & set(job["hosts"]) and not is_held:
             busy |= set(job["hosts"])
             save(path, job | {"state": "R"})
-            subprocess.Popen([sys.executable, __file__, folder, family, "mom", path], start_new_session=True,
+            subprocess.Popen([sys.executable, "-IS", __file__, folder, family, "mom", path], start_new_session=True,
                              stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 
 

@@ -25,6 +25,7 @@ SOAK = bool(os.environ.get("SOAK"))
 
 # By default a sanitizer's report exits with 1, which would pass for a finding.
 SANITIZERS = {name: "exitcode=99" for name in ("ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS")}
+DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
 def wait_for(condition, what="the condition", timeout=90, interval=0.05):
@@ -141,7 +142,7 @@ class Daemon:
     def request(self, path, data=None, headers=(), method=None):
         """Returns the status, the headers and the body."""
         request = urllib.request.Request(self.url + path, data, dict(headers), method=method)
-        send = partial(urllib.request.build_opener(urllib.request.ProxyHandler({})).open, request, timeout=60)
+        send = partial(DIRECT.open, request, timeout=60)
         try:
             response = in_network_of(self.site.host_pid, send) if self.site.host_pid else send()
         except urllib.error.HTTPError as error:
