@@ -64,6 +64,7 @@ static void try_effect(struct detector *detector, struct candidate *candidate)
         .upper_size = sizes.upper,
         .steady = cell_is_steady(fit->cell),
         .failing = cell_is_failing(fit->cell),
+        .everywhere = candidate->key.kind == CULPRIT_GROUP,
         .weight = fit->weight,
     };
     for (size_t i = fit->first; i < entries->count; i++)
@@ -95,6 +96,21 @@ static struct fit weigh_beside_others(struct detector *detector, const struct ca
     return candidate->fit;
 }
 
+/* Returns whether it is yet to be chosen, and still a suspect. */
+static bool weigh_for_choice(struct detector *detector, struct candidate *candidate)
+{
+    if (candidate->effect.weight != 0)
+        return false;
+    candidate->fit = weigh_beside_others(detector, candidate);
+    return candidate->fit.evidence >= SUSPICION;
+}
+
+static void take(struct choice *choice, struct candidate *candidate)
+{
+    try_effect(choice->detector, candidate);
+    *arena_push(choice->arena, choice->chosen, choice->chosen_count) = candidate;
+}
+
 static struct choice choose(struct detector *detector)
 {
     struct choice choice = { .detector = detector, .arena = arena_create() };
@@ -105,15 +121,22 @@ static struct choice choose(struct detector *detector)
     while (choice.queue_count > 0) {
         struct candidate *best = queue_pop(&choice);
         struct view view = view_of(best);
-        best->fit = weigh_beside_others(detector, best);
-        if (best->fit.evidence < SUSPICION)
+        if (!weigh_for_choice(detector, best))
             continue;
         if (choice.queue_count > 0 && goes_before(choice.queue[0], best)) {
             queue_push(&choice, best);
-        } else if (weight_of_parts(detector, best, &best->fit, &view) < best->fit.weight) {
-            try_effect(detector, best);
-            *arena_push(choice.arena, choice.chosen, choice.chosen_count) = best;
+            continue;
         }
+        struct parts parts = parts_of(detector, best, &best->fit, &view, choice.arena);
+        if (parts.are_many || parts.weight < best->fit.weight) {
+            take(&choice, best);
+            best->of_many = parts.are_many;
+            continue;
+        }
+        /* Each by itself would wait its turn behind every switch that has a few of them. */
+        for (size_t i = 0; i < parts.count && parts.items[i]->key.kind == CULPRIT_NODE; i++)
+            if (weigh_for_choice(detector, parts.items[i]))
+                take(&choice, parts.items[i]);
     }
     return choice;
 }
@@ -148,7 +171,8 @@ static struct hearing try_candidate(const struct choice *choice, struct candidat
     struct fitted sizes = fitted_size(detector, entries, hearing.fit.first, entries->count,
                                       &hearing.view, hearing.fit.cell);
     hearing.size = sizes.size;
-    hearing.is_large = is_large(detector, candidate, hearing.fit.cell, hearing.size);
+    hearing.is_large =
+        is_large(detector, candidate, candidate->of_many ? 0 : hearing.fit.cell, hearing.size);
     hearing.has_lasted = has_lasted(detector, candidate, &hearing.fit, hearing.size, sizes.load);
     return hearing;
 }
@@ -158,6 +182,7 @@ static struct culprit culprit_with_twins(const struct detector *detector,
                                          const struct hearing *hearing, struct arena *arena)
 {
     struct culprit culprit = candidate_culprit(detector, hearing->candidate, arena);
+    culprit.is_some = hearing->is_some;
     /* Others may yet get the change and stay well. It is still this node's cause until then. */
     if (culprit.kind == CULPRIT_CHANGE && culprit.member_count == 1 && detector->nodes_seen > 2) {
         int64_t node = culprit.members[0].node;
@@ -246,9 +271,9 @@ static bool may_be_distance(struct detector *detector, const struct hearing *hea
 {
     const struct observation *first = seen_at(detector, hearing->candidate, hearing->fit.first);
     const struct series *series = detector->yardstick->series[first->series];
-    bool is_some =
-        finding->culprit.kind == CULPRIT_NEIGHBOURS ||
-        (finding->culprit.kind == CULPRIT_GROUP && finding->share < 1 && detector->nodes_seen > 2);
+    bool is_some = finding->culprit.kind == CULPRIT_NEIGHBOURS ||
+                   (finding->culprit.kind == CULPRIT_GROUP && finding->share < 1 &&
+                    !finding->culprit.is_some && detector->nodes_seen > 2);
     if (!is_some || !first->peer || series->key.path != PATH_UNKNOWN || finding_is_failing(finding))
         return false;
     bool is_common = series->noise.below[density_bin(0.7 * finding->size)] < 0.9;

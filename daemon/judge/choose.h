@@ -10,6 +10,7 @@ struct hearing {
     double size;
     bool is_large, has_lasted;
     bool may_be_parts;
+    bool is_some;              /* of a group, whose nodes are not all at fault */
     bool must_wait;            /* for other nodes to be measured, or for traffic to end */
     bool is_contested;         /* by a rival that more jobs may yet part from it */
     struct candidate **rivals; /* those that it does not lead */
@@ -21,7 +22,13 @@ struct hearing {
 double standing(const struct candidate *candidate, const struct fit *fit);
 void find_rivals(struct detector *detector, struct hearing *hearing, struct arena *arena);
 
-/* The weight of "just a few nodes are bad", or where only a share of the samples is, "a few
- * switches". */
-double weight_of_parts(struct detector *detector, const struct candidate *broad,
-                       const struct fit *fit, const struct view *view);
+/* The best account of a broad candidate's samples by some of its nodes, or where only a share of
+ * them is bad, by some switches. */
+struct parts {
+    double weight;
+    struct candidate **items; /* best first */
+    size_t count;
+    bool are_many; /* so many nodes of a group that they are one culprit, and no rival */
+};
+struct parts parts_of(struct detector *detector, const struct candidate *broad,
+                      const struct fit *fit, const struct view *view, struct arena *arena);

@@ -59,14 +59,15 @@ static bool has_open_entry(const struct candidate *part, const struct takeover *
     return false;
 }
 
-/* The weight of "just these few of a kind are bad", less what it takes to say which they are. */
-static double weight_of_few(struct detector *detector, const struct candidate *broad,
-                            const struct fit *fit, const struct view *view, enum culprit_kind kind)
+/* The account "just these of a kind are bad", less what it takes to say which they are. */
+static struct parts few_of(struct detector *detector, const struct candidate *broad,
+                           const struct fit *fit, const struct view *view, enum culprit_kind kind,
+                           int cell, struct arena *arena)
 {
     struct takeover takeover = {
         .view = view,
-        .cell = cell_is_failing(fit->cell) ? SHIFT_CELLS : fit->cell - fit->cell % SHIFT_SHARES,
-        .adds_up = !cell_is_steady(fit->cell),
+        .cell = cell_is_failing(cell) ? SHIFT_CELLS : cell - cell % SHIFT_SHARES,
+        .adds_up = !cell_is_steady(fit->cell) || cell != fit->cell,
         /* One bad uplink spoils all that goes to a few nodes, but nothing within their switch. */
         .needs_more = kind == CULPRIT_NODE && broad->key.kind != CULPRIT_GROUP &&
                       broad->key.from_path != PATH_UNKNOWN && !cell_is_steady(fit->cell),
@@ -78,7 +79,7 @@ static double weight_of_few(struct detector *detector, const struct candidate *b
             takeover.states[broad->entries.items[i].index] = OPEN;
 
     struct part_gain *gains = NULL;
-    size_t count = 0, taken = 0;
+    size_t count = 0;
     for (size_t i = 0; i < detector->listed_count; i++) {
         struct candidate *part = detector->listed[i];
         bool is_part = part->key.kind == kind && part->key.id != broad->key.id &&
@@ -88,17 +89,20 @@ static double weight_of_few(struct detector *detector, const struct candidate *b
             *array_push(gains, count) = (struct part_gain){ part, weight };
     }
     array_sort(gains, count, sizeof *gains, compare_gains);
-    double nodes = (double)detector->nodes_seen, weight = 0;
+    double nodes = (double)detector->nodes_seen;
+    struct parts few = { 0 };
     for (size_t i = 0; i < count; i++) {
         if (gain_of(detector, gains[i].part, &takeover, false) <= 1 + log(nodes / (double)count))
             continue;
-        weight += gain_of(detector, gains[i].part, &takeover, true);
-        taken++;
+        few.weight += gain_of(detector, gains[i].part, &takeover, true);
+        *arena_push(arena, few.items, few.count) = gains[i].part;
     }
     free(gains);
     free(takeover.states);
     /* One alone is an ordinary rival. */
-    return taken < 2 ? -INFINITY : weight - (double)taken * (1 + log(nodes / (double)taken));
+    double taken = (double)few.count;
+    few.weight = taken < 2 ? -INFINITY : few.weight - taken * (1 + log(nodes / taken));
+    return few;
 }
 
 static double weight_by_samples(struct detector *detector, const struct candidate *broad,
@@ -110,22 +114,42 @@ static double weight_by_samples(struct detector *detector, const struct candidat
     return weight;
 }
 
-double weight_of_parts(struct detector *detector, const struct candidate *broad,
-                       const struct fit *fit, const struct view *view)
+static struct parts better(struct parts a, struct parts b)
 {
-    double weight = -INFINITY;
+    return b.weight > a.weight ? b : a;
+}
+
+struct parts parts_of(struct detector *detector, const struct candidate *broad,
+                      const struct fit *fit, const struct view *view, struct arena *arena)
+{
+    struct parts best = { .weight = -INFINITY };
+    int cell = fit->cell;
     if (broad->key.kind == CULPRIT_NODE || fit->first == broad->entries.count)
-        return weight;
-    if (fit->cell < SHIFT_CELLS + FAILURE_SHARES)
-        weight = weight_of_few(detector, broad, fit, view, CULPRIT_NODE);
-    if (cell_is_steady(fit->cell) && !cell_is_failing(fit->cell))
-        return weight;
+        return best;
+    if (cell < SHIFT_CELLS + FAILURE_SHARES)
+        best = few_of(detector, broad, fit, view, CULPRIT_NODE, cell, arena);
+    if (broad->key.kind == CULPRIT_GROUP && broad->key.from_path == PATH_UNKNOWN &&
+        !cell_is_failing(cell)) {
+        /* Where most nodes are slow, most pairs may be so twice over. */
+        if (is_large(detector, broad, cell, cell_size(cell) / 2))
+            best = better(best, few_of(detector, broad, fit, view, CULPRIT_NODE,
+                                       shift_cell(cell_size(cell) / 2), arena));
+        best.are_many = best.count >= 4 && 4 * best.count >= detector->nodes_seen &&
+                        (cell_is_steady(cell) ||
+                         is_large(detector, broad, cell, (1 - SLACK) * cell_size(cell)));
+    }
+    if (cell_is_steady(cell) && !cell_is_failing(cell))
+        return best;
     /* Parts count each failed sample, where the whole may have counted launches. */
     double head_start =
-        cell_is_steady(fit->cell) ? weight_by_samples(detector, broad, fit, view) - fit->weight : 0;
-    for (uint32_t kind = CULPRIT_SWITCH; kind <= CULPRIT_NEIGHBOURS && kind <= broad->key.kind;
-         kind++)
-        weight = fmax(weight, weight_of_few(detector, broad, fit, view, (enum culprit_kind)kind) -
-                                  fmax(head_start, 0));
-    return weight;
+        cell_is_steady(cell) ? weight_by_samples(detector, broad, fit, view) - fit->weight : 0;
+    for (uint32_t kind = CULPRIT_SWITCH;
+         kind <= CULPRIT_NEIGHBOURS &&
+         (kind <= broad->key.kind || broad->key.kind == CULPRIT_CHANGE);
+         kind++) {
+        struct parts few = few_of(detector, broad, fit, view, (enum culprit_kind)kind, cell, arena);
+        few.weight -= fmax(head_start, 0);
+        best = better(best, few);
+    }
+    return best;
 }

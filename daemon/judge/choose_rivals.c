@@ -15,8 +15,7 @@ static const int64_t NODE_DOUBT_US = 2 * DAY_US, WIDE_DOUBT_US = 8 * HOUR_US;
 double standing(const struct candidate *candidate, const struct fit *fit)
 {
     if (candidate->key.kind == CULPRIT_CHANGE)
-        return fit->weight + 1 +
-               (cell_is_steady(fit->cell) || cell_is_failing(fit->cell) ? LEAD : 0);
+        return fit->weight + 1 + (cell_is_steady(fit->cell) ? LEAD : 0);
     return fit->weight - 0.1 * candidate->key.kind - 0.01 * candidate->key.from_path;
 }
 
@@ -159,12 +158,12 @@ static bool may_yet_part(const struct detector *detector, const struct hearing *
 }
 
 static bool is_led(struct detector *detector, const struct hearing *hearing,
-                   const struct candidate *rival, bool is_proven)
+                   const struct candidate *rival, bool is_proven, struct arena *arena)
 {
     struct view view = { .own = &hearing->candidate->effect, .key = rival->key };
     struct fit fit = weigh(detector, rival, &view);
     return standing(rival, &fit) <= standing(hearing->candidate, &hearing->fit) - LEAD ||
-           (is_proven && weight_of_parts(detector, rival, &fit, &view) >= fit.weight);
+           (is_proven && parts_of(detector, rival, &fit, &view, arena).weight >= fit.weight);
 }
 
 void find_rivals(struct detector *detector, struct hearing *hearing, struct arena *arena)
@@ -189,7 +188,7 @@ void find_rivals(struct detector *detector, struct hearing *hearing, struct aren
         struct candidate *rival = candidate_find(detector, key);
         if (!rival || rival->entries.count == 0 ||
             (!is_path &&
-             (rival->effect.weight != 0 || is_led(detector, hearing, rival, is_proven))))
+             (rival->effect.weight != 0 || is_led(detector, hearing, rival, is_proven, arena))))
             continue;
         *arena_push(arena, hearing->rivals, hearing->rival_count) = rival;
         hearing->is_contested |=
@@ -197,7 +196,11 @@ void find_rivals(struct detector *detector, struct hearing *hearing, struct aren
         hearing->must_wait |= is_proven && may_yet_part(detector, hearing, key, &bad);
     }
     map_destroy(bad.met);
-    hearing->may_be_parts = is_proven && own.kind != CULPRIT_CHANGE &&
-                            weight_of_parts(detector, hearing->candidate, &hearing->fit,
-                                            &hearing->view) > hearing->fit.weight - LEAD;
+    if (!is_proven || own.kind == CULPRIT_CHANGE)
+        return;
+    struct parts parts =
+        parts_of(detector, hearing->candidate, &hearing->fit, &hearing->view, arena);
+    hearing->is_some = parts.are_many && parts.weight > hearing->fit.weight &&
+                       outweighs_lulls(detector, &hearing->candidate->entries, hearing->size);
+    hearing->may_be_parts = !parts.are_many && parts.weight > hearing->fit.weight - LEAD;
 }

@@ -25,6 +25,7 @@ struct effect {
     double told_size; /* no more than it was confirmed with: what its own candidate is held to */
     double weight;    /* of a candidate that is being tried; 0 for a finding */
     bool steady, failing;
+    bool everywhere; /* it moves the level of a whole group */
 };
 
 enum { MOST_EFFECTS = 4 };
@@ -79,6 +80,7 @@ struct candidate {
     uint32_t touched_job;
     bool is_listed;
     struct effect effect; /* while it is tried */
+    bool of_many;         /* likewise: it stands for many of its nodes, whatever their share */
 };
 
 /* A finding, with the samples by which it is reviewed. */
@@ -263,6 +265,8 @@ struct fitted {
 };
 struct fitted fitted_size(struct detector *detector, const struct entries *entries, size_t first,
                           size_t end, const struct view *view, int cell);
+/* Whether a good sample clears its nodes of such a fault, and cannot be a lull in the load. */
+bool outweighs_lulls(const struct detector *detector, const struct entries *entries, double size);
 /* The most that samples over so long a time can prove, since load does the same for a while. */
 double evidence_limit(const struct detector *detector, enum culprit_kind kind,
                       const struct entries *entries, double mean_size, double load,

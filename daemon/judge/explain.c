@@ -44,7 +44,7 @@ static struct explained explained_by_others(const struct kept *kept, const struc
         } else if (!effect->steady) {
             at_times += effect->upper_size * kept->meetings[i];
             least_at_times = fmin(least_at_times, effect->size);
-        } else if (effect->key.kind == CULPRIT_GROUP) {
+        } else if (effect->everywhere) {
             everywhere += effect->size;
             sum += effect->upper_size - effect->size;
         } else {

@@ -10,7 +10,8 @@
 
 /* So many nodes do not slow down alike and at once by chance. Two that fail do not either. */
 enum { TOGETHER = 4 };
-static const double ALIKE = 1.6;
+/* How far the sizes of one fault may differ; and where little else says that it is one. */
+static const double ALIKE = 1.6, MUCH_ALIKE = 1.35;
 /* What has had no good sample may have begun before the first round of the cluster. */
 static const int64_t FIRST_ROUND_US = 2 * DAY_US;
 
@@ -259,12 +260,15 @@ static bool are_one_fault(struct judge *judge, const struct finding *a, const st
     const struct finding *part = a->culprit.member_count <= b->culprit.member_count ? a : b;
     const struct finding *whole = part == a ? b : a;
     size_t shared = culprits_shared_nodes(&part->culprit, &whole->culprit);
-    if (2 * shared > whole->culprit.member_count)
+    /* Uplinks are no matter of their nodes' software, unless it is just those nodes. */
+    bool is_far_fetched =
+        first == CULPRIT_CHANGE && second != CULPRIT_GROUP && b->culprit.from_path != PATH_UNKNOWN;
+    if ((double)shared > (is_far_fetched ? 0.9 : 0.5) * (double)whole->culprit.member_count)
         return true;
     return shared > 0 && shared == part->culprit.member_count &&
            part->culprit.kind != CULPRIT_CHANGE && a->measure == b->measure && look_alike(a, b) &&
            (whole->culprit.kind == CULPRIT_GROUP ||
-            part->first_size < sqrt(ALIKE) * whole->first_size) &&
+            part->first_size < MUCH_ALIKE * whole->first_size) &&
            part->confirmed_us < whole->confirmed_us && !part->stands_apart &&
            part->began_us >= whole->last_good_us;
 }
@@ -295,7 +299,9 @@ static bool went_wrong_together(const struct finding *a, const struct finding *b
 {
     return is_of_nodes(b) && are_of_one_time(a, b) && look_alike(a, b) && !finding_is_failing(a) &&
            (a->kind == KIND_HARDWARE ||
-            (began_together(a, b) && !a->last_good_us == !b->last_good_us));
+            (began_together(a, b) && !a->last_good_us == !b->last_good_us &&
+             (a->share < 1) == (b->share < 1) &&
+             fabs(log(a->first_size / b->first_size)) < log(MUCH_ALIKE)));
 }
 
 /* An accept covers the fault as it was then, in whichever measure it is found later. */

@@ -36,7 +36,7 @@ static bool take_out_faults(const struct detector *detector, struct kept *kept)
     for (size_t i = 0; i < kept->effect_count; i++) {
         const struct effect *effect = kept->effects[i];
         if (effect->failing ? kept->seen.residual >= CRAWL_SIZE
-                            : !effect->steady || (effect->key.kind != CULPRIT_GROUP && !is_new))
+                            : !effect->steady || (!effect->everywhere && !is_new))
             return false;
         /* The fault may have ended, and taking it out would then teach an improvement. */
         if (!effect->failing &&
@@ -106,26 +106,29 @@ static bool is_yardstick_wrong(const struct detector *detector, struct lesson_li
     return 4 * suspected > 3 * list.count && MAX(of_subject, of_peer) < suspected;
 }
 
-/* A step of a whole group must last before it is believed, and must not be learned meanwhile. That
- * can happen to a young series, and to one or two nodes, whose few samples are soon learned. */
+/* A step of a whole group must last before it is believed, and must not be learned meanwhile. One
+ * or two nodes can be suspects only as a whole, and their few samples prove little. */
 static int64_t all_suspected_since(const struct detector *detector)
 {
     int64_t since_us = INT64_MAX;
     for (size_t i = 0; i < detector->listed_count; i++) {
         const struct candidate *group = detector->listed[i];
+        const struct fit *fit = &group->fit;
         if (group->key.kind != CULPRIT_GROUP || group->entries.count == 0 ||
-            group->fit.evidence < SUSPICION / 2 || !cell_is_steady(group->fit.cell))
+            fit->evidence < SUSPICION / 2 || cell_is_failing(fit->cell) ||
+            cell_share(fit->cell) < 0.5)
             continue;
-        const struct observation *first = seen_at(detector, group, group->fit.first);
+        const struct observation *first = seen_at(detector, group, fit->first);
         const struct series *series = detector->yardstick->series[first->series];
-        bool is_in_doubt = is_grown(series, first->time_us)
-                               ? detector->nodes_seen <= 2
-                               : has_proof(detector, group, &group->fit) &&
-                                     detector->cursor_us - first->time_us < LAG_US &&
-                                     evidence_limit(detector, CULPRIT_GROUP, &group->entries,
-                                                    cell_size(group->fit.cell), 0,
-                                                    LAG_US) >= threshold_of(detector);
-        if (series->count > 0 && is_in_doubt)
+        bool was_grown = is_grown(series, first->time_us), is_steady = cell_is_steady(fit->cell);
+        int64_t patience_us = was_grown ? 3 * LAG_US : LAG_US;
+        bool may_last = has_proof(detector, group, fit) &&
+                        detector->cursor_us - first->time_us < patience_us &&
+                        evidence_limit(detector, CULPRIT_GROUP, &group->entries,
+                                       cell_size(fit->cell) * cell_share(fit->cell), 0,
+                                       patience_us) >= threshold_of(detector);
+        if (series->count > 0 && (was_grown ? may_last || (is_steady && detector->nodes_seen <= 2)
+                                            : may_last && is_steady))
             since_us = MIN(since_us, first->time_us);
     }
     return since_us;

@@ -2,7 +2,6 @@
 #include "base/memory.h"
 #include "judge/detector.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 static enum path path_of(const struct detector *detector, struct entry entry)
@@ -54,7 +53,7 @@ static bool narrow_nodes(struct detector *detector, struct watch *watch, size_t 
             double ratio = sample_ratio(detector, watch->entries.items[i], &view, steady);
             struct alibi *a = &alibis[MAX(seen->subject, 0)],
                          *b = seen->peer ? &alibis[seen->peer] : a;
-            if (round == 0 && ratio < -LEAD / 2) {
+            if (round == 0 && ratio < -LEAD / 2 && seen->residual < watch->finding->size / 3) {
                 a->good++;
                 b->good += a != b;
             } else if (round == 1 && holds(a) && holds(b)) {
@@ -65,7 +64,7 @@ static bool narrow_nodes(struct detector *detector, struct watch *watch, size_t 
             }
         }
     /* Samples that are good by chance are few, or of nodes that are bad with each other too. */
-    bool is_clear = good >= 4 && 20 * good >= end && 10 * doubted <= good;
+    bool is_clear = culprit->is_some || (good >= 4 && 20 * good >= end && 10 * doubted <= good);
     for (size_t i = 0; i < culprit->member_count && is_clear; i++) {
         size_t node = (size_t)culprit->members[i].node;
         if (node >= detector->yardstick->offset_count || !holds(&alibis[node]) ||
@@ -76,6 +75,7 @@ static bool narrow_nodes(struct detector *detector, struct watch *watch, size_t 
     if (kept == 0 || kept == culprit->member_count)
         return false;
     culprit->member_count = kept;
+    culprit->is_some = culprit->from_path == PATH_UNKNOWN;
     return true;
 }
 
@@ -83,9 +83,8 @@ bool narrow_culprit(struct detector *detector, struct watch *watch, size_t end)
 {
     struct culprit *culprit = &watch->finding->culprit;
     bool is_group = culprit->kind == CULPRIT_GROUP;
-    /* Under a small fault, a lull makes any node look well. */
-    bool is_clear =
-        !cell_is_failing(watch->cell) && watch->finding->size >= 2 * log1p(DEFAULT_MIN_CHANGE);
+    bool is_clear = !cell_is_failing(watch->cell) &&
+                    outweighs_lulls(detector, &watch->entries, watch->finding->size);
     if ((!is_group && culprit->kind != CULPRIT_SWITCH) ||
         !(narrow_paths(detector, watch, end) ||
           (is_group && is_clear && narrow_nodes(detector, watch, end))))
@@ -96,8 +95,9 @@ bool narrow_culprit(struct detector *detector, struct watch *watch, size_t end)
         const struct observation *seen = &detector->kept[entries->items[i].index].seen;
         struct sample_place place;
         detector_place(detector, seen, &place);
-        if (culprit_meetings(culprit, &place, seen->time_us))
-            entries->items[kept++] = entries->items[i];
+        int meetings = culprit_meetings(culprit, &place, seen->time_us);
+        if (meetings > 0)
+            entries->items[kept++] = (struct entry){ entries->items[i].index, meetings == 2 };
     }
     entries->count = kept;
     return true;

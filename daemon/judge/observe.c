@@ -182,7 +182,7 @@ static void note_levels(struct detector *detector, const struct kept *kept, size
                 continue;
             latest = &each->seen;
             if (each->effect_count == 0 ||
-                (each->effect_count == 1 && each->effects[0]->key.kind == CULPRIT_GROUP))
+                (each->effect_count == 1 && each->effects[0]->everywhere))
                 values[found++] = each->seen.slowness;
         }
         if (latest)

@@ -9,6 +9,8 @@
 
 /* To say "well again" wrongly is soon put right, so it takes less than it took to page. */
 static const double RECOVERY = 0.75;
+/* What came and went must stay away this long, since a burst of re-runs may all miss it. */
+static const int64_t QUIET_US = 2 * DAY_US;
 /* All candidates are weighed again when an effect has moved by this share of its size. */
 static const double NEW_SIZE = 0.08;
 /* A review looks at the latest bad jobs: fewer where they are large. */
@@ -23,13 +25,15 @@ static bool stands(const struct watch *watch)
  */
 static struct effect effect_of(const struct finding *finding)
 {
-    return (struct effect){ .key = culprit_key(&finding->culprit),
-                            .size = finding->size,
-                            .upper_size = finding->size + finding->scatter,
-                            .told_size = 1.1 * fmin(finding->size, 1.2 * finding->first_size) +
-                                         finding->scatter,
-                            .steady = finding->share == 1,
-                            .failing = finding_is_failing(finding) };
+    return (struct effect){
+        .key = culprit_key(&finding->culprit),
+        .size = finding->size,
+        .upper_size = finding->size + finding->scatter,
+        .told_size = 1.1 * fmin(finding->size, 1.2 * finding->first_size) + finding->scatter,
+        .steady = finding->share == 1,
+        .failing = finding_is_failing(finding),
+        .everywhere = finding->culprit.kind == CULPRIT_GROUP && !finding->culprit.is_some
+    };
 }
 
 struct watch *watch_finding(struct detector *detector, struct finding *finding)
@@ -126,8 +130,10 @@ void confirm_finding(struct detector *detector, const struct candidate *candidat
         const struct observation *seen = &detector->kept[entry.index].seen;
         struct sample_place place;
         detector_place(detector, seen, &place);
-        if (culprit_meetings(&finding->culprit, &place, seen->time_us))
-            *array_push(watch->entries.items, watch->entries.count) = entry;
+        int meetings = culprit_meetings(&finding->culprit, &place, seen->time_us);
+        if (meetings > 0)
+            *array_push(watch->entries.items, watch->entries.count) =
+                (struct entry){ entry.index, meetings == 2 };
     }
     detector->judge->judgment.has_turned = true;
 }
@@ -144,7 +150,7 @@ void note_parts_apart(struct detector *detector, const struct finding *whole)
         for (size_t j = 0; j < part->entries.count; j++)
             if (detector->kept[part->entries.items[j].index].seen.time_us >= whole->began_us)
                 weight += sample_ratio(detector, part->entries.items[j], &view, part->cell);
-        part->finding->stands_apart = weight >= threshold_of(detector);
+        part->finding->stands_apart = weight >= 2 * LEAD;
     }
 }
 
@@ -164,13 +170,15 @@ static const struct observation *seen_in(const struct detector *detector, const 
     return &detector->kept[watch->entries.items[entry].index].seen;
 }
 
-/* What is larger in fewer of its samples is another fault, inside this one. */
+/* What is larger in fewer of its samples is another fault, inside this one. So may be what makes a
+ * wide fault seem to grow, and real growth is confirmed again. */
 static bool may_become(const struct watch *watch, int cell)
 {
     const struct finding *finding = watch->finding;
-    double most = cell_share(cell) >= cell_share(watch->cell)
-                      ? 2 * finding->size
-                      : 1.2 * fmin(finding->size, finding->first_size);
+    double most = cell_share(cell) < cell_share(watch->cell)
+                      ? 1.2 * fmin(finding->size, finding->first_size)
+                  : finding->culprit.kind == CULPRIT_GROUP ? 1.4 * finding->first_size
+                                                           : 2 * finding->size;
     return cell_is_failing(cell) || cell <= shift_cell(most) + SHIFT_SHARES - 1;
 }
 
@@ -227,6 +235,8 @@ static struct recovery weigh_recovery(struct detector *detector, const struct wa
     int own = recovery.cell, rarest = own + SHIFT_SHARES - 1 - own % SHIFT_SHARES;
     bool is_of_paths = breadth_of(watch->finding->culprit.kind) == OF_PART && !cell_is_failing(own);
     double one_uplink = 0;
+    if (is_of_paths && !cell_is_steady(own))
+        own = rarest;
     int first = own, last = own;
     if (!cell_is_failing(own)) {
         first = MAX(first_cell(detector), shift_cell(cell_size(own) / 3)) + own % SHIFT_SHARES;
@@ -255,6 +265,34 @@ static struct recovery weigh_recovery(struct detector *detector, const struct wa
             recovery.first_good = next;
     }
     return recovery;
+}
+
+/* Whether a launch went well between two that failed. */
+static bool failed_again(const struct detector *detector, const struct watch *watch, size_t end)
+{
+    int turns = 0;
+    for (size_t i = 0; i < end; i++)
+        turns += (seen_in(detector, watch, i)->residual >= CRAWL_SIZE) == (turns % 2 == 0);
+    return turns >= 3;
+}
+
+static bool has_recovered(const struct detector *detector, const struct watch *watch,
+                          const struct recovery *recovery)
+{
+    const struct finding *finding = watch->finding;
+    double needed = RECOVERY * threshold_of(detector);
+    if (!watch->is_recovering || recovery->evidence < needed)
+        return false;
+    int64_t quiet_us =
+        detector->cursor_us - seen_in(detector, watch, recovery->first_good)->time_us;
+    if (finding_is_failing(finding))
+        return finding->culprit.kind > CULPRIT_PAIR ||
+               (has_stopped_failing(detector, watch, recovery) &&
+                (quiet_us >= QUIET_US || !failed_again(detector, watch, recovery->first_good)));
+    if (finding->share < 1 && breadth_of(finding->culprit.kind) == OF_PART && quiet_us < QUIET_US)
+        return false;
+    return evidence_limit(detector, finding->culprit.kind, &watch->entries,
+                          finding->size * finding->share, 0, quiet_us) >= needed;
 }
 
 static bool has_changed_since(const struct judge *judge, const struct node *node,
@@ -343,7 +381,7 @@ static enum revision review(struct detector *detector, struct watch *watch)
 
     struct recovery recovery = weigh_recovery(detector, watch, &view);
     if (narrow_culprit(detector, watch, recovery.fault_end)) {
-        watch->effect.key = culprit_key(&finding->culprit);
+        watch->effect = effect_of(finding);
         return REVISED_EXTENT;
     }
     struct finding refitted = *finding;
@@ -355,17 +393,10 @@ static enum revision review(struct detector *detector, struct watch *watch)
     }
     watch->is_recovering =
         recovery.first_good < entries->count && recovery.evidence >= SUSPICION / 2;
-    if (watch->is_recovering && recovery.evidence >= RECOVERY * threshold_of(detector)) {
-        const struct observation *good = seen_in(detector, watch, recovery.first_good);
-        double limit =
-            evidence_limit(detector, finding->culprit.kind, entries, finding->size * finding->share,
-                           0, detector->cursor_us - good->time_us);
-        if (finding_is_failing(finding) ? finding->culprit.kind > CULPRIT_PAIR ||
-                                              has_stopped_failing(detector, watch, &recovery)
-                                        : limit >= RECOVERY * threshold_of(detector)) {
-            end_finding(detector, watch, good->time_us, detector->cursor_us);
-            return REVISED_EXTENT;
-        }
+    if (has_recovered(detector, watch, &recovery)) {
+        end_finding(detector, watch, seen_in(detector, watch, recovery.first_good)->time_us,
+                    detector->cursor_us);
+        return REVISED_EXTENT;
     }
     forget_old_jobs(detector, watch, recovery.first_good);
     struct effect effect = effect_of(finding);

@@ -80,6 +80,13 @@ static void mean_swings(const struct detector *detector, const struct entries *e
     }
 }
 
+bool outweighs_lulls(const struct detector *detector, const struct entries *entries, double size)
+{
+    double swings[LOADS] = { 0 };
+    mean_swings(detector, entries, swings);
+    return size >= 4 * swings[0];
+}
+
 /* A group must stand out from its past. A part need only stand out from what the rest measured at
  * the time, which leaves the day's load out of it. A change may do either. */
 double evidence_limit(const struct detector *detector, enum culprit_kind kind,

@@ -108,7 +108,8 @@ static size_t members_at(const struct culprit *culprit, const struct sample_plac
             count +=
                 time_us >= member->since_us && (!member->until_us || time_us < member->until_us);
         else
-            count += culprit->kind == CULPRIT_GROUP && same(place->nodes[i]->group, culprit->group);
+            count += culprit->kind == CULPRIT_GROUP && !culprit->is_some &&
+                     same(place->nodes[i]->group, culprit->group);
     }
     return count;
 }
@@ -120,7 +121,7 @@ int culprit_meetings(const struct culprit *culprit, const struct sample_place *p
     if (culprit_is_part(culprit))
         return is_far_enough && crosses(place, culprit->name);
     size_t count = members_at(culprit, place, time_us);
-    if (culprit->kind == CULPRIT_GROUP)
+    if (culprit->kind == CULPRIT_GROUP && !culprit->is_some)
         return is_far_enough && (count > 0 || (is_empty(culprit->group) &&
                                                (!place->node_count || !culprit->member_count)));
     if (culprit->kind == CULPRIT_PAIR)

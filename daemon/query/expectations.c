@@ -207,7 +207,8 @@ double expected_but_for(const struct expectations *expectations, const struct cu
         const struct finding *other = expectations->findings.items[i];
         /* What a whole group does now and then is part of its noise. */
         if (culprits_match(&other->culprit, culprit) ||
-            (finding_comes_and_goes(other) && other->culprit.kind == CULPRIT_GROUP) ||
+            (finding_comes_and_goes(other) && other->culprit.kind == CULPRIT_GROUP &&
+             !other->culprit.is_some) ||
             !finding_explains(other, place, point->time_us))
             continue;
         if (finding_is_failing(other) || finding_comes_and_goes(other))

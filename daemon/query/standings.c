@@ -49,7 +49,7 @@ static void assign_findings(struct standings_reader *reader, int64_t time_us)
             const struct member *member = culprit_member(culprit, cluster->nodes[i].id);
             bool is_in = member ? member->since_us <= time_us &&
                                       (!member->until_us || time_us < member->until_us)
-                                : culprit->kind == CULPRIT_GROUP &&
+                                : culprit->kind == CULPRIT_GROUP && !culprit->is_some &&
                                       same(cluster->nodes[i].group, culprit->group);
             const struct finding **own = &reader->nodes[i].finding;
             if (is_in && (!*own || is_graver(finding, *own)))

@@ -13,7 +13,7 @@
     " from_path, members, factor, first_factor, former_factor, share, measured, yardstick,"    \
     " last_good, began, confirmed, ended, closed, judged, live, bad_jobs, failed_run,"         \
     " launches, slow_launches, failed_launches, worst_factor, jobs, subject, found, expected," \
-    " stands_apart"
+    " stands_apart, some_nodes"
 
 static const char sql_findings[] =
     "SELECT " FINDING_COLUMNS " FROM findings"
@@ -32,7 +32,7 @@ static const char sql_finding_put[] =
     "         :from_path, :members, :factor, :first_factor, :former_factor, :share, :measured,"
     "         :yardstick, :last_good, :began, :confirmed, :ended, :closed, :judged, :live,"
     "         :bad_jobs, :failed_run, :launches, :slow, :failed, :worst_factor, :jobs, :subject,"
-    "         :found, :expected, :stands_apart)";
+    "         :found, :expected, :stands_apart, :some_nodes)";
 
 static const char sql_finding_delete[] = "DELETE FROM findings WHERE id = :id";
 
@@ -87,6 +87,7 @@ static struct finding *read_finding(struct query *query, struct arena *arena)
                      .value = query_copy(query, 7, arena),
                      .group = query_copy(query, 8, arena),
                      .mark = query_int(query, 9),
+                     .is_some = query_int(query, 36),
                      .from_path = (enum path)query_int(query, 10) },
         .size = log(query_real(query, 12)),
         .first_size = log(query_real(query, 13)),
@@ -156,6 +157,7 @@ int store_finding_save(struct store *store, struct finding *finding, struct pl_e
     query_bind_name(query, ":value", culprit->value);
     query_bind_name(query, ":group", culprit->group);
     query_bind_id(query, ":mark", culprit->mark);
+    query_bind_int(query, ":some_nodes", culprit->is_some);
     query_bind_int(query, ":from_path", culprit->from_path);
     bind_members(query, culprit);
     query_bind_real(query, ":factor", exp(finding->size));

@@ -100,6 +100,21 @@ def test_slow_nodes_are_shown_as_slow_though_they_are_the_most(tmp_path):
         assert distance == pytest.approx(0.3 if ends & site.slow else 0, abs=0.06), ends
 
 
+@pytest.mark.parametrize("count, factor, adds_up", [(10, 1.3, False), (14, 1.3, True), (20, 1.3, True), (20, 1.1, False)])
+def test_scattered_slow_nodes_are_named_and_none_of_their_partners(tmp_path, count, factor, adds_up):
+    exact = 0
+    for seed in range(6):
+        (tmp_path / str(seed)).mkdir()
+        site, rng = Site(tmp_path / str(seed)), random.Random(seed)
+        slow = set(rng.sample(NODES, count))
+        ends = len if adds_up else bool
+        import_sweeps(site, rng, 20, lambda pair, days_ago: factor ** ends(pair & slow) if days_ago <= 10 else 1)
+        named = [set(incident["nodes"]) for incident in site.json("incidents")["incidents"]]
+        assert set().union(*named) >= slow
+        exact += named == [slow]
+    assert exact >= 5
+
+
 def test_the_time_before_an_improvement_is_not_shown_as_slow(tmp_path):
     site = Site(tmp_path)
     import_sweeps(site, random.Random(1), 40,
