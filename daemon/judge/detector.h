@@ -9,6 +9,8 @@
 #define SUSPICION 5.0
 /* A fault's size varies, so what is within a fifth of it is all its own. */
 #define SLACK 0.2
+/* With so many nodes and no topology, some paths are taken to be longer than others. */
+enum { MANY_NODES = 32 };
 /* Users' traffic between two switches can cost this much, for as long as their jobs run. */
 #define MOST_OF_TRAFFIC 0.55
 #define TRAFFIC_LASTS_US DAY_US
@@ -297,7 +299,7 @@ bool was_well(struct detector *detector, const struct finding *finding);
 /* Adds the jobs before it began, and from them its last good time. */
 void describe_past(struct detector *detector, struct finding *finding);
 
-/* ---- review.c: the life of a finding */
+/* ---- watch.c: the life of a finding */
 
 struct watch *watch_finding(struct detector *detector, struct finding *finding);
 void confirm_finding(struct detector *detector, const struct candidate *candidate,
@@ -306,14 +308,22 @@ void confirm_finding(struct detector *detector, const struct candidate *candidat
 void explain(const struct detector *detector, struct kept *kept, const struct sample_place *place,
              const size_t *index);
 void explain_all(struct detector *detector); /* and weighs them again */
+struct effect effect_of(const struct finding *finding);
+void end_finding(struct detector *detector, struct watch *watch, int64_t ended_us,
+                 int64_t closed_us);
+/* When its last member left, or 0 while it has one. */
+int64_t emptied_us(const struct culprit *culprit);
 /* Once a new finding is set aside: which of the findings within it are still borne out. */
 void note_parts_apart(struct detector *detector, const struct finding *whole);
-/* After a job: ends the findings whose culprits are well again, and brings the rest up to date. */
-void review_findings(struct detector *detector);
 /* Ends those whose nodes `verify` has found well by a time. */
 void end_cleared_findings(struct detector *detector, int64_t until_us);
 /* Ends those that nothing will measure again. */
 void end_moot_findings(struct detector *detector);
+
+/* ---- review.c */
+
+/* After a job: ends the findings whose culprits are well again, and brings the rest up to date. */
+void review_findings(struct detector *detector);
 void wish_for_recoveries(struct detector *detector);
 
 /* ---- narrow.c */

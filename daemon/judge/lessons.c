@@ -140,7 +140,7 @@ static bool may_be_far(const struct detector *detector, const struct observation
 {
     const struct series *series = detector->yardstick->series[observation->series];
     return observation->peer && series->key.path == PATH_UNKNOWN && series_is_young(series) &&
-           detector->nodes_seen >= 32;
+           detector->nodes_seen >= MANY_NODES;
 }
 
 /* Among a few nodes, one that is always slow has half of the pairs and makes suspects of all its

@@ -35,7 +35,8 @@ struct fitted fitted_size(struct detector *detector, const struct entries *entri
                 isfinite(values[count]) &&
                 (cell % SHIFT_SHARES == 0 || sample_ratio(detector, entry, view, cell) > 0)) {
                 float job = kept->seen.job_residual;
-                nets[count] = values[count] - kept->seen.load;
+                /* What looks like a lull may be other nodes that have got faster. */
+                nets[count] = values[count] - fmax(kept->seen.load, kept->seen.load / 2);
                 loads +=
                     fmax(fmax(0, kept->seen.load), job < values[count] ? fmin(job, NODE_SWING) : 0);
                 lulls += view->own && view->own->key.kind == CULPRIT_GROUP

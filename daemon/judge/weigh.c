@@ -13,7 +13,8 @@ static const double FEWEST_FAILURES = 0.001, MOST_FAILURES = 0.01;
 /* Under this many nats a candidate is forgotten, and so are its samples. */
 static const double WORTH_KEEPING = 1;
 /* Noise gives a candidate T nats about once in e^T tries, and each node adds tries. Noise passes
- * more easily for a fault that comes and goes, so that takes more. */
+ * more easily for a fault that comes and goes, so that takes more, and twice that where traffic can
+ * do it. */
 static const double THRESHOLD_OF_ONE_NODE = 12, MORE_IF_UNSTEADY = 3;
 
 double threshold_of(const struct detector *detector)
@@ -30,9 +31,10 @@ bool has_proof(const struct detector *detector, const struct candidate *candidat
     if (fit->evidence < threshold || cell_is_failing(fit->cell) || cell_is_steady(fit->cell))
         return fit->evidence >= threshold;
     size_t series = seen_at(detector, candidate, fit->first)->series;
-    return fit->evidence >= (series_is_young(detector->yardstick->series[series])
-                                 ? 2 * threshold
-                                 : threshold + MORE_IF_UNSTEADY);
+    if (series_is_young(detector->yardstick->series[series]))
+        return fit->evidence >= 2 * threshold;
+    bool is_of_paths = breadth_of(candidate->key.kind) == OF_PART;
+    return fit->evidence >= threshold + (is_of_paths ? 2 : 1) * MORE_IF_UNSTEADY;
 }
 
 bool cell_is_failing(int cell)
