@@ -65,7 +65,7 @@ static void try_effect(struct detector *detector, struct candidate *candidate)
         .steady = cell_is_steady(fit->cell),
         .failing = cell_is_failing(fit->cell),
         .everywhere = candidate->key.kind == CULPRIT_GROUP,
-        .weight = fit->weight,
+        .weight = fmax(fit->weight, fit->evidence),
     };
     for (size_t i = fit->first; i < entries->count; i++)
         add_effect(&detector->kept[entries->items[i].index], &candidate->effect,
@@ -303,10 +303,10 @@ void choose_culprits(struct detector *detector)
             !is_bad_now(detector, &hearing))
             continue;
         find_rivals(detector, &hearing, choice.arena);
-        /* With twice the proof, or after many jobs, the planner has had its chance to part them. */
-        bool leads = (!hearing.is_contested && !hearing.may_be_parts) || is_pair_at_fault(&hearing);
         if (hearing.must_wait)
             continue;
+        /* With twice the proof, or after many jobs, the planner has had its chance to part them. */
+        bool leads = (!hearing.is_contested && !hearing.may_be_parts) || is_pair_at_fault(&hearing);
         if (!leads && hearing.fit.evidence < 2 * threshold_of(detector) &&
             (hearing.may_be_parts || count_jobs(detector, &hearing) <= MOST_WISHED_JOBS))
             continue;

@@ -135,8 +135,7 @@ static bool may_be_path(struct detector *detector, const struct hearing *hearing
            detector->cursor_us - bad->samples[0]->time_us < TRAFFIC_LASTS_US;
 }
 
-/* A change that fits leads any node, but must not be blamed for all its nodes on the word of one.
- */
+/* A change that fits leads any node, but one node does not speak for all that got it. */
 static bool may_be_one_node(struct detector *detector, const struct hearing *hearing,
                             struct candidate_key key, const struct pick *bad, struct arena *arena)
 {
@@ -169,8 +168,8 @@ static bool is_led(struct detector *detector, const struct hearing *hearing,
 void find_rivals(struct detector *detector, struct hearing *hearing, struct arena *arena)
 {
     struct candidate_key own = hearing->candidate->key, key;
-    bool is_proven =
-        has_proof(detector, hearing->candidate, &hearing->fit); /* until then, few rivals matter */
+    /* Until it is, few rivals matter. */
+    bool is_proven = has_proof(detector, hearing->candidate, &hearing->fit);
     struct pick bad = pick_samples(detector, hearing, true, arena);
     for (size_t i = 0; i < map_count(bad.met); i++) {
         size_t count = *(size_t *)map_value_at(bad.met, i);
@@ -181,13 +180,13 @@ void find_rivals(struct detector *detector, struct hearing *hearing, struct aren
         bool has_all = bad.count > 0 && count == bad.looked_at;
         if (has_all && key.kind == CULPRIT_NODE && own.kind == CULPRIT_NODE && bad.samples[0]->peer)
             hearing->only_partner = (int32_t)key.id;
-        bool is_path = is_proven && has_all &&
-                       (may_be_path(detector, hearing, key, &bad, arena) ||
-                        may_be_one_node(detector, hearing, key, &bad, arena));
-        hearing->must_wait |= is_path;
+        bool holds_up = is_proven && has_all &&
+                        (may_be_path(detector, hearing, key, &bad, arena) ||
+                         may_be_one_node(detector, hearing, key, &bad, arena));
+        hearing->must_wait |= holds_up;
         struct candidate *rival = candidate_find(detector, key);
         if (!rival || rival->entries.count == 0 ||
-            (!is_path &&
+            (!holds_up &&
              (rival->effect.weight != 0 || is_led(detector, hearing, rival, is_proven, arena))))
             continue;
         *arena_push(arena, hearing->rivals, hearing->rival_count) = rival;

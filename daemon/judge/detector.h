@@ -220,6 +220,7 @@ struct view {
 };
 
 struct view view_of(const struct candidate *candidate);
+bool met_no_other(const struct kept *kept, const struct view *view);
 /* The residual less what others explain. False if they leave nothing to go by. */
 bool residual_left(const struct kept *kept, const struct view *view, double *residual);
 /* The same, and in `room` the largest further fault that the others' could be hiding, or 0. */

@@ -17,6 +17,11 @@ void add_effect(struct kept *kept, const struct effect *effect, int meetings)
     kept->effects[kept->effect_count++] = effect;
 }
 
+bool met_no_other(const struct kept *kept, const struct view *view)
+{
+    return kept->effect_count == 0 || (kept->effect_count == 1 && kept->effects[0] == view->own);
+}
+
 /* How much of a residual is others' doing. NAN if they leave nothing to go by. */
 struct explained {
     double least, most;

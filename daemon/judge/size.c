@@ -12,51 +12,66 @@ static const double NODE_SWING = 0.035, PATH_SWING = 0.06;
 /* Entries show a size best if they met the culprit once, and met nothing else. */
 static int purity(const struct kept *kept, struct entry entry, const struct view *view)
 {
-    bool is_alone =
-        kept->effect_count == 0 || (kept->effect_count == 1 && kept->effects[0] == view->own);
-    return entry.twice ? 0 : 1 + is_alone;
+    return entry.twice ? 0 : 1 + met_no_other(kept, view);
+}
+
+enum { ENOUGH_READINGS = 3, MOST_READINGS = 256 };
+
+/* A fair pick of the samples that show a fault. */
+struct readings {
+    double values[MOST_READINGS];
+    double nets[MOST_READINGS]; /* less the load of their time */
+    size_t count;
+    double loads, lulls, variances; /* sums */
+};
+
+static void add_reading(struct readings *readings, const struct detector *detector,
+                        const struct observation *seen, double value)
+{
+    /* What looks like a lull may be other nodes that have got faster. */
+    readings->nets[readings->count] = value - fmax(seen->load, seen->load / 2);
+    readings->values[readings->count++] = value;
+    double of_job = seen->job_residual < value ? fmin(seen->job_residual, NODE_SWING) : 0;
+    readings->loads += fmax(fmax(0, seen->load), of_job);
+    readings->lulls += fmax(0, -seen->load);
+    readings->variances += pow(detector->yardstick->series[seen->series]->spread, 2);
 }
 
 /* The median is truer than the grid, unless the noise has several humps and it falls on another. */
 struct fitted fitted_size(struct detector *detector, const struct entries *entries, size_t first,
                           size_t end, const struct view *view, int cell)
 {
-    enum { ENOUGH = 3, PLENTY = 256 };
     if (cell_is_failing(cell))
         return (struct fitted){ CRAWL_SIZE, CRAWL_SIZE, CRAWL_SIZE, 0 };
-    double values[PLENTY], nets[PLENTY], size = shift_size(cell);
-    double loads = 0, lulls = 0, variances = 0;
-    size_t count = 0;
-    for (int wanted = 2; wanted >= 0 && count < (wanted ? ENOUGH : 1); wanted--)
-        for (size_t i = first; i < end && count < PLENTY; i += 1 + (end - first) / PLENTY) {
+    struct readings read = { 0 };
+    size_t step = 1 + (end - first) / MOST_READINGS;
+    for (int wanted = 2; wanted >= 0 && read.count < (wanted ? ENOUGH_READINGS : 1); wanted--)
+        for (size_t i = first; i < end && read.count < MOST_READINGS; i += step) {
             struct entry entry = entries->items[i];
             const struct kept *kept = &detector->kept[entry.index];
-            if (purity(kept, entry, view) == wanted && residual_left(kept, view, &values[count]) &&
-                isfinite(values[count]) &&
-                (cell % SHIFT_SHARES == 0 || sample_ratio(detector, entry, view, cell) > 0)) {
-                float job = kept->seen.job_residual;
-                /* What looks like a lull may be other nodes that have got faster. */
-                nets[count] = values[count] - fmax(kept->seen.load, kept->seen.load / 2);
-                loads +=
-                    fmax(fmax(0, kept->seen.load), job < values[count] ? fmin(job, NODE_SWING) : 0);
-                lulls += view->own && view->own->key.kind == CULPRIT_GROUP
-                             ? 0
-                             : fmax(0, -kept->seen.load);
-                variances += pow(detector->yardstick->series[kept->seen.series]->spread, 2);
-                count++;
-            }
+            double value;
+            if (purity(kept, entry, view) == wanted && residual_left(kept, view, &value) &&
+                isfinite(value) &&
+                (cell_is_steady(cell) || sample_ratio(detector, entry, view, cell) > 0))
+                add_reading(&read, detector, &kept->seen, value);
         }
-    double n = fmax((double)count, 1), median = robust_median(values, count);
-    double spread = median - robust_quantile(values, count, 0.25);
-    /* What noise does not account for. Half of its variance is that of a quartile. */
-    double scatter = sqrt(fmax(0, spread * spread - variances / n / 2));
+    double n = fmax((double)read.count, 1), size = shift_size(cell);
+    double median = robust_median(read.values, read.count);
     bool is_beyond_grid = (median < size && cell < first_cell(detector) + SHIFT_SHARES) ||
                           (median > size && cell >= SHIFT_CELLS - SHIFT_SHARES);
     if (is_beyond_grid || fabs(median - size) < SLACK * size)
         size = median;
-    double upper = size + fmin(scatter, SLACK * size) + (sqrt(variances) + lulls) / n;
-    return (struct fitted){ size, fmax(size, fmin(upper, 2 * size)),
-                            robust_quantile(nets, count, 0.25), loads / n };
+
+    /* Noise alone puts a quartile some 0.7 deviations off. The rest is the fault's own scatter. */
+    double spread = median - robust_quantile(read.values, read.count, 0.25);
+    double scatter = sqrt(fmax(0, spread * spread - read.variances / n / 2));
+    /* A lull makes a fault look smaller, unless the fault is what the load is told from. */
+    double lulls = view->own && view->own->key.kind == CULPRIT_GROUP ? 0 : read.lulls;
+    double upper = size + fmin(scatter, SLACK * size) + (sqrt(read.variances) + lulls) / n;
+    return (struct fitted){ .size = size,
+                            .upper = fmax(size, fmin(upper, 2 * size)),
+                            .low = robust_quantile(read.nets, read.count, 0.25),
+                            .load = read.loads / n };
 }
 
 static double limit_of(double size, const double *swings, int loads, int64_t duration_us)

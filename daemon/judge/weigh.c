@@ -189,8 +189,8 @@ static void add_jobs(struct detector *detector, const struct candidate *candidat
             float shared = luck->caps[false][cell], alone = luck->caps[true][cell];
             float cap = cell < first_alone ? shared : alone;
             /* Luck goes both ways: one lull must not undo days of a steady fault. */
-            float floor = cell < SHIFT_CELLS && cell % SHIFT_SHARES == 0 ? -alone : -INFINITY;
-            float sum = cusum->evidence[cell] + MAX(MIN(sums[cell], cap), floor);
+            float most_lost = cell < SHIFT_CELLS && cell % SHIFT_SHARES == 0 ? alone : INFINITY;
+            float sum = cusum->evidence[cell] + MAX(MIN(sums[cell], cap), -most_lost);
             bool goes_on = sum > least;
             cusum->evidence[cell] = goes_on ? sum : 0;
             cusum->weights[cell] = goes_on ? cusum->weights[cell] + sums[cell] : 0;
