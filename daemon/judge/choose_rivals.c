@@ -171,13 +171,13 @@ void find_rivals(struct detector *detector, struct hearing *hearing, struct aren
     /* Until it is, few rivals matter. */
     bool is_proven = has_proof(detector, hearing->candidate, &hearing->fit);
     struct pick bad = pick_samples(detector, hearing, true, arena);
-    for (size_t i = 0; i < map_count(bad.met); i++) {
+    for (size_t i = 0; bad.count > 0 && i < map_count(bad.met); i++) {
         size_t count = *(size_t *)map_value_at(bad.met, i);
         memcpy(&key, map_key_at(bad.met, i), sizeof key);
         if (2 * count < bad.looked_at || is_same_story(key, own) ||
             (!is_proven && key.kind != own.kind && key.kind != CULPRIT_NODE))
             continue;
-        bool has_all = bad.count > 0 && count == bad.looked_at;
+        bool has_all = count == bad.looked_at;
         if (has_all && key.kind == CULPRIT_NODE && own.kind == CULPRIT_NODE && bad.samples[0]->peer)
             hearing->only_partner = (int32_t)key.id;
         bool holds_up = is_proven && has_all &&

@@ -100,7 +100,8 @@ def test_slow_nodes_are_shown_as_slow_though_they_are_the_most(tmp_path):
         assert distance == pytest.approx(0.3 if ends & site.slow else 0, abs=0.06), ends
 
 
-@pytest.mark.parametrize("count, factor, adds_up", [(10, 1.3, False), (14, 1.3, True), (20, 1.3, True), (20, 1.1, False)])
+@pytest.mark.parametrize("count, factor, adds_up",
+                         [(10, 1.3, False), (14, 1.3, True), (20, 1.3, True), (20, 1.1, False)])
 def test_scattered_slow_nodes_are_named_and_none_of_their_partners(tmp_path, count, factor, adds_up):
     exact = 0
     for seed in range(6):
