@@ -144,13 +144,25 @@ static bool may_be_one_node(struct detector *detector, const struct hearing *hea
            candidate_culprit(detector, hearing->candidate, arena).member_count > 2;
 }
 
+static bool has_most_nodes(const struct detector *detector, const struct pick *pick)
+{
+    size_t nodes = 0;
+    for (size_t i = 0; i < map_count(pick->met); i++) {
+        struct candidate_key key;
+        memcpy(&key, map_key_at(pick->met, i), sizeof key);
+        nodes += key.kind == CULPRIT_NODE;
+    }
+    return 2 * nodes > detector->nodes_seen;
+}
+
 /* On a full cluster re-runs get the same few free nodes again and again, so proof grows while the
- * rivals stay level. It takes time for other nodes to come free. */
+ * rivals stay level. It takes time for other nodes to come free, if there are others. */
 static bool may_yet_part(const struct detector *detector, const struct hearing *hearing,
                          struct candidate_key rival, const struct pick *bad)
 {
     int nodes = (hearing->candidate->key.kind == CULPRIT_NODE) + (rival.kind == CULPRIT_NODE);
-    if (nodes == 2 || cell_is_failing(hearing->fit.cell) || rival.kind == CULPRIT_CHANGE)
+    if (nodes == 2 || cell_is_failing(hearing->fit.cell) || rival.kind == CULPRIT_CHANGE ||
+        has_most_nodes(detector, bad))
         return false;
     return nodes == 1 ? is_in_doubt(detector, bad)
                       : detector->cursor_us - bad->samples[0]->time_us < WIDE_DOUBT_US;
