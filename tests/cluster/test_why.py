@@ -28,8 +28,10 @@ def submit(lab, nodes, *options):
                      "--wrap=sleep 1").strip()
 
 
-def await_accounts(lab, *jobs, columns="State", want="COMPLETED"):
-    wait_for(lambda: set(lab.slurm("sacct", "-nXP", f"-o{columns}", "-j", ",".join(jobs)).split()) == {want}
+def await_accounts(lab, *jobs, records=1):
+    """The accounting runs behind, and may have no record yet of a job that has ended."""
+    whole = ["COMPLETED|a|b"] * records
+    wait_for(lambda: lab.slurm("sacct", "-nXP", "-oState,JobName", "-j", ",".join(jobs)).split() == whole
              and not lab.jobs("pending,running,completing"), "the jobs' accounts", interval=0.3)
 
 
@@ -49,7 +51,7 @@ def test_one_command_says_whether_the_fabric_was_at_fault_for_a_job(accounting, 
     site.run("pause", "--cancel")
     slowed, beside = submit(lab, "n[1-2]"), submit(lab, "n[3-4]")
     array = submit(lab, "n2", "--array=1-2")
-    await_accounts(lab, slowed, beside, array, columns="State,JobName", want="COMPLETED|a|b")
+    await_accounts(lab, slowed, beside, array, records=4)
     site.shadow("squeue", "echo 'slurm_load_jobs error: Invalid job id specified' >&2; exit 1")  # as minutes later
 
     answer = site.json("why", slowed, status=1)
