@@ -217,6 +217,7 @@ void add_recipients(const struct detector *detector, struct culprit *culprit, in
 struct view {
     const struct effect *own; /* not this one */
     struct candidate_key key; /* who is looking, or zeros */
+    bool adds_up;             /* its fault has been seen on top of others, so they cannot hide it */
 };
 
 struct view view_of(const struct candidate *candidate);

@@ -73,7 +73,7 @@ bool leave_explained(const struct kept *kept, const struct view *view, bool is_r
     if (kept->effect_count > 0) {
         struct explained explained = explained_by_others(kept, view);
         if (explained.least > 0)
-            *room = *residual - (is_rate ? 0 : explained.least);
+            *room = *residual - (is_rate && !view->adds_up ? 0 : explained.least);
         *residual -=
             isnan(explained.least) ? NAN : fmax(explained.least, fmin(*residual, explained.most));
     }

@@ -190,7 +190,8 @@ static bool is_within(const struct finding *part, const struct finding *whole)
            2 * culprits_shared_nodes(&part->culprit, &whole->culprit) >= part->culprit.member_count;
 }
 
-/* One measure has found a switch's fault whole, and another only a piece of it. */
+/* One measure has found a switch's fault whole, and another only a piece of it. They are two faults
+ * if either measure has found both. */
 static bool is_piece_of(const struct judge *judge, const struct finding *part,
                         const struct finding *whole)
 {
@@ -204,8 +205,13 @@ static bool is_piece_of(const struct judge *judge, const struct finding *part,
         return false;
     for (size_t i = 0; i < judge->findings.count; i++) {
         const struct finding *other = judge->findings.items[i];
-        if (other->measure == part->measure && other->confirmed_us && is_of_paths(other) &&
-            is_within(part, other) && 2 * other->culprit.member_count > whole->culprit.member_count)
+        if (!other->confirmed_us)
+            continue;
+        if (other->measure == part->measure && is_of_paths(other) && is_within(part, other) &&
+            2 * other->culprit.member_count > whole->culprit.member_count)
+            return false;
+        if (other->measure == whole->measure && lasted_together(other, whole) &&
+            culprits_match(&other->culprit, &part->culprit))
             return false;
     }
     return true;

@@ -67,6 +67,20 @@ static struct recovery find_stretch(struct detector *detector, const struct watc
     return best;
 }
 
+/* Whether most of the stretch's samples that met another fault too were worse than that alone. */
+static bool adds_to_others(const struct detector *detector, const struct watch *watch,
+                           const struct recovery *recovery, const struct view *view)
+{
+    int votes = 0;
+    for (size_t i = recovery->fault_first; i < recovery->fault_end; i++) {
+        const struct kept *kept = &detector->kept[watch->entries.items[i].index];
+        double left;
+        if (!met_no_other(kept, view) && residual_left(kept, view, &left))
+            votes += left >= watch->finding->size / 2 ? 1 : -1;
+    }
+    return votes >= 2;
+}
+
 /* A node that failed a few launches in a row may only fail most. This is how unlikely its good
  * launches since would be, if any share of failures was as likely as another beforehand. */
 static bool has_stopped_failing(const struct detector *detector, const struct watch *watch,
@@ -91,6 +105,8 @@ static struct recovery weigh_recovery(struct detector *detector, const struct wa
                                       const struct view *view)
 {
     struct recovery recovery = find_stretch(detector, watch, view);
+    struct view since = *view;
+    since.adds_up = adds_to_others(detector, watch, &recovery, view);
     int own = recovery.cell, rarest = own + SHIFT_SHARES - 1 - own % SHIFT_SHARES;
     bool is_of_paths = breadth_of(watch->finding->culprit.kind) == OF_PART && !cell_is_failing(own);
     double one_uplink = 0;
@@ -105,7 +121,7 @@ static struct recovery weigh_recovery(struct detector *detector, const struct wa
     float well[CELLS] = { 0 }, sums[CELLS];
     recovery.first_good = recovery.fault_end;
     for (size_t next = recovery.fault_end; next < watch->entries.count;) {
-        next = weigh_job(detector, &watch->entries, next, view, sums);
+        next = weigh_job(detector, &watch->entries, next, &since, sums);
         double lesser = INFINITY;
         recovery.evidence = INFINITY;
         for (int cell = first; cell <= last; cell += SHIFT_SHARES) {

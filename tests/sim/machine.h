@@ -46,6 +46,7 @@ struct flaw {
     int first, last;   /* the nodes that have it, or that hang below it */
     int64_t *since_us; /* in a roll-out, when each of the machine's nodes gets it, or INT64_MAX */
     int uplink;        /* which of the leaf's */
+    bool spares_latency;
     const char *cause; /* the fact that changes with it, or NULL */
 
     int job_count;     /* of those that it has touched so far */

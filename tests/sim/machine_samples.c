@@ -25,7 +25,7 @@ static double flaw_cost(const struct sitting *sitting, const struct flaw *flaw,
     bool of_latency = measure->better == BETTER_LOWER;
     int other = (int)(first_end ? sample->peer : sample->subject) - 1;
     int level = pair ? machine_level(machine, node, other) : 0;
-    double cost = log1p(flaw->size);
+    double cost = of_latency && flaw->spares_latency ? 0 : log1p(flaw->size);
     switch (flaw->kind) {
     case FLAW_ERRATIC:
         return pair && machine_fate(machine, sample->run, machine->options.busy ? other : node, 1) <

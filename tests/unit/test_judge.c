@@ -96,6 +96,46 @@ TEST(so_they_do_under_the_planner)
     assert_rates(rates_of(busy(220, 256, TOPOLOGY_TREE), BUSY_FLAWS, FEED_LIVE, 2), 80, 3);
 }
 
+/* In how many of so many months the last of these faults gives its one right incident. */
+static int months_found(const struct flaw *flaws, size_t count, int months)
+{
+    int found = 0;
+    for (int month = 0; month < months; month++) {
+        struct machine *machine = machine_with(busy(260 + (uint64_t)month, 512, TOPOLOGY_TREE), 0);
+        for (size_t i = 0; i < count; i++) {
+            struct flaw flaw = flaws[i];
+            flaw.from_us += machine->options.start_us;
+            flaw.until_us += flaw.until_us ? machine->options.start_us : 0;
+            machine_add_flaw(machine, flaw);
+        }
+        struct trial *trial = trial_of(machine, FEED_IMPORT);
+        found += trial_score(trial).found[flaws[count - 1].kind];
+        if (getenv("VERBOSE"))
+            trial_print(trial);
+        trial_destroy(trial);
+    }
+    return found;
+}
+
+/* Latency shows only the leaf, which may then pass for a piece of the pod. */
+TEST(a_slow_leaf_in_a_slow_pod_has_an_incident_of_its_own)
+{
+    const struct flaw flaws[] = {
+        { FLAW_POD, 12 * DAY_US, .size = 0.2, .first = 0, .last = 63, .spares_latency = true },
+        { FLAW_LEAF, 16 * DAY_US, .size = 0.3, .first = 16, .last = 31 },
+    };
+    assert_in_range(months_found(flaws, COUNT_OF(flaws), 4), 4, 4);
+}
+
+TEST(a_node_that_recovers_behind_a_slow_leaf_is_seen_to)
+{
+    const struct flaw flaws[] = {
+        { FLAW_LEAF, 8 * DAY_US, .size = 0.3, .first = 16, .last = 31 },
+        { FLAW_PASSING, 16 * DAY_US, 23 * DAY_US, .size = 0.3, .first = 20, .last = 20 },
+    };
+    assert_in_range(months_found(flaws, COUNT_OF(flaws), 6), 5, 6);
+}
+
 TEST(a_slow_link_is_named_where_routes_are_known)
 {
     assert_rates(rates_of(busy(230, 256, TOPOLOGY_ROUTES), FLAW(UPLINK), FEED_IMPORT, 6), 80, 1);
@@ -204,6 +244,8 @@ int main(void)
         cmocka_unit_test(so_they_do_where_whole_nodes_run_wild_and_congestion_lasts),
         cmocka_unit_test(so_they_do_where_leaves_are_no_power_of_two),
         cmocka_unit_test(so_they_do_under_the_planner),
+        cmocka_unit_test(a_slow_leaf_in_a_slow_pod_has_an_incident_of_its_own),
+        cmocka_unit_test(a_node_that_recovers_behind_a_slow_leaf_is_seen_to),
         cmocka_unit_test(a_slow_link_is_named_where_routes_are_known),
         cmocka_unit_test(a_healthy_busy_cluster_is_silent_though_half_its_nodes_get_faster),
         cmocka_unit_test(in_sweeps_twelve_faults_give_one_incident_each_and_soon),
