@@ -205,10 +205,26 @@ static void release_members(struct detector *detector, const struct watch *watch
     }
 }
 
-static void forget_old_jobs(const struct detector *detector, struct watch *watch, size_t needed)
+/* A steady fault that has been lesser, but not gone, for days is no longer told by what it was. */
+static bool has_eased(struct detector *detector, const struct watch *watch,
+                      const struct recovery *recovery)
+{
+    size_t first = recovery->fault_end, end = recovery->first_good;
+    if (!cell_is_steady(recovery->cell) || cell_is_failing(recovery->cell) || first == end ||
+        seen_in(detector, watch, end - 1)->time_us - seen_in(detector, watch, first)->time_us <
+            QUIET_US)
+        return false;
+    struct candidate since = { .entries = { watch->entries.items + first, end - first },
+                               .key = watch->effect.key };
+    struct fit fit = weigh(detector, &since, &(struct view){ .own = &watch->effect });
+    return fit.evidence >= 2 * LEAD && cell_is_steady(fit.cell);
+}
+
+static void forget_old_jobs(struct detector *detector, struct watch *watch,
+                            const struct recovery *recovery)
 {
     struct entries *entries = &watch->entries;
-    size_t first = needed;
+    size_t needed = recovery->first_good, first = needed;
     for (int jobs = 0; first > 0; first--) {
         if (first < needed &&
             seen_in(detector, watch, first - 1)->job == seen_in(detector, watch, first)->job)
@@ -218,6 +234,8 @@ static void forget_old_jobs(const struct detector *detector, struct watch *watch
             break;
         jobs++;
     }
+    if (has_eased(detector, watch, recovery))
+        first = MAX(first, recovery->fault_end);
     first = MAX(first, entries->count - MIN(entries->count, (size_t)MOST_ENTRIES));
     entries->count -= first;
     memmove(entries->items, entries->items + first, entries->count * sizeof *entries->items);
@@ -261,7 +279,7 @@ static enum revision review(struct detector *detector, struct watch *watch)
                     detector->cursor_us);
         return REVISED_EXTENT;
     }
-    forget_old_jobs(detector, watch, recovery.first_good);
+    forget_old_jobs(detector, watch, &recovery);
     struct effect effect = effect_of(finding);
     if (effect.steady == watch->effect.steady &&
         fabs(effect.size - watch->effect.size) +

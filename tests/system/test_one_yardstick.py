@@ -125,6 +125,15 @@ def test_the_time_before_an_improvement_is_not_shown_as_slow(tmp_path):
         assert shown == pytest.approx({name: 0.3 * (name == slow) for name in NODES}, abs=0.03), time
 
 
+@pytest.mark.parametrize("before, after", [(1.3, 1.1), (2, 1.3)])
+def test_an_incidents_figure_follows_a_partial_repair(tmp_path, before, after):
+    site = Site(tmp_path)
+    import_sweeps(site, random.Random(1), 30,
+                  lambda pair, ago: 1 if "n07" not in pair or ago > 20 else before if ago > 4 else after)
+    [incident] = site.json("incidents", "--all")["incidents"]
+    assert (incident["state"], incident["change"]) == ("open", pytest.approx(after - 1, abs=0.02))
+
+
 def test_the_map_gives_an_incidents_nodes_its_figure(cluster):
     for incident in (each for each in cluster.sized if each["scope"] != "link"):
         shown = [cluster.maps[incident["measure"]][node] for node in incident["nodes"]]
