@@ -201,10 +201,11 @@ static void inspect_state(struct inspection *inspection, struct gauge *gauge,
 {
     bool is_port = is_port_state(fact->name);
     gauge->fact = fact;
-    if (is_port ? is_up(fact->value) : same(fact->value, "ok"))
+    if (is_port ? is_up(fact->value) : same(fact->value, HEALTH_IS_OK))
         close_finding(gauge, fact->time_us);
     else if (!is_port || is_up(fact->previous))
-        find_fault_with_fact(inspection, gauge, is_port ? fact->previous : "ok", fact->time_us);
+        find_fault_with_fact(inspection, gauge, is_port ? fact->previous : HEALTH_IS_OK,
+                             fact->time_us);
 }
 
 static struct gauge *gauge_of(struct inspection *inspection, const char *node_name,
@@ -273,7 +274,7 @@ static void inspect_counter(struct inspection *inspection, const struct counter 
                                               "up by %" PRId64 " in %" PRId64 " readings",
                                               gauge->errors, gauge->rises)
                                : "stuck at its maximum";
-    finding->expected = "no errors";
+    finding->expected = NO_ERRORS;
     finding->severity = is_rising ? SEVERITY_WARNING : SEVERITY_INFO;
     finding->bad_jobs = gauge->rises;
     finding->live = true;

@@ -14,7 +14,7 @@ enum {
 static const char FLOOR_NAME[] = "expect";
 
 /* One measure's levels, one after the other. */
-struct trial {
+struct audit {
     struct judge *judge;
     const struct measure *measure;
     const struct level *level;
@@ -88,50 +88,50 @@ static const char *group_of(const struct judge *judge, const struct culprit *cul
 }
 
 /* A floor's finding follows its nodes. A contrast's passes to any group once its own is no more. */
-static bool is_of_level(const struct trial *trial, const struct finding *finding)
+static bool is_of_level(const struct audit *audit, const struct finding *finding)
 {
     const struct culprit *culprit = &finding->culprit;
-    const struct level *level = trial->level;
+    const struct level *level = audit->level;
     if (is_floor_finding(finding))
         return culprit->from_path == level->path &&
-               same(group_of(trial->judge, culprit), level->group);
+               same(group_of(audit->judge, culprit), level->group);
     return (culprit->from_path == level->path && same(culprit->group, level->group)) ||
            is_empty(culprit->group) != is_empty(level->group) ||
-           !has_nodes(trial->judge, culprit->group, false);
+           !has_nodes(audit->judge, culprit->group, false);
 }
 
-static struct finding *add_found(struct trial *trial, struct finding *finding)
+static struct finding *add_found(struct audit *audit, struct finding *finding)
 {
-    finding->culprit.group = trial->level->group;
-    finding->culprit.from_path = trial->level->path;
-    findings_add(&trial->found, trial->judge->pass_arena, finding);
+    finding->culprit.group = audit->level->group;
+    finding->culprit.from_path = audit->level->path;
+    findings_add(&audit->found, audit->judge->pass_arena, finding);
     return finding;
 }
 
 /* The level's open finding, which is now among those found; or NULL. */
-static struct finding *claim_finding(struct trial *trial, enum culprit_kind kind,
+static struct finding *claim_finding(struct audit *audit, enum culprit_kind kind,
                                      const char *subject)
 {
-    struct findings *open = &trial->open;
+    struct findings *open = &audit->open;
     for (size_t i = 0; i < open->count; i++) {
         struct finding *finding = open->items[i];
         if (finding->culprit.kind == kind && same(finding->subject, subject) &&
-            is_of_level(trial, finding)) {
+            is_of_level(audit, finding)) {
             open->items[i] = open->items[--open->count];
-            return add_found(trial, finding);
+            return add_found(audit, finding);
         }
     }
     return NULL;
 }
 
 /* One that began `misses` jobs ago, and was confirmed by the first `needed` of them. */
-static struct finding *open_finding(struct trial *trial, enum culprit_kind kind,
+static struct finding *open_finding(struct audit *audit, enum culprit_kind kind,
                                     const char *subject, size_t misses, size_t needed)
 {
-    const struct level *level = trial->level;
+    const struct level *level = audit->level;
     const struct job_slowness *first = latest_jobs(level, misses);
-    struct finding *finding = finding_create(trial->judge->arena);
-    finding->measure = trial->measure->id;
+    struct finding *finding = finding_create(audit->judge->arena);
+    finding->measure = audit->measure->id;
     finding->kind = KIND_CONTRAST;
     finding->culprit.kind = kind;
     finding->subject = subject;
@@ -141,12 +141,12 @@ static struct finding *open_finding(struct trial *trial, enum culprit_kind kind,
     finding->began_us =
         misses == LEVEL_JOBS && needed == FEW_JOBS ? level->first_us : first->time_us;
     finding->confirmed_us = first[needed - 1].time_us;
-    return add_found(trial, finding);
+    return add_found(audit, finding);
 }
 
-static void show_jobs(const struct trial *trial, struct finding *finding)
+static void show_jobs(const struct audit *audit, struct finding *finding)
 {
-    const struct level *level = trial->level;
+    const struct level *level = audit->level;
     finding->judged_us = latest_jobs(level, 1)->time_us;
     finding->live = level->live;
     finding->job_count = MIN(level->job_count, (size_t)FINDING_JOBS);
@@ -154,29 +154,29 @@ static void show_jobs(const struct trial *trial, struct finding *finding)
     for (size_t i = 0; i < finding->job_count; i++) {
         const struct job_slowness *job = latest_jobs(level, finding->job_count) + i;
         finding->jobs[i] =
-            (struct job_value){ job->time_us, value_of(trial->measure, job->slowness),
-                                value_of(trial->measure, trial->limit),
-                                misses_limit(job, trial->limit) };
+            (struct job_value){ job->time_us, value_of(audit->measure, job->slowness),
+                                value_of(audit->measure, audit->limit),
+                                misses_limit(job, audit->limit) };
         finding->bad_jobs += finding->jobs[i].bad;
     }
 }
 
 /* Asks for one more job, once for each that was run. */
-static void wish_again(const struct trial *trial, const char *reason)
+static void wish_again(const struct audit *audit, const char *reason)
 {
-    if (trial->level->live && latest_jobs(trial->level, 1)->time_us >= trial->judge->pass.wished_us)
-        judge_wish(trial->judge, trial->measure, 0, "", reason);
+    if (audit->level->live && latest_jobs(audit->level, 1)->time_us >= audit->judge->pass.wished_us)
+        judge_wish(audit->judge, audit->measure, 0, "", reason);
 }
 
 /* It ends with the first of `needed` good jobs in a row. */
-static void note_good_jobs(const struct trial *trial, struct finding *finding, size_t good,
+static void note_good_jobs(const struct audit *audit, struct finding *finding, size_t good,
                            size_t needed)
 {
     if (good >= needed) {
-        finding->ended_us = MAX(latest_jobs(trial->level, good)->time_us, finding->began_us + 1);
+        finding->ended_us = MAX(latest_jobs(audit->level, good)->time_us, finding->began_us + 1);
         finding->closed_us = MAX(finding->judged_us, finding->ended_us);
     } else if (good > 0) {
-        wish_again(trial, "it may have recovered");
+        wish_again(audit, "it may have recovered");
     }
 }
 
@@ -205,19 +205,19 @@ static bool is_yardstick(const struct contrast *contrast, const struct measure *
 }
 
 /* The fastest of the measures that may be the yardstick. */
-static struct against against_measure(const struct trial *trial, const struct contrast *contrast)
+static struct against against_measure(const struct audit *audit, const struct contrast *contrast)
 {
-    const struct measures *measures = trial->judge->setting->measures;
-    struct level like = *trial->level;
+    const struct measures *measures = audit->judge->setting->measures;
+    struct level like = *audit->level;
     if (contrast->yardstick == AGAINST_ONE_NODE)
         like.path = PATH_UNKNOWN;
     struct against best = { .slowness = NAN };
     for (size_t i = 0; i < measures->count; i++) {
         const struct measure *other = &measures->items[i];
-        if (!is_yardstick(contrast, trial->measure, other))
+        if (!is_yardstick(contrast, audit->measure, other))
             continue;
-        const struct level *level = levels_find(judge_levels(trial->judge, other->id), &like);
-        if (!level || level->job_count < FEW_JOBS - 1 || !can_compare(trial->judge, other, level) ||
+        const struct level *level = levels_find(judge_levels(audit->judge, other->id), &like);
+        if (!level || level->job_count < FEW_JOBS - 1 || !can_compare(audit->judge, other, level) ||
             latest_median(level, FEW_JOBS) >= best.slowness)
             continue;
         const char *name = contrast->yardstick == AGAINST_ONE_NODE  ? "one node"
@@ -228,32 +228,32 @@ static struct against against_measure(const struct trial *trial, const struct co
     return best;
 }
 
-static struct against against_port(const struct trial *trial)
+static struct against against_port(const struct audit *audit)
 {
-    const struct measure *measure = trial->measure;
-    bool uses_port = trial->level->path != PATH_SAME_NODE && measure->node_count == 2 &&
+    const struct measure *measure = audit->measure;
+    bool uses_port = audit->level->path != PATH_SAME_NODE && measure->node_count == 2 &&
                      same(measure->unit, "MB/s");
     double rate =
-        uses_port ? port_rate(trial->judge, (struct contrast_side){ measure, trial->level }) : NAN;
+        uses_port ? port_rate(audit->judge, (struct contrast_side){ measure, audit->level }) : NAN;
     return (struct against){ -log(rate), .name = "the port's rate" };
 }
 
-static void set_figures(const struct trial *trial, struct finding *finding,
+static void set_figures(const struct audit *audit, struct finding *finding,
                         const struct contrast *contrast, struct against against,
                         const char *wrong_path)
 {
-    const struct measure *measure = trial->measure;
-    double slowness = latest_median(trial->level, FEW_JOBS);
+    const struct measure *measure = audit->measure;
+    double slowness = latest_median(audit->level, FEW_JOBS);
     /* While it recovers, it keeps the figures with which it missed. */
-    if (slowness <= trial->limit && !wrong_path)
+    if (slowness <= audit->limit && !wrong_path)
         return;
     finding->size = slowness - against.slowness;
     finding->value = value_of(measure, slowness);
     finding->yardstick = value_of(measure, against.slowness);
     finding->expected = against.name;
     bool is_toy = same(measure->unit, "us") && finding->yardstick < contrast->toy_below_us;
-    struct contrast_side own = { measure, trial->level };
-    const char *fault = wrong_path ? NULL : set_up_fault(trial->judge, own, against.side);
+    struct contrast_side own = { measure, audit->level };
+    const char *fault = wrong_path ? NULL : set_up_fault(audit->judge, own, against.side);
     finding->found = wrong_path ? wrong_path : fault ? fault : "";
     finding->severity = is_toy || fault ? SEVERITY_INFO : contrast->severity;
 }
@@ -270,34 +270,34 @@ static bool has_failing_launches(const struct judge *judge, int64_t measure)
     return false;
 }
 
-static void try_contrast(struct trial *trial, const struct contrast *contrast)
+static void try_contrast(struct audit *audit, const struct contrast *contrast)
 {
-    const struct measure *measure = trial->measure;
-    const struct level *level = trial->level;
-    struct finding *finding = claim_finding(trial, CULPRIT_STACK, contrast->name);
+    const struct measure *measure = audit->measure;
+    const struct level *level = audit->level;
+    struct finding *finding = claim_finding(audit, CULPRIT_STACK, contrast->name);
     struct against against = contrast->yardstick == AGAINST_PORT_RATE
-                                 ? against_port(trial)
-                                 : against_measure(trial, contrast);
+                                 ? against_port(audit)
+                                 : against_measure(audit, contrast);
     if (isnan(against.slowness))
         return;
-    trial->limit = against.slowness - log(contrast->at_least);
+    audit->limit = against.slowness - log(contrast->at_least);
     const char *wrong_path = NULL;
-    size_t off_path = jobs_off_path(trial->judge, (struct contrast_side){ measure, level },
+    size_t off_path = jobs_off_path(audit->judge, (struct contrast_side){ measure, level },
                                     contrast->path, finding ? 1 : FEW_JOBS, &wrong_path);
-    size_t misses = MAX(latest_run(level, trial->limit, true), off_path);
+    size_t misses = MAX(latest_run(level, audit->limit, true), off_path);
     if (!finding && misses > 0 && misses < FEW_JOBS)
-        wish_again(trial, "it fell short of its yardstick");
-    if (!finding && misses >= FEW_JOBS && !has_failing_launches(trial->judge, measure->id)) {
-        finding = open_finding(trial, CULPRIT_STACK, contrast->name, misses, FEW_JOBS);
+        wish_again(audit, "it fell short of its yardstick");
+    if (!finding && misses >= FEW_JOBS && !has_failing_launches(audit->judge, measure->id)) {
+        finding = open_finding(audit, CULPRIT_STACK, contrast->name, misses, FEW_JOBS);
         finding->culprit.name = is_empty(measure->stack) ? DEFAULT_NAME : measure->stack;
     }
     if (!finding)
         return;
-    show_jobs(trial, finding);
-    set_figures(trial, finding, contrast, against, wrong_path);
+    show_jobs(audit, finding);
+    set_figures(audit, finding, contrast, against, wrong_path);
     /* One that only just meets its limit is not well yet, or it would open and end by turns. */
     if (!off_path)
-        note_good_jobs(trial, finding, latest_run(level, trial->limit - DEFAULT_MIN_CHANGE, false),
+        note_good_jobs(audit, finding, latest_run(level, audit->limit - DEFAULT_MIN_CHANGE, false),
                        FEW_JOBS);
 }
 
@@ -315,29 +315,29 @@ const struct contrast *contrast_named(const struct judge *judge, const struct me
 /* ---- Floors */
 
 /* Whether the group would meet its floor but for a slowdown that is told of, or was accepted. */
-static bool is_explained(const struct trial *trial)
+static bool is_explained(const struct audit *audit)
 {
-    const struct findings *findings = &trial->judge->findings;
-    double slowness = latest_median(trial->level, FEW_JOBS);
+    const struct findings *findings = &audit->judge->findings;
+    double slowness = latest_median(audit->level, FEW_JOBS);
     for (size_t i = 0; i < findings->count; i++) {
         const struct finding *finding = findings->items[i];
-        if (finding->measure == trial->measure->id && finding->culprit.kind == CULPRIT_GROUP &&
-            same(finding->culprit.group, trial->level->group) && finding->confirmed_us &&
-            !finding->closed_us && slowness - finding->size <= trial->limit)
+        if (finding->measure == audit->measure->id && finding->culprit.kind == CULPRIT_GROUP &&
+            same(finding->culprit.group, audit->level->group) && finding->confirmed_us &&
+            !finding->closed_us && slowness - finding->size <= audit->limit)
             return true;
     }
     return false;
 }
 
-static void set_members(const struct trial *trial, struct finding *finding)
+static void set_members(const struct audit *audit, struct finding *finding)
 {
-    const struct cluster *cluster = trial->judge->setting->cluster;
+    const struct cluster *cluster = audit->judge->setting->cluster;
     struct culprit *culprit = &finding->culprit;
     culprit->members = NULL;
     culprit->member_count = 0;
     for (const struct node *node = cluster->nodes; node < cluster->nodes + cluster->count; node++)
-        if (same(node->group, trial->level->group) && !node->retired)
-            culprit_add_member(culprit, trial->judge->arena,
+        if (same(node->group, audit->level->group) && !node->retired)
+            culprit_add_member(culprit, audit->judge->arena,
                                (struct member){ node->id, finding->began_us, 0 });
 }
 
@@ -357,35 +357,35 @@ static bool is_cleared(const struct judge *judge, const struct culprit *culprit,
     return passed == culprit->member_count;
 }
 
-static void try_floor(struct trial *trial, const struct floor *floor)
+static void try_floor(struct audit *audit, const struct floor *floor)
 {
-    struct judge *judge = trial->judge;
-    const struct level *level = trial->level;
-    trial->limit = slowness_of(trial->measure, floor->value);
-    size_t misses = latest_run(level, trial->limit, true);
-    size_t good = latest_run(level, trial->limit, false);
+    struct judge *judge = audit->judge;
+    const struct level *level = audit->level;
+    audit->limit = slowness_of(audit->measure, floor->value);
+    size_t misses = latest_run(level, audit->limit, true);
+    size_t good = latest_run(level, audit->limit, false);
     /* A few jobs are enough only if the learned level misses the floor too. */
-    size_t needed = level->slowness > trial->limit ? FEW_JOBS : MANY_JOBS;
-    struct finding *finding = claim_finding(trial, CULPRIT_GROUP, FLOOR_NAME);
-    if (!finding && misses >= needed && !is_explained(trial) &&
+    size_t needed = level->slowness > audit->limit ? FEW_JOBS : MANY_JOBS;
+    struct finding *finding = claim_finding(audit, CULPRIT_GROUP, FLOOR_NAME);
+    if (!finding && misses >= needed && !is_explained(audit) &&
         has_nodes(judge, level->group, true)) {
-        finding = open_finding(trial, CULPRIT_GROUP, FLOOR_NAME, misses, needed);
+        finding = open_finding(audit, CULPRIT_GROUP, FLOOR_NAME, misses, needed);
         finding->culprit.name = FLOOR_NAME;
         finding->severity = SEVERITY_WARNING;
     }
     if (!finding)
         return;
-    set_members(trial, finding);
-    show_jobs(trial, finding);
+    set_members(audit, finding);
+    show_jobs(audit, finding);
     if (misses > 0) {
         double slowness = latest_median(level, MIN(misses, (size_t)MANY_JOBS));
-        finding->size = slowness - trial->limit;
-        finding->value = value_of(trial->measure, slowness);
+        finding->size = slowness - audit->limit;
+        finding->value = value_of(audit->measure, slowness);
         finding->yardstick = floor->value;
         finding->expected = arena_printf(judge->arena, "the floor of group %s", level->group);
     } else {
         bool is_verified = is_cleared(judge, &finding->culprit, latest_jobs(level, good)->time_us);
-        note_good_jobs(trial, finding, good,
+        note_good_jobs(audit, finding, good,
                        is_verified ? 1 : MIN(level->job_count, (size_t)MANY_JOBS));
     }
 }
@@ -429,40 +429,40 @@ static bool is_moot(const struct judge *judge, const struct measure *measure,
            (!has_limit || (finding->live && is_given_up(judge, measure)));
 }
 
-static void try_level(struct trial *trial, const struct judging *judging)
+static void try_level(struct audit *audit, const struct judging *judging)
 {
-    const char *group = trial->level->group;
+    const char *group = audit->level->group;
     for (size_t i = 0; judging && i < judging->contrast_count; i++)
-        if (contrast_covers(&judging->contrasts[i], trial->measure) &&
-            has_nodes(trial->judge, group, false))
-            try_contrast(trial, &judging->contrasts[i]);
-    const struct floor *floor = config_floor(trial->judge->setting->config, group, trial->measure);
+        if (contrast_covers(&judging->contrasts[i], audit->measure) &&
+            has_nodes(audit->judge, group, false))
+            try_contrast(audit, &judging->contrasts[i]);
+    const struct floor *floor = config_floor(audit->judge->setting->config, group, audit->measure);
     if (floor)
-        try_floor(trial, floor);
+        try_floor(audit, floor);
 }
 
 void try_limits(struct judge *judge, const struct measure *measure, bool with_contrasts)
 {
     const struct levels levels = *judge_levels(judge, measure->id);
-    struct trial trial = { .judge = judge, .measure = measure };
+    struct audit audit = { .judge = judge, .measure = measure };
     struct findings taken = judge_take_findings(judge, is_open_in, measure);
     for (size_t i = 0; i < taken.count; i++)
-        findings_add(&trial.open, judge->pass_arena,
+        findings_add(&audit.open, judge->pass_arena,
                      arena_copy(judge->arena, taken.items[i], 1, sizeof(struct finding)));
     for (size_t i = 0; i < levels.count; i++) {
-        trial.level = &levels.items[i];
-        if (can_compare(judge, measure, trial.level))
-            try_level(&trial, with_contrasts ? judging_of(judge, measure) : NULL);
+        audit.level = &levels.items[i];
+        if (can_compare(judge, measure, audit.level))
+            try_level(&audit, with_contrasts ? judging_of(judge, measure) : NULL);
     }
     /* A finding that no level has claimed stands, unless `rejudge` finds no samples at all. */
-    for (size_t i = 0; i < trial.open.count; i++) {
-        struct finding *finding = trial.open.items[i];
+    for (size_t i = 0; i < audit.open.count; i++) {
+        struct finding *finding = audit.open.items[i];
         if (is_moot(judge, measure, finding)) {
             finding->ended_us = finding->judged_us + 1;
             finding->closed_us = MAX(judge->pass.now_us, finding->ended_us);
         }
         if (finding->closed_us || judge->pass.start != START_AFRESH || levels.count > 0)
-            findings_add(&trial.found, judge->pass_arena, finding);
+            findings_add(&audit.found, judge->pass_arena, finding);
     }
-    judge_replace_findings(judge, taken, trial.found);
+    judge_replace_findings(judge, taken, audit.found);
 }

@@ -32,6 +32,10 @@ double fact_port_rate(const struct fact *fact);
 #define EFFECT_NONE "none: "
 #define EFFECT_UNSEEN "unseen: " /* only the timings can tell */
 
+/* What a health fact reads while all is well, and what is expected of an error counter. */
+#define HEALTH_IS_OK "ok"
+#define NO_ERRORS "no errors"
+
 /* Whether the fact is about these. On either side, an empty name stands for all. */
 bool fact_concerns(const struct fact *fact, const char *stack, const char *check,
                    const char *variant);

@@ -295,9 +295,9 @@ static void add_hardware(struct writer *writer)
     while (evidence->defect && same(found->fact, evidence->defect->name) &&
            found + 1 < evidence->hardware + evidence->hardware_count)
         found++;
-    if (same(found->expected, "ok"))
+    if (same(found->expected, HEALTH_IS_OK))
         text_printf(&writer->text, "%s is degraded (%s)", found->fact, found->value);
-    else if (same(found->expected, "no errors"))
+    else if (same(found->expected, NO_ERRORS))
         text_printf(&writer->text, "%s is %s", found->fact, found->value);
     else
         text_printf(&writer->text, "%s is %s, not %s,", found->fact, found->value, found->expected);
@@ -425,7 +425,7 @@ static void add_cause(struct writer *writer)
     }
     if (cause->mark)
         text_printf(&writer->text, " Just before, \"%s\" was marked", cause->text);
-    else if (same(cause->from, "ok"))
+    else if (same(cause->from, HEALTH_IS_OK))
         text_printf(&writer->text, " Just before, %s went bad (%s)", cause->fact, cause->to);
     else if (cause->from)
         text_printf(&writer->text, " Just before, %s went from %s to %s", cause->fact, cause->from,
