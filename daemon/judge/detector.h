@@ -13,7 +13,7 @@
 enum { MANY_NODES = 32 };
 /* Users' traffic between two switches can cost this much, for as long as their jobs run. */
 #define MOST_OF_TRAFFIC 0.55
-#define TRAFFIC_LASTS_US DAY_US
+#define TRAFFIC_LASTS_US (2 * DAY_US)
 
 struct candidate_key {
     uint64_t id;
@@ -155,6 +155,11 @@ bool detector_observe(struct detector *detector, const struct sample *sample,
                       struct sample_place *place, struct kept *kept);
 /* Fills in what a job's samples say of each other, and the levels that pages show. */
 void note_job(struct detector *detector, struct kept *kept, size_t count);
+
+/* ---- traffic.c */
+
+/* Sets `met_traffic` in the samples of one job. */
+void mark_traffic(const struct detector *detector, struct kept *kept, size_t count);
 
 /* ---- entries.c */
 

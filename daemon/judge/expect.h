@@ -24,8 +24,9 @@ struct observation {
     int32_t subject, peer;
     uint32_t job; /* counts the measure's jobs */
     uint16_t series;
-    bool live;
-    bool launch_lost;         /* every sample of its launch failed or crawled */
+    bool live : 1;
+    bool launch_lost : 1;     /* every sample of its launch failed or crawled */
+    bool met_traffic : 1;     /* other nodes were slow between the same two leaves in its job */
     float slowness, residual; /* INFINITY if it failed */
     float job_residual;       /* what three in four of its job's samples have at least */
     float load;               /* the usual residual of the measure at its time */

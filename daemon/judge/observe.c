@@ -194,6 +194,7 @@ static void note_levels(struct detector *detector, const struct kept *kept, size
 void note_job(struct detector *detector, struct kept *kept, size_t count)
 {
     mark_lost_launches(kept, count);
+    mark_traffic(detector, kept, count);
     note_conditions(detector, kept, count);
     note_levels(detector, kept, count);
 }

@@ -155,8 +155,10 @@ bool has_lasted(const struct detector *detector, const struct candidate *candida
     if (cell_is_failing(fit->cell) || !has_gone_round)
         return cell_is_failing(fit->cell);
     /* Traffic to a few other switches looks like a bad uplink, until those jobs end. */
-    if (breadth_of(candidate->key.kind) == OF_PART && !cell_is_steady(fit->cell) &&
-        size < MOST_OF_TRAFFIC && latest->time_us - since_us <= TRAFFIC_LASTS_US)
+    bool is_of_paths =
+        breadth_of(candidate->key.kind) == OF_PART || candidate->key.from_path != PATH_UNKNOWN;
+    if (is_of_paths && !cell_is_steady(fit->cell) && size < MOST_OF_TRAFFIC &&
+        latest->time_us - since_us <= TRAFFIC_LASTS_US)
         return false;
     return evidence_limit(detector, (enum culprit_kind)candidate->key.kind, entries,
                           mean_size(fit->cell, size), mean_size(fit->cell, load),

@@ -95,6 +95,14 @@ static struct ratios ratios_of(struct detector *detector, struct entry entry,
                             is_group ? -0.15F : (float)-M_LN2 };
 }
 
+/* A node that is slow only when its neighbours are too does not come and go by itself. */
+static void excuse(struct ratios ratios, float *sums)
+{
+    for (int cell = 0; cell < SHIFT_CELLS; cell++)
+        if (cell % SHIFT_SHARES > 0)
+            sums[cell] -= fmaxf(0, ratio_at(ratios, cell));
+}
+
 static bool is_rate(const struct detector *detector)
 {
     return detector->measure->better == BETTER_HIGHER;
@@ -139,6 +147,8 @@ size_t weigh_job(struct detector *detector, const struct entries *entries, size_
             sums[cell] += ratios.cells[cell];
         for (int cell = 0; cell < ratios.hidden; cell++)
             sums[cell] += ratio_at(ratios, cell) - ratios.cells[cell];
+        if (kept->seen.met_traffic && view->key.kind == CULPRIT_NODE)
+            excuse(ratios, sums);
     }
     /* Of all that a lost launch had in it, what most of its samples met is the simplest account. */
     double breadth = lost > launches[1] ? launches[1] * log(lost / launches[1]) / 2 : 0;
