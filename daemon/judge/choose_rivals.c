@@ -110,10 +110,13 @@ static bool may_be_uplink(struct detector *detector, const struct hearing *heari
         return true;
 
     const struct candidate *rival = candidate_find(detector, key);
-    int cell = hearing->fit.cell - hearing->fit.cell % SHIFT_SHARES + SHIFT_SHARES - 1;
-    if (!is_in_doubt(detector, bad) ||
-        hearing->size * cell_share(cell) < detector->yardstick->least_size)
+    if (!is_in_doubt(detector, bad))
         return false;
+    /* The smallest share of the switch's paths in which so much would be a fault. */
+    int cell = hearing->fit.cell - hearing->fit.cell % SHIFT_SHARES + SHIFT_SHARES - 1;
+    while (!cell_is_steady(cell) &&
+           hearing->size * cell_share(cell) < detector->yardstick->least_size)
+        cell--;
     if (rival && rival->entries.count > 0)
         return !are_others_well(detector, hearing, rival, cell, arena);
     /* A switch gathers no evidence from a node that is at fault already. */

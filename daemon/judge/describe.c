@@ -215,13 +215,15 @@ void describe_past(struct detector *detector, struct finding *finding)
 {
     struct job_value *jobs = NULL;
     size_t count = 0;
-    for (int64_t back_us = WINDOW_US / 64; back_us <= 4 * WINDOW_US && count < 2; back_us *= 4) {
+    for (int64_t back_us = WINDOW_US / 64; back_us <= 4 * WINDOW_US; back_us *= 4) {
         count = 0;
         read_jobs(detector, finding, finding->began_us - back_us, &jobs, &count);
+        for (size_t i = 0; i < count; i++)
+            if (!jobs[i].bad)
+                finding->last_good_us = jobs[i].time_us;
+        if (count >= 2 && (finding->last_good_us || back_us >= WINDOW_US / 4))
+            break;
     }
-    for (size_t i = 0; i < count; i++)
-        if (!jobs[i].bad)
-            finding->last_good_us = jobs[i].time_us;
     size_t shown = MIN(MIN(count, (size_t)EARLIER_JOBS), FINDING_JOBS - finding->job_count);
     memmove(finding->jobs + shown, finding->jobs, finding->job_count * sizeof *finding->jobs);
     for (size_t i = 0; i < shown; i++)
