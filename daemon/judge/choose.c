@@ -241,6 +241,9 @@ static bool is_surely_large(struct detector *detector, const struct hearing *hea
     int cell = hearing->fit.cell;
     if (candidate->key.kind == CULPRIT_GROUP || candidate->key.kind == CULPRIT_CHANGE)
         return hearing->is_large;
+    if (candidate->key.kind == CULPRIT_NODE && cell_is_steady(cell) && !cell_is_failing(cell) &&
+        !leads_harmless(detector, &candidate->entries, hearing->fit.first, &hearing->view))
+        return false;
     for (size_t jobs = 3, end = candidate->entries.count;; jobs *= 2) {
         size_t first = jobs_back(detector, candidate, hearing->fit.first, jobs);
         double low =

@@ -265,6 +265,9 @@ bool is_large(const struct detector *detector, const struct candidate *candidate
               double size);
 bool has_lasted(const struct detector *detector, const struct candidate *candidate,
                 const struct fit *fit, double size, double load);
+/* Whether some steady fault fits the entries from `first` on far better than a harmless one. */
+bool leads_harmless(struct detector *detector, const struct entries *entries, size_t first,
+                    const struct view *view);
 /* The size that the entries from `first` to `end` show, finer than the cell's. */
 struct fitted {
     double size;

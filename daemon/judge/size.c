@@ -8,6 +8,8 @@
 /* Users' traffic moves the paths through one switch much more than it moves a whole group, and a
  * node has little load but its own job's. */
 static const double NODE_SWING = 0.035, PATH_SWING = 0.06;
+/* Healthy nodes differ by up to this share of the least size that is worth telling. */
+static const double HARMLESS = 0.6;
 
 /* Entries show a size best if they met the culprit once, and met nothing else. */
 static int purity(const struct kept *kept, struct entry entry, const struct view *view)
@@ -137,6 +139,24 @@ bool is_large(const struct detector *detector, const struct candidate *candidate
            (candidate->key.kind == CULPRIT_NODE
                 ? fmax(size / 2, mean_size(cell, size))
                 : mean_size(cell, size)) >= detector->yardstick->least_size;
+}
+
+/* Among many nodes and re-runs, one that is harmlessly slow will some day pass for a small fault.
+ */
+bool leads_harmless(struct detector *detector, const struct entries *entries, size_t first,
+                    const struct view *view)
+{
+    int harmless = shift_cell(HARMLESS * detector->yardstick->least_size);
+    float leads[SHIFT_CELLS] = { 0 }, sums[CELLS], best = 0;
+    for (size_t next = first; next < entries->count;) {
+        next = weigh_job(detector, entries, next, view, sums);
+        best = 0;
+        for (int cell = first_cell(detector); cell < SHIFT_CELLS; cell += SHIFT_SHARES) {
+            leads[cell] = fmaxf(0, leads[cell] + sums[cell] - sums[harmless]);
+            best = fmaxf(best, leads[cell]);
+        }
+    }
+    return best >= LEAD + 2;
 }
 
 bool has_lasted(const struct detector *detector, const struct candidate *candidate,

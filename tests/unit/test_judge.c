@@ -181,6 +181,15 @@ TEST(a_healthy_cluster_is_silent_in_any_weather)
     }
 }
 
+/* With four leaves, traffic between two of them is a large share of each one's paths. */
+TEST(lasting_traffic_between_two_leaves_seldom_passes_for_a_fault)
+{
+    struct machine_options options = sized(280, 64, 30);
+    options.measure_count = 2;
+    machine_set_weather(&options, WEATHER_STORMY);
+    assert_rates(rates_of(options, 0, FEED_IMPORT, 20), 100, 2);
+}
+
 TEST(one_partner_a_sweep_is_enough)
 {
     struct machine_options options = sized(290, 128, 30);
@@ -252,6 +261,7 @@ int main(void)
         cmocka_unit_test(re_runs_confirm_a_fault_before_the_next_sweep),
         cmocka_unit_test(a_node_is_a_suspect_only_until_it_is_confirmed),
         cmocka_unit_test(a_healthy_cluster_is_silent_in_any_weather),
+        cmocka_unit_test(lasting_traffic_between_two_leaves_seldom_passes_for_a_fault),
         cmocka_unit_test(one_partner_a_sweep_is_enough),
         cmocka_unit_test(a_few_nodes_are_enough_to_tell_one_from_the_rest),
         cmocka_unit_test(of_two_nodes_neither_is_blamed_alone),
