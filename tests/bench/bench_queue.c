@@ -41,7 +41,7 @@ static void cover(uint64_t seed, enum guest_rank rank)
 static void verify(const char *name, size_t slow, double cost, size_t dead)
 {
     int64_t longest_us = 0;
-    size_t most_jobs = 0, wrong = 0;
+    size_t most_jobs = 0, wrong = 0, wrong_passes = 0;
     for (uint64_t seed = 1; seed <= SEEDS; seed++) {
         struct maintenance *m = maintenance_create(NODES, seed);
         maintenance_remember(m, 6);
@@ -50,16 +50,19 @@ static void verify(const char *name, size_t slow, double cost, size_t dead)
         for (size_t i = 0; i < dead; i++)
             m->ailments[1 + i * NODES / dead].sinks_jobs = true;
         maintenance_verify(m);
-        for (size_t i = 0; i < NODES; i++)
-            wrong += m->verdicts[i].state != (m->ailments[i].sinks_jobs ? VERDICT_UNTESTED
-                                              : m->ailments[i].link > 0 ? VERDICT_FAIL
-                                                                        : VERDICT_PASS);
+        for (size_t i = 0; i < NODES; i++) {
+            bool is_wrong = m->verdicts[i].state != (m->ailments[i].sinks_jobs ? VERDICT_UNTESTED
+                                                     : m->ailments[i].link > 0 ? VERDICT_FAIL
+                                                                               : VERDICT_PASS);
+            wrong += is_wrong;
+            wrong_passes += is_wrong && m->verdicts[i].state == VERDICT_PASS;
+        }
         longest_us = MAX(longest_us, m->duration_us);
         most_jobs = MAX(most_jobs, m->job_count);
         maintenance_destroy(m);
     }
-    printf("%-32s %7.1f  %5zu  %zu of %d\n", name, (double)longest_us / MINUTE_US, most_jobs, wrong,
-           SEEDS * NODES);
+    printf("%-32s %7.1f  %5zu  %zu of %d, %zu of them passes\n", name,
+           (double)longest_us / MINUTE_US, most_jobs, wrong, SEEDS * NODES, wrong_passes);
 }
 
 int main(void)
