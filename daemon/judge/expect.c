@@ -30,6 +30,11 @@ bool are_of_one_launch(const struct observation *a, const struct observation *b)
     return a->run == b->run && (a->run || a->time_us == b->time_us);
 }
 
+bool takes_part(int32_t node, const struct observation *observation)
+{
+    return node && (observation->subject == node || observation->peer == node);
+}
+
 struct yardstick *yardstick_create(const struct measure *measure, const struct judging *judging,
                                    const struct cluster *cluster)
 {

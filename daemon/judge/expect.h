@@ -34,6 +34,7 @@ struct observation {
 
 /* An import knows of no launches, so there it goes by the time. */
 bool are_of_one_launch(const struct observation *a, const struct observation *b);
+bool takes_part(int32_t node, const struct observation *observation);
 
 struct series_key {
     uint32_t group, peer_group, path;

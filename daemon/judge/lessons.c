@@ -84,11 +84,6 @@ static bool has_suspect(const struct detector *detector, const struct observatio
            is_suspected(detector, observation->peer, observation->time_us, share);
 }
 
-static bool takes_part(int32_t node, const struct observation *observation)
-{
-    return node && (observation->subject == node || observation->peer == node);
-}
-
 /* If nearly all samples are of nodes that are always slow, it is the yardstick that is wrong;
  * unless they are one suspect's, as its re-runs are. */
 static bool is_yardstick_wrong(const struct detector *detector, struct lesson_list list)

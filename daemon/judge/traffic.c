@@ -30,12 +30,6 @@ static struct route *route_of(const struct detector *detector, struct map *route
     return map_slot(routes, key, sizeof key);
 }
 
-static bool share_node(const struct observation *a, const struct observation *b)
-{
-    return a->subject == b->subject || a->subject == b->peer || a->peer == b->subject ||
-           a->peer == b->peer;
-}
-
 void mark_traffic(const struct detector *detector, struct kept *kept, size_t count)
 {
     struct map *routes = map_create(sizeof(struct route));
@@ -50,7 +44,8 @@ void mark_traffic(const struct detector *detector, struct kept *kept, size_t cou
             continue;
         if (route->slow++ == 0)
             route->first_slow = &kept[i].seen;
-        route->is_shared |= !share_node(route->first_slow, &kept[i].seen);
+        route->is_shared |= !takes_part(kept[i].seen.subject, route->first_slow) &&
+                            !takes_part(kept[i].seen.peer, route->first_slow);
     }
     for (size_t i = 0; i < count; i++)
         kept[i].seen.met_traffic = taken[i] && taken[i]->is_shared && taken[i]->slow >= 3 &&
