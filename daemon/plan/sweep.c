@@ -222,8 +222,11 @@ static void visit_now(struct sweep *sweep, enum job_purpose purpose, struct pick
             add_leaf_mate(sweep, &hand);
         add_partners(sweep, &hand, MIN(wanted, MIN(size, affordable)));
         if (purpose == PURPOSE_SWEEP && hand.count > 1 && sweep->least_nodes > 1 &&
-            hand.count < MIN(size, affordable))
+            hand.count < MIN(size, affordable)) {
             add_distant_partner(sweep, &hand);
+            if (wanting == 2) /* or they would only ever meet each other */
+                add_partners(sweep, &hand, 3);
+        }
         struct job_order order =
             order_for(sweep, purpose, &hand, &(struct picks){ hand.items, wanting });
         order.patience_us = BRIEF_PATIENCE_US;

@@ -69,6 +69,20 @@ TEST(the_stalest_go_first)
     guest_destroy(guest);
 }
 
+TEST(two_nodes_that_come_due_together_meet_others_too)
+{
+    struct guest *guest = all_fresh(4, "cluster: {scheduler: slurm, budget: 5%}\n" PAIRS_ONLY);
+    visited(guest, 0, 2 * HOUR_US);
+    visited(guest, 3, 2 * HOUR_US);
+    guest_run(guest, 2 * DAY_US);
+    size_t pairs_alone = 0;
+    for (size_t j = 0; j < guest->job_count; j++)
+        pairs_alone += guest->jobs[j].order.node_count == 2;
+    assert_in_range(guest->job_count, 12, 30);
+    assert_in_range(2 * pairs_alone, 0, guest->job_count);
+    guest_destroy(guest);
+}
+
 TEST(busy_nodes_are_caught_by_a_job_that_excludes_the_fresh_ones)
 {
     struct guest *guest = all_fresh(10, SLURM PAIRS_ONLY);
@@ -240,6 +254,7 @@ int main(void)
         cmocka_unit_test(a_new_installation_measures_every_idle_node_at_once),
         cmocka_unit_test(fresh_nodes_are_left_alone_until_they_are_due),
         cmocka_unit_test(the_stalest_go_first),
+        cmocka_unit_test(two_nodes_that_come_due_together_meet_others_too),
         cmocka_unit_test(busy_nodes_are_caught_by_a_job_that_excludes_the_fresh_ones),
         cmocka_unit_test(a_suspect_gets_partners_or_is_waited_for),
         cmocka_unit_test(two_suspects_are_not_measured_with_each_other_alone),
