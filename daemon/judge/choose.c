@@ -160,6 +160,16 @@ static struct fit *copy_fits(const struct detector *detector)
     return fits;
 }
 
+void visit_chosen(struct detector *detector, suspect_visitor *visit, void *context)
+{
+    struct fit *fits = copy_fits(detector);
+    struct choice choice = choose(detector);
+    for (size_t i = 0; i < choice.chosen_count; i++)
+        visit(context, detector, choice.chosen[i]);
+    end_choice(&choice, fits);
+    free(fits);
+}
+
 static struct hearing try_candidate(const struct choice *choice, struct candidate *candidate)
 {
     struct detector *detector = choice->detector;

@@ -286,6 +286,10 @@ double evidence_limit(const struct detector *detector, enum culprit_kind kind,
 
 /* ---- choose.c */
 
+typedef void suspect_visitor(void *context, const struct detector *detector,
+                             const struct candidate *suspect);
+/* The few candidates that best explain what no finding does, each with its fit beside the rest. */
+void visit_chosen(struct detector *detector, suspect_visitor *visit, void *context);
 /* Confirms the culprits that have proof and a lead. */
 void choose_culprits(struct detector *detector);
 /* Adds those that have neither yet, and wishes for the jobs that would tell. */

@@ -67,38 +67,29 @@ static struct lesson_list observe(struct detector *detector, const struct sample
     return list;
 }
 
-/* Of spoiling at least that share of its samples. */
-static bool is_suspected(const struct detector *detector, int32_t node, int64_t time_us,
-                         double share)
+struct sample_key {
+    int64_t time_us;
+    int32_t subject, peer;
+};
+
+static struct sample_key key_of(const struct observation *seen)
 {
-    const struct candidate *candidate = node > 0 ? candidate_find(detector, node_key(node)) : NULL;
-    return candidate && candidate->entries.count && candidate->fit.evidence >= SUSPICION &&
-           cell_share(candidate->fit.cell) >= share &&
-           seen_at(detector, candidate, candidate->fit.first)->time_us <= time_us;
+    return (struct sample_key){ seen->time_us, seen->subject, seen->peer };
 }
 
-static bool has_suspect(const struct detector *detector, const struct observation *observation,
-                        double share)
+/* A fault that is learned while it waits for proof is never found. But neighbours may be no more
+ * than a long path, and where a whole group fits best, it may be the yardstick that is wrong. */
+static void doubt_samples(void *doubted, const struct detector *detector,
+                          const struct candidate *suspect)
 {
-    return is_suspected(detector, observation->subject, observation->time_us, share) ||
-           is_suspected(detector, observation->peer, observation->time_us, share);
-}
-
-/* If nearly all samples are of nodes that are always slow, it is the yardstick that is wrong;
- * unless they are one suspect's, as its re-runs are. */
-static bool is_yardstick_wrong(const struct detector *detector, struct lesson_list list)
-{
-    const struct observation *first = NULL;
-    size_t suspected = 0, of_subject = 0, of_peer = 0;
-    for (const struct observation *each = list.items; each < list.items + list.count; each++) {
-        if (!has_suspect(detector, each, 0.9))
-            continue;
-        first = first ? first : each;
-        suspected++;
-        of_subject += takes_part(first->subject, each);
-        of_peer += takes_part(first->peer, each);
+    uint32_t kind = suspect->key.kind;
+    if (kind == CULPRIT_NEIGHBOURS || kind == CULPRIT_GROUP)
+        return;
+    for (size_t i = suspect->fit.first; i < suspect->entries.count; i++) {
+        struct sample_key key = key_of(seen_at(detector, suspect, i));
+        if (key.subject > 0)
+            map_slot(doubted, &key, sizeof key);
     }
-    return 4 * suspected > 3 * list.count && MAX(of_subject, of_peer) < suspected;
 }
 
 /* A step of a whole group must last before it is believed, and must not be learned meanwhile. One
@@ -138,22 +129,19 @@ static bool may_be_far(const struct detector *detector, const struct observation
            detector->nodes_seen >= MANY_NODES;
 }
 
-/* Among a few nodes, one that is always slow has half of the pairs and makes suspects of all its
- * partners, so only it is left out. */
 static void teach(struct detector *detector, struct lesson_list list)
 {
     int64_t doubt_us = all_suspected_since(detector);
-    size_t suspected = 0;
-    for (size_t i = 0; i < list.count; i++)
-        suspected += has_suspect(detector, &list.items[i], 0);
-    double share = 2 * suspected <= list.count          ? 0
-                   : is_yardstick_wrong(detector, list) ? INFINITY
-                                                        : 0.9;
+    struct map *doubted = map_create(1);
+    visit_chosen(detector, doubt_samples, doubted);
     size_t kept = 0;
-    for (size_t i = 0; i < list.count; i++)
-        if (list.items[i].time_us < doubt_us &&
-            (may_be_far(detector, &list.items[i]) || !has_suspect(detector, &list.items[i], share)))
-            list.items[kept++] = list.items[i];
+    for (const struct observation *each = list.items; each < list.items + list.count; each++) {
+        struct sample_key key = key_of(each);
+        if (each->time_us < doubt_us &&
+            (may_be_far(detector, each) || !map_find(doubted, &key, sizeof key)))
+            list.items[kept++] = *each;
+    }
+    map_destroy(doubted);
     yardstick_learn(detector->yardstick, list.items, kept);
     free(list.items);
     detector->has_learned = true;

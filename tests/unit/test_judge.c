@@ -141,6 +141,26 @@ TEST(a_slow_link_is_named_where_routes_are_known)
     assert_rates(rates_of(busy(230, 256, TOPOLOGY_ROUTES), FLAW(UPLINK), FEED_IMPORT, 6), 80, 1);
 }
 
+/* A young yardstick learns from the first half of its life, and an uplink takes longer to prove. */
+TEST(an_uplink_that_fails_in_the_first_day_never_becomes_the_normal)
+{
+    for (int month = 0; month < 10; month++) {
+        struct machine_options options = sized(240 + (uint64_t)month, 8 << month % 2, 14);
+        options.switch_size = options.node_count / 2;
+        struct machine *machine = machine_with(options, 0);
+        int64_t from_us = options.start_us + (7 + month / 2 * 4) * HOUR_US;
+        machine_add_flaw(machine, (struct flaw){ FLAW_UPLINK, from_us, .size = 1,
+                                                 .last = options.switch_size - 1 });
+        struct trial *trial = trial_of(machine, FEED_IMPORT);
+        if (getenv("VERBOSE"))
+            trial_print(trial);
+        assert_int_equal(trial->incident_count, 1);
+        assert_int_equal(trial->incidents[0].scope, SCOPE_SWITCH);
+        assert_contains(trial->incidents[0].summary, "leaf01");
+        trial_destroy(trial);
+    }
+}
+
 TEST(a_healthy_busy_cluster_is_silent_though_half_its_nodes_get_faster)
 {
     assert_rates(rates_of(busy(240, 256, TOPOLOGY_TREE), FLAW(FASTER), FEED_IMPORT, 6), 100, 0);
@@ -256,6 +276,7 @@ int main(void)
         cmocka_unit_test(a_slow_leaf_in_a_slow_pod_has_an_incident_of_its_own),
         cmocka_unit_test(a_node_that_recovers_behind_a_slow_leaf_is_seen_to),
         cmocka_unit_test(a_slow_link_is_named_where_routes_are_known),
+        cmocka_unit_test(an_uplink_that_fails_in_the_first_day_never_becomes_the_normal),
         cmocka_unit_test(a_healthy_busy_cluster_is_silent_though_half_its_nodes_get_faster),
         cmocka_unit_test(in_sweeps_twelve_faults_give_one_incident_each_and_soon),
         cmocka_unit_test(re_runs_confirm_a_fault_before_the_next_sweep),
