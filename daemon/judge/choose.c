@@ -160,16 +160,6 @@ static struct fit *copy_fits(const struct detector *detector)
     return fits;
 }
 
-void visit_chosen(struct detector *detector, suspect_visitor *visit, void *context)
-{
-    struct fit *fits = copy_fits(detector);
-    struct choice choice = choose(detector);
-    for (size_t i = 0; i < choice.chosen_count; i++)
-        visit(context, detector, choice.chosen[i]);
-    end_choice(&choice, fits);
-    free(fits);
-}
-
 static struct hearing try_candidate(const struct choice *choice, struct candidate *candidate)
 {
     struct detector *detector = choice->detector;
@@ -328,6 +318,7 @@ void choose_culprits(struct detector *detector)
             culprit.kind = CULPRIT_PAIR;
             culprit_add_member(&culprit, arena, (struct member){ .node = hearing.only_partner });
         }
+        narrow_by_pairs(detector, &culprit, cell_is_failing(hearing.fit.cell));
         if (culprit.member_count == 0 && culprit.kind != CULPRIT_GROUP)
             continue;
         struct finding *finding = describe_finding(detector, hearing.candidate, &hearing.fit,
@@ -349,6 +340,26 @@ void choose_culprits(struct detector *detector)
 }
 
 /* ---- Suspects */
+
+void visit_suspects(struct detector *detector, suspect_visitor *visit, void *context)
+{
+    struct fit *fits = copy_fits(detector);
+    struct choice choice = choose(detector);
+    for (size_t i = 0; i < choice.chosen_count; i++) {
+        struct candidate *chosen = choice.chosen[i];
+        struct hearing hearing = { .candidate = chosen,
+                                   .view = view_of(chosen),
+                                   .fit = chosen->fit };
+        int64_t since_us = seen_at(detector, chosen, chosen->fit.first)->time_us;
+        find_rivals(detector, &hearing, choice.arena);
+        visit(context, chosen->key, since_us);
+        for (size_t j = 0; j < hearing.rival_count; j++)
+            if (hearing.rivals[j]->key.kind == CULPRIT_NODE)
+                visit(context, hearing.rivals[j]->key, since_us);
+    }
+    end_choice(&choice, fits);
+    free(fits);
+}
 
 static void wish_for(struct detector *detector, const struct candidate *candidate,
                      const char *reason)

@@ -37,12 +37,16 @@ static struct pick pick_samples(struct detector *detector, const struct hearing 
 {
     const struct candidate *candidate = hearing->candidate;
     struct pick pick = { .met = map_create(sizeof(size_t)) };
+    double *ratios = arena_new(arena, double, candidate->entries.count), most = 0;
     for (size_t i = hearing->fit.first; i < candidate->entries.count; i++) {
-        double ratio =
+        ratios[i] =
             sample_ratio(detector, candidate->entries.items[i], &hearing->view, hearing->fit.cell);
-        if (bad ? ratio > 0 : ratio < 0)
-            *arena_push(arena, pick.samples, pick.count) = seen_at(detector, candidate, i);
+        most = fmax(most, ratios[i]);
     }
+    /* A wild run fits any fault a little, and must not give a rival an alibi. */
+    for (size_t i = hearing->fit.first; i < candidate->entries.count; i++)
+        if (bad ? ratios[i] > most / 4 : ratios[i] < 0)
+            *arena_push(arena, pick.samples, pick.count) = seen_at(detector, candidate, i);
     for (size_t i = 0; i < pick.count; i += 1 + pick.count / MOST_LOOKED_AT, pick.looked_at++) {
         struct sample_place place;
         detector_place(detector, pick.samples[i], &place);
@@ -138,13 +142,16 @@ static bool may_be_path(struct detector *detector, const struct hearing *hearing
            detector->cursor_us - bad->samples[0]->time_us < TRAFFIC_LASTS_US;
 }
 
-/* A change that fits leads any node, but one node does not speak for all that got it. */
+/* A change that fits leads any node. But one node does not speak for all that got it, and a partner
+ * that has not got it may be at fault by itself. */
 static bool may_be_one_node(struct detector *detector, const struct hearing *hearing,
                             struct candidate_key key, const struct pick *bad, struct arena *arena)
 {
-    return hearing->candidate->key.kind == CULPRIT_CHANGE && key.kind == CULPRIT_NODE &&
-           !cell_is_failing(hearing->fit.cell) && is_in_doubt(detector, bad) &&
-           candidate_culprit(detector, hearing->candidate, arena).member_count > 2;
+    if (hearing->candidate->key.kind != CULPRIT_CHANGE || key.kind != CULPRIT_NODE ||
+        cell_is_failing(hearing->fit.cell) || !is_in_doubt(detector, bad))
+        return false;
+    struct culprit change = candidate_culprit(detector, hearing->candidate, arena);
+    return change.member_count > 2 || !culprit_member(&change, (int64_t)key.id);
 }
 
 static bool has_most_nodes(const struct detector *detector, const struct pick *pick)

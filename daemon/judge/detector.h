@@ -187,10 +187,19 @@ void set_caps(struct detector *detector);
 
 /* ---- lessons.c: which samples the yardstick learns from, and when */
 
+/* A young series cannot wait so long, and learns from the first half of its life. */
+#define LAG_US (2 * DAY_US)
+bool is_grown(const struct series *series, int64_t now_us);
+
 /* Learns from what has become old enough by a time. */
 void learn_due(struct detector *detector, int64_t now_us);
 /* Gives a level to the series of a job that have none. */
 void learn_new_series(struct detector *detector, const struct sample *samples, size_t count);
+
+/* ---- lessons_doubt.c */
+
+/* Moves the samples that met no suspect to the front, and returns how many they are. */
+size_t drop_doubted(struct detector *detector, struct observation *items, size_t count);
 
 /* ---- candidates.c */
 
@@ -286,10 +295,9 @@ double evidence_limit(const struct detector *detector, enum culprit_kind kind,
 
 /* ---- choose.c */
 
-typedef void suspect_visitor(void *context, const struct detector *detector,
-                             const struct candidate *suspect);
-/* The few candidates that best explain what no finding does, each with its fit beside the rest. */
-void visit_chosen(struct detector *detector, suspect_visitor *visit, void *context);
+typedef void suspect_visitor(void *context, struct candidate_key key, int64_t since_us);
+/* The few candidates that best explain what no finding does, and the nodes that rival them. */
+void visit_suspects(struct detector *detector, suspect_visitor *visit, void *context);
 /* Confirms the culprits that have proof and a lead. */
 void choose_culprits(struct detector *detector);
 /* Adds those that have neither yet, and wishes for the jobs that would tell. */
@@ -316,6 +324,8 @@ void describe_past(struct detector *detector, struct finding *finding);
 /* ---- watch.c: the life of a finding */
 
 struct watch *watch_finding(struct detector *detector, struct finding *finding);
+/* If a pair is at fault and shares nodes with one that was before, those nodes are. */
+void narrow_by_pairs(const struct detector *detector, struct culprit *culprit, bool is_failing);
 void confirm_finding(struct detector *detector, const struct candidate *candidate,
                      const struct fit *fit, struct finding *finding);
 /* Marks the sample with the findings that it met. With `index`, they take it for their review. */

@@ -43,8 +43,9 @@ static struct explained explained_by_others(const struct kept *kept, const struc
         } else if (effect->failing || effect->key.kind == CULPRIT_NODE ||
                    effect->key.kind == CULPRIT_PAIR) {
             /* A bad node's samples say nothing of its partners, unless it is much the lesser
-             * suspect. */
-            if (effect->weight == 0 || !view->own || 2 * effect->weight >= view->own->weight)
+             * suspect. A good sample speaks for both, or two mended nodes would hide each other. */
+            if (effect->weight == 0 ? residual >= effect->size / 3
+                                    : !view->own || 2 * effect->weight >= view->own->weight)
                 return (struct explained){ NAN, NAN };
         } else if (!effect->steady) {
             at_times += effect->upper_size * kept->meetings[i];

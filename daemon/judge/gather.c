@@ -40,9 +40,22 @@ struct window onset_of(const struct finding *finding)
     return (struct window){ from_us - blur_us, finding->began_us + blur_us };
 }
 
+/* A change did no harm before the first node had it, however long ago its nodes were seen well. */
+static struct window harm_onset_of(const struct finding *finding)
+{
+    struct window onset = onset_of(finding);
+    if (finding->culprit.kind != CULPRIT_CHANGE)
+        return onset;
+    int64_t first_us = finding->began_us;
+    for (size_t i = 0; i < finding->culprit.member_count; i++)
+        first_us = MIN(first_us, finding->culprit.members[i].since_us);
+    onset.from_us = MAX(onset.from_us, first_us - HOUR_US);
+    return onset;
+}
+
 bool began_together(const struct finding *a, const struct finding *b)
 {
-    struct window first = onset_of(a), second = onset_of(b);
+    struct window first = harm_onset_of(a), second = harm_onset_of(b);
     return first.from_us <= second.until_us && second.from_us <= first.until_us;
 }
 

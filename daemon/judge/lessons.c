@@ -6,8 +6,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* A young series cannot wait so long, and learns from the first half of its life. */
-static const int64_t LAG_US = 2 * DAY_US;
 /* A series with a new name looks back over its nodes' past: further, if that is seldom measured. */
 static const int64_t LOOK_BACK_US = 7 * DAY_US, FAR_BACK_US = 90 * DAY_US;
 enum { ENOUGH_PAST = 32 };
@@ -17,7 +15,7 @@ struct lesson_list {
     size_t count;
 };
 
-static bool is_grown(const struct series *series, int64_t now_us)
+bool is_grown(const struct series *series, int64_t now_us)
 {
     return now_us - series->first_us >= 2 * LAG_US;
 }
@@ -67,81 +65,9 @@ static struct lesson_list observe(struct detector *detector, const struct sample
     return list;
 }
 
-struct sample_key {
-    int64_t time_us;
-    int32_t subject, peer;
-};
-
-static struct sample_key key_of(const struct observation *seen)
-{
-    return (struct sample_key){ seen->time_us, seen->subject, seen->peer };
-}
-
-/* A fault that is learned while it waits for proof is never found. But neighbours may be no more
- * than a long path, and where a whole group fits best, it may be the yardstick that is wrong. */
-static void doubt_samples(void *doubted, const struct detector *detector,
-                          const struct candidate *suspect)
-{
-    uint32_t kind = suspect->key.kind;
-    if (kind == CULPRIT_NEIGHBOURS || kind == CULPRIT_GROUP)
-        return;
-    for (size_t i = suspect->fit.first; i < suspect->entries.count; i++) {
-        struct sample_key key = key_of(seen_at(detector, suspect, i));
-        if (key.subject > 0)
-            map_slot(doubted, &key, sizeof key);
-    }
-}
-
-/* A step of a whole group must last before it is believed, and must not be learned meanwhile. One
- * or two nodes can be suspects only as a whole, and their few samples prove little. */
-static int64_t all_suspected_since(const struct detector *detector)
-{
-    int64_t since_us = INT64_MAX;
-    for (size_t i = 0; i < detector->listed_count; i++) {
-        const struct candidate *group = detector->listed[i];
-        const struct fit *fit = &group->fit;
-        if (group->key.kind != CULPRIT_GROUP || group->entries.count == 0 ||
-            fit->evidence < SUSPICION / 2 || cell_is_failing(fit->cell) ||
-            cell_share(fit->cell) < 0.5)
-            continue;
-        const struct observation *first = seen_at(detector, group, fit->first);
-        const struct series *series = detector->yardstick->series[first->series];
-        bool was_grown = is_grown(series, first->time_us), is_steady = cell_is_steady(fit->cell);
-        int64_t patience_us = was_grown ? 3 * LAG_US : LAG_US;
-        bool may_last = has_proof(detector, group, fit) &&
-                        detector->cursor_us - first->time_us < patience_us &&
-                        evidence_limit(detector, CULPRIT_GROUP, &group->entries,
-                                       cell_size(fit->cell) * cell_share(fit->cell), 0,
-                                       patience_us) >= threshold_of(detector);
-        if (series->count > 0 && (was_grown ? may_last || (is_steady && detector->nodes_seen <= 2)
-                                            : may_last && is_steady))
-            since_us = MIN(since_us, first->time_us);
-    }
-    return since_us;
-}
-
-/* Until its blocks are known, a long path makes suspects of its ends, and must yet be learned.
- * Among so many nodes a slow one does no harm there. */
-static bool may_be_far(const struct detector *detector, const struct observation *observation)
-{
-    const struct series *series = detector->yardstick->series[observation->series];
-    return observation->peer && series->key.path == PATH_UNKNOWN && series_is_young(series) &&
-           detector->nodes_seen >= MANY_NODES;
-}
-
 static void teach(struct detector *detector, struct lesson_list list)
 {
-    int64_t doubt_us = all_suspected_since(detector);
-    struct map *doubted = map_create(1);
-    visit_chosen(detector, doubt_samples, doubted);
-    size_t kept = 0;
-    for (const struct observation *each = list.items; each < list.items + list.count; each++) {
-        struct sample_key key = key_of(each);
-        if (each->time_us < doubt_us &&
-            (may_be_far(detector, each) || !map_find(doubted, &key, sizeof key)))
-            list.items[kept++] = *each;
-    }
-    map_destroy(doubted);
+    size_t kept = drop_doubted(detector, list.items, list.count);
     yardstick_learn(detector->yardstick, list.items, kept);
     free(list.items);
     detector->has_learned = true;

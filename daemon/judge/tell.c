@@ -29,15 +29,29 @@ static bool is_followed(const struct findings *all, const struct finding *findin
     return false;
 }
 
+/* Whether it is of a pair, and some measure has told which of the two is at fault. */
+static bool is_parted(const struct findings *all, const struct finding *finding)
+{
+    for (size_t i = 0; i < all->count && finding->culprit.kind == CULPRIT_PAIR; i++)
+        if (all->items[i]->culprit.kind == CULPRIT_NODE && all->items[i]->measure &&
+            culprits_share_node(&all->items[i]->culprit, &finding->culprit))
+            return true;
+    return false;
+}
+
 static void pick_standing(struct telling *telling)
 {
     const struct findings *all = &telling->all;
+    struct findings latest = { 0 };
     bool lasts = false;
     for (size_t i = 0; i < all->count; i++)
         lasts |= !all->items[i]->closed_us;
     for (size_t i = 0; i < all->count; i++)
         if (lasts ? !all->items[i]->closed_us : !is_followed(all, all->items[i]))
-            findings_add(&telling->standing, telling->arena, all->items[i]);
+            findings_add(&latest, telling->arena, all->items[i]);
+    for (size_t i = 0; i < latest.count; i++)
+        if (!is_parted(&latest, latest.items[i]))
+            findings_add(&telling->standing, telling->arena, latest.items[i]);
     assert(telling->standing.count > 0); /* nothing follows the last to have begun */
 }
 

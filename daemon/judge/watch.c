@@ -105,10 +105,48 @@ static void follow_lesser_fault(struct detector *detector, struct finding *findi
     }
 }
 
+static bool stands_as_pair_with(const struct watch *watch, const struct culprit *culprit,
+                                bool is_failing)
+{
+    const struct finding *pair = watch->finding;
+    return stands(watch) && pair->culprit.kind == CULPRIT_PAIR &&
+           finding_is_failing(pair) == is_failing && culprits_share_node(&pair->culprit, culprit);
+}
+
+void narrow_by_pairs(const struct detector *detector, struct culprit *culprit, bool is_failing)
+{
+    for (size_t i = 0; i < detector->watch_count && culprit->kind == CULPRIT_PAIR; i++) {
+        const struct watch *watch = detector->watches[i];
+        if (!stands_as_pair_with(watch, culprit, is_failing))
+            continue;
+        size_t kept = 0;
+        for (size_t j = 0; j < culprit->member_count; j++)
+            if (culprit_member(&watch->finding->culprit, culprit->members[j].node))
+                culprit->members[kept++] = culprit->members[j];
+        culprit->member_count = kept;
+        culprit->kind = kept == 1 ? CULPRIT_NODE : CULPRIT_PAIR;
+    }
+}
+
+/* Nodes were named together only for want of other partners. */
+static void replace_pairs(struct detector *detector, const struct finding *finding)
+{
+    if (finding->culprit.kind != CULPRIT_NODE && finding->culprit.kind != CULPRIT_PAIR)
+        return;
+    for (size_t i = 0; i < detector->watch_count; i++) {
+        struct watch *watch = detector->watches[i];
+        if (stands_as_pair_with(watch, &finding->culprit, finding_is_failing(finding)) &&
+            finding->culprit.member_count < watch->finding->culprit.member_count)
+            end_finding(detector, watch, MAX(finding->began_us, watch->finding->began_us),
+                        detector->cursor_us);
+    }
+}
+
 void confirm_finding(struct detector *detector, const struct candidate *candidate,
                      const struct fit *fit, struct finding *finding)
 {
     finding->confirmed_us = finding->judged_us;
+    replace_pairs(detector, finding);
     follow_lesser_fault(detector, finding);
     describe_past(detector, finding);
     struct watch *watch = watch_finding(detector, finding);

@@ -262,7 +262,9 @@ def test_one_import_split_imports_and_rejudge_agree(site, tmp_path):
         pieces.run("import", "-", input=header + "".join(rows[first:first + 7919]))
 
     def without_ids(each):
-        return [{**incident, "id": 0, "url": "", "measure": 0} for incident in incidents(each)]
+        """A fault gets its id as a suspect, and where an import ends decides which are seen as such."""
+        return sorted(({**incident, "id": 0, "url": "", "measure": 0} for incident in incidents(each)),
+                      key=lambda incident: (incident["confirmed"], incident["summary"]))
 
     assert len(incidents(site)) >= 9 and without_ids(site) == without_ids(pieces)
     before = incidents(pieces)

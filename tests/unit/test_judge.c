@@ -225,6 +225,14 @@ TEST(a_few_nodes_are_enough_to_tell_one_from_the_rest)
     }
 }
 
+/* The queue often gives a node the same partner for days. */
+TEST(one_of_four_busy_nodes_is_seldom_blamed_with_its_partner)
+{
+    struct machine_options options = machine_busy(100);
+    options.node_count = 4;
+    assert_rates(rates_of(options, FLAW(PASSING), FEED_LIVE, 60), 80, 5);
+}
+
 TEST(of_two_nodes_neither_is_blamed_alone)
 {
     assert_rates(rates_of(sized(107, 2, 30), 0, FEED_IMPORT, 10), 100, 0);
@@ -285,6 +293,7 @@ int main(void)
         cmocka_unit_test(lasting_traffic_between_two_leaves_seldom_passes_for_a_fault),
         cmocka_unit_test(one_partner_a_sweep_is_enough),
         cmocka_unit_test(a_few_nodes_are_enough_to_tell_one_from_the_rest),
+        cmocka_unit_test(one_of_four_busy_nodes_is_seldom_blamed_with_its_partner),
         cmocka_unit_test(of_two_nodes_neither_is_blamed_alone),
         cmocka_unit_test(a_node_that_stays_slow_never_becomes_the_normal),
         cmocka_unit_test(passes_may_be_cut_anywhere),
