@@ -268,29 +268,6 @@ static bool is_bad_now(struct detector *detector, const struct hearing *hearing)
     return sums[cell] > 0;
 }
 
-/* With no topology, paths that were always slower may just be longer. */
-static bool may_be_distance(struct detector *detector, const struct hearing *hearing,
-                            const struct finding *finding)
-{
-    const struct observation *first = seen_at(detector, hearing->candidate, hearing->fit.first);
-    const struct series *series = detector->yardstick->series[first->series];
-    if (!first->peer || series->key.path != PATH_UNKNOWN || finding_is_failing(finding))
-        return false;
-    /* In the first hours the longer paths may not have been seen at all. */
-    if (finding->culprit.kind == CULPRIT_NODE)
-        return detector->judge->setting->cluster->count >= MANY_NODES &&
-               finding->size < MOST_OF_TRAFFIC &&
-               series->learned_us - series->first_us < load_lasts_us[0];
-    bool is_flaky = finding->culprit.kind == CULPRIT_GROUP && finding->share < 1 &&
-                    !finding->culprit.is_some && detector->nodes_seen > 2;
-    if (finding->culprit.kind != CULPRIT_NEIGHBOURS && !is_flaky)
-        return false;
-    bool is_common = series->noise.below[density_bin(0.7 * finding->size)] < 0.9;
-    return finding->began_us - series->first_us < 2 * DAY_US ||
-           (finding->share < 1 && (is_common || series_is_young(series))) ||
-           !was_well(detector, finding);
-}
-
 void choose_culprits(struct detector *detector)
 {
     struct arena *arena = detector->judge->arena;

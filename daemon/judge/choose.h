@@ -2,6 +2,9 @@
 #pragma once
 #include "judge/detector.h"
 
+/* Of a candidate's samples, so many are enough to tell it from other accounts. */
+enum { MOST_LOOKED_AT = 64 };
+
 /* How a chosen candidate stands beside all the others. */
 struct hearing {
     struct candidate *candidate;
@@ -32,3 +35,6 @@ struct parts {
 };
 struct parts parts_of(struct detector *detector, const struct candidate *broad,
                       const struct fit *fit, const struct view *view, struct arena *arena);
+
+bool may_be_distance(struct detector *detector, const struct hearing *hearing,
+                     const struct finding *finding);

@@ -5,8 +5,6 @@
 #include <math.h>
 #include <string.h>
 
-/* Rivals are found in a fair pick of so many samples. */
-enum { MOST_LOOKED_AT = 64 };
 /* By then the rest of a switch has been measured, if it ever is; and sooner, other switches. */
 static const int64_t NODE_DOUBT_US = 2 * DAY_US, WIDE_DOUBT_US = 8 * HOUR_US;
 

@@ -9,8 +9,6 @@
 #define SUSPICION 5.0
 /* A fault's size varies, so what is within a fifth of it is all its own. */
 #define SLACK 0.2
-/* With so many nodes and no topology, some paths are taken to be longer than others. */
-enum { MANY_NODES = 32 };
 /* Users' traffic between two switches can cost this much, for as long as their jobs run. */
 #define MOST_OF_TRAFFIC 0.55
 #define TRAFFIC_LASTS_US (2 * DAY_US)

@@ -115,6 +115,10 @@ struct allowance yardstick_allowance(const struct yardstick *yardstick,
 /* Whether it still follows its latest samples wherever they go. */
 bool series_is_young(const struct series *series);
 
+/* Copies what a series remembers, less the slow samples of nodes that stand out. Returns how many
+ * are left, which is never none of some. */
+size_t without_odd_nodes(const struct series *series, double least_size, struct remembered *usual);
+
 /* Learns from observations in order of time, which no fault should be known to have touched. A
  * series' first lesson leaves out the nodes that stand out from the rest. */
 void yardstick_learn(struct yardstick *yardstick, struct observation *observations, size_t count);

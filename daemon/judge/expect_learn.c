@@ -13,7 +13,6 @@
 static const int64_t SETTLING_US = 5 * DAY_US;
 /* A day fills an eighth of the memory, so a busy series remembers about a week. */
 enum { PICKED_A_DAY = REMEMBERED / 8 };
-enum { FEWEST_IN_BLOCKS = 16 };
 const int64_t load_lasts_us[LOADS] = { 3 * HOUR_US, DAY_US };
 /* Load is taken to move a series by 2% at least, by 5% until two days have been seen, and by
  * anything at all in its first few jobs. */
@@ -253,15 +252,16 @@ static void follow_improvement(const struct lesson *lesson, struct series *serie
 }
 
 /* It shows in the middles of spans as long as the load lasts. NAN if there are too few of those. */
-static double swing_over(const struct series *series, double centre, int64_t span_us, size_t fewest)
+static double swing_over(const struct series *series, const struct remembered *usual, size_t total,
+                         double centre, int64_t span_us, size_t fewest)
 {
     double values[REMEMBERED], middles[REMEMBERED];
     int64_t minutes = span_us / MINUTE_US;
     size_t spans = 0;
-    for (size_t first = 0, count; first < series->count; first += count) {
-        const struct remembered *past = series->past + first;
-        for (count = 0; first + count < series->count &&
-                        past[count].minute / minutes == past->minute / minutes;
+    for (size_t first = 0, count; first < total; first += count) {
+        const struct remembered *past = usual + first;
+        for (count = 0;
+             first + count < total && past[count].minute / minutes == past->minute / minutes;
              count++)
             values[count] = past[count].slowness - past[count].gain;
         /* The middle of one or two samples may be a wild run, and no load. */
@@ -272,10 +272,11 @@ static double swing_over(const struct series *series, double centre, int64_t spa
 }
 
 /* A week holds too few days to show all that they do, so the hours set a floor for them. */
-static void learn_swings(struct series *series, double centre)
+static void learn_swings(struct series *series, const struct remembered *usual, size_t count,
+                         double centre)
 {
-    double hours = swing_over(series, centre, load_lasts_us[0], 12);
-    double days = swing_over(series, centre, load_lasts_us[1], 4);
+    double hours = swing_over(series, usual, count, centre, load_lasts_us[0], 12);
+    double days = swing_over(series, usual, count, centre, load_lasts_us[1], 4);
     hours = isnan(hours) ? fmax(series->spread, YOUNG_SWING) : fmax(hours, LEAST_SWING);
     series->swings[0] = hypot(hours, FIRST_SWING / series->jobs);
     series->swings[1] = fmax(days, 0.6 * hours);
@@ -323,10 +324,12 @@ static void settle(const struct lesson *lesson, struct series *series)
         learn_blocks(lesson->yardstick, series);
     else
         follow_improvement(lesson, series);
+    struct remembered usual[REMEMBERED];
+    size_t count = without_odd_nodes(series, lesson->yardstick->least_size, usual);
     double values[REMEMBERED];
-    for (size_t i = 0; i < series->count; i++)
-        values[i] = series->past[i].slowness - series->past[i].gain;
-    double middle = robust_select(values, series->count, series->count / 2);
+    for (size_t i = 0; i < count; i++)
+        values[i] = usual[i].slowness - usual[i].gain;
+    double middle = robust_select(values, count, count / 2);
     if (is_young)
         series->anchor = middle;
     /* Downwards the nodes' own offsets follow, so that those that stay as they were do not look
@@ -335,13 +338,13 @@ static void settle(const struct lesson *lesson, struct series *series)
 
     /* A drift that the level may not follow must not pass for noise either. */
     double centre = fmax(middle, series->level);
-    for (size_t i = 0; i < series->count; i++)
+    for (size_t i = 0; i < count; i++)
         values[i] -= centre;
-    series->spread = robust_spread(memcpy(lesson->scratch, values, series->count * sizeof *values),
-                                   series->count, 0);
-    density_learn(&series->noise, values, series->count);
+    series->spread =
+        robust_spread(memcpy(lesson->scratch, values, count * sizeof *values), count, 0);
+    density_learn(&series->noise, values, count);
 
-    learn_swings(series, centre);
+    learn_swings(series, usual, count, centre);
 }
 
 void yardstick_learn(struct yardstick *yardstick, struct observation *observations, size_t count)

@@ -147,6 +147,26 @@ static bool add_cut(struct blocks *blocks, const struct seated_pair *pairs, size
     return true;
 }
 
+static bool has_seat(const struct seated_pair *pair, struct seat seat)
+{
+    return !memcmp(&pair->a, &seat, sizeof seat) || !memcmp(&pair->b, &seat, sizeof seat);
+}
+
+/* Among a few nodes, a slow one at the end of its row would pass for a block. */
+static bool is_one_node_apart(const struct blocks *blocks, const struct seated_pair *pairs,
+                              size_t count)
+{
+    const struct seated_pair *first = NULL;
+    bool all_of_a = true, all_of_b = true;
+    for (const struct seated_pair *pair = pairs; pair < pairs + count; pair++)
+        if (distance(blocks, pair->a, pair->b) > 0) {
+            first = first ? first : pair;
+            all_of_a &= has_seat(pair, first->a);
+            all_of_b &= has_seat(pair, first->b);
+        }
+    return all_of_a || all_of_b;
+}
+
 struct blocks blocks_learn(struct seated_pair *pairs, size_t count)
 {
     double *values = xcalloc(count + 1, sizeof *values);
@@ -161,7 +181,7 @@ struct blocks blocks_learn(struct seated_pair *pairs, size_t count)
     struct blocks blocks = { 0 };
     while (add_cut(&blocks, pairs, count, false))
         continue;
-    blocks.count = MIN(blocks.count, 1U);
+    blocks.count = is_one_node_apart(&blocks, pairs, count) ? 0 : MIN(blocks.count, 1U);
     while (blocks.count > 0 && add_cut(&blocks, pairs, count, true))
         continue;
 

@@ -23,6 +23,9 @@ enum { MOST_CUTS = 3, WIDEST_BLOCK = 1024, WHOLE_ROW = 1 << 20 };
 /* The number at which a seat's block begins. */
 int32_t cut_start(struct cut cut, struct seat seat);
 
+/* Fewer nodes cannot make two blocks. */
+enum { FEWEST_IN_BLOCKS = 8 };
+
 /* All zeros is a cluster with no blocks. */
 struct blocks {
     struct cut cuts[MOST_CUTS]; /* narrowest first */

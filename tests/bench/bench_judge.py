@@ -34,6 +34,10 @@ BUSY = [
     ("a roll-out, facts at visits", "--months 10 --faults firmware --measures 2"),
     ("a roll-out, facts by the inbox", "--months 10 --faults firmware --facts inbox --measures 2"),
     *[(f"healthy, {nodes} nodes", f"--months 20 --healthy --nodes {nodes}") for nodes in (1, 2, 4, 16)],
+    *[(f"{name}, {nodes} nodes in leaves of {leaf}, no topology",
+       f"--months 20 {faults} --nodes {nodes} --switch-size {leaf} --topology none")
+      for name, faults in (("healthy", "--healthy"), ("one node 30% slow", "--faults passing"))
+      for nodes, leaf in ((4, 2), (16, 8), (48, 16), (96, 32))],
     ("a lone node 30% slow", "--months 20 --faults host --nodes 1"),
     *[(f"one of {nodes} nodes 30% slow", f"--months 20 --faults passing --nodes {nodes}") for nodes in (2, 4, 16)],
 ]

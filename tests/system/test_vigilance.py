@@ -142,6 +142,16 @@ def test_a_node_that_loses_what_half_the_nodes_gained_is_told(site):
     assert [(incident["culprit"], incident["began"]) for incident in incidents(site)] == [("n10", when(72))]
 
 
+@pytest.mark.parametrize("slow", "1234")
+@pytest.mark.parametrize("first", ["12 34", "34 12", "13 24"])
+def test_one_of_four_nodes_that_is_slow_in_the_very_first_samples_sets_no_level(site, first, slow):
+    pairs = f"{first} {first} {'13 24 34 23 14 12 ' * 7}".split()
+    import_rows(site, "time,check,metric,unit,node,peer,value",
+                [f"{when(job / 16)},pairs,bandwidth,MB/s,n{a},n{b},{(76 if slow in a + b else 108) + job % 3}"
+                 for job, (a, b) in enumerate(pairs)])
+    assert [(incident["culprit"], incident["state"]) for incident in incidents(site)] == [(f"n{slow}", "open")]
+
+
 @pytest.mark.parametrize("reruns", ["24 13", "13 24", "23 24 13"])
 def test_a_suspects_re_runs_set_no_level_for_a_path_that_is_new(site, reruns):
     topology = site.write("topology.conf", "SwitchName=s1 Nodes=n[1-2]\nSwitchName=s2 Nodes=n[3-4]\n")

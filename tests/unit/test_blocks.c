@@ -53,12 +53,25 @@ TEST(noise_and_a_slow_node_make_no_blocks)
     assert_int_equal(blocks_learn(NULL, 0).count, 0);
 }
 
+TEST(nor_does_the_first_of_eight_nodes_though_it_has_a_quarter_of_the_pairs)
+{
+    struct random random = { 1 };
+    struct seated_pair pairs[PAIRS];
+    for (size_t i = 0; i < PAIRS; i++) {
+        int a = (int)random_below(&random, 8), b = (a + 1 + (int)random_below(&random, 7)) % 8;
+        double slowness = 0.3 * (a == 0 || b == 0) + 0.02 * random_normal(&random);
+        pairs[i] = (struct seated_pair){ { 1, a + 1 }, { 1, b + 1 }, slowness };
+    }
+    assert_int_equal(blocks_learn(pairs, PAIRS).count, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_seat_is_the_last_number_in_a_name),
         cmocka_unit_test(leaves_and_pods_of_any_width_are_found),
         cmocka_unit_test(noise_and_a_slow_node_make_no_blocks),
+        cmocka_unit_test(nor_does_the_first_of_eight_nodes_though_it_has_a_quarter_of_the_pairs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -233,6 +233,20 @@ TEST(one_of_four_busy_nodes_is_seldom_blamed_with_its_partner)
     assert_rates(rates_of(options, FLAW(PASSING), FEED_LIVE, 60), 80, 5);
 }
 
+/* There are too few samples to find the edges of the leaves soon, or exactly. */
+TEST(in_a_small_cluster_with_no_topology_a_long_path_is_seldom_a_fault)
+{
+    const struct {
+        int nodes, switch_size;
+    } shapes[] = { { 16, 8 }, { 30, 10 } };
+    for (size_t i = 0; i < COUNT_OF(shapes); i++) {
+        struct machine_options options = busy(100, shapes[i].nodes, TOPOLOGY_NONE);
+        options.switch_size = shapes[i].switch_size;
+        assert_rates(rates_of(options, 0, FEED_LIVE, 20), 100, 4);
+        assert_rates(rates_of(options, FLAW(FROM_NEW), FEED_LIVE, 20), 85, 5);
+    }
+}
+
 TEST(of_two_nodes_neither_is_blamed_alone)
 {
     assert_rates(rates_of(sized(107, 2, 30), 0, FEED_IMPORT, 10), 100, 0);
@@ -294,6 +308,7 @@ int main(void)
         cmocka_unit_test(one_partner_a_sweep_is_enough),
         cmocka_unit_test(a_few_nodes_are_enough_to_tell_one_from_the_rest),
         cmocka_unit_test(one_of_four_busy_nodes_is_seldom_blamed_with_its_partner),
+        cmocka_unit_test(in_a_small_cluster_with_no_topology_a_long_path_is_seldom_a_fault),
         cmocka_unit_test(of_two_nodes_neither_is_blamed_alone),
         cmocka_unit_test(a_node_that_stays_slow_never_becomes_the_normal),
         cmocka_unit_test(passes_may_be_cut_anywhere),
