@@ -90,13 +90,13 @@ static int64_t all_suspected_since(const struct detector *detector)
     return since_us;
 }
 
-/* Until its blocks are known, a long path makes suspects of its ends, and must yet be learned.
- */
+/* Until its blocks are known, a long path makes suspects of its ends, and must yet be learned. But
+ * not first, with nothing to show that it is slow. */
 static bool may_be_far(const struct detector *detector, const struct observation *observation)
 {
     const struct series *series = detector->yardstick->series[observation->series];
-    return observation->peer && series->key.path == PATH_UNKNOWN && series_is_young(series) &&
-           detector->nodes_seen >= FEWEST_IN_BLOCKS;
+    return observation->peer && series->key.path == PATH_UNKNOWN && series->count > 0 &&
+           series_is_young(series) && detector->nodes_seen >= FEWEST_IN_BLOCKS;
 }
 
 size_t drop_doubted(struct detector *detector, struct observation *items, size_t count)

@@ -318,10 +318,17 @@ TEST(a_slow_node_is_told_and_nothing_is_lost_whatever_the_order)
     assert_int_equal(failures, 0);
 }
 
+/* In this sequence, the slow node's samples are the only past of the group that it is put in. */
+TEST(a_regrouping_takes_no_level_from_a_suspect)
+{
+    assert_true(run_sequence(20982, false));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_slow_node_is_told_and_nothing_is_lost_whatever_the_order),
+        cmocka_unit_test(a_regrouping_takes_no_level_from_a_suspect),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
