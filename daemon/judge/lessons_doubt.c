@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "judge/detector.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* Neighbours may be no more than a long path, and where a whole group fits best, it may be the
@@ -91,12 +92,13 @@ static int64_t all_suspected_since(const struct detector *detector)
 }
 
 /* Until its blocks are known, a long path makes suspects of its ends, and must yet be learned. But
- * not first, with nothing to show that it is slow. */
+ * not first, while there is no residual, and no path is 2.5 times as slow as the usual one. */
 static bool may_be_far(const struct detector *detector, const struct observation *observation)
 {
     const struct series *series = detector->yardstick->series[observation->series];
-    return observation->peer && series->key.path == PATH_UNKNOWN && series->count > 0 &&
-           series_is_young(series) && detector->nodes_seen >= FEWEST_IN_BLOCKS;
+    return observation->peer && series->key.path == PATH_UNKNOWN &&
+           observation->residual < log(2.5) && series_is_young(series) &&
+           detector->nodes_seen >= FEWEST_IN_BLOCKS;
 }
 
 size_t drop_doubted(struct detector *detector, struct observation *items, size_t count)
