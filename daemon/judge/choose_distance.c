@@ -40,12 +40,6 @@ static void offer(struct closest *closest, int32_t span, double value)
     closest->count = MIN(closest->count + 1, (size_t)CLOSEST);
 }
 
-static double middle_of(struct closest *closest)
-{
-    return closest->count ? robust_select(closest->values, closest->count, (closest->count - 1) / 2)
-                          : NAN;
-}
-
 /* How much slower a sample is than the pairs around it used to be, or NAN. The culprit's own are
  * taken apart, since it may always have been slow. */
 struct excess {
@@ -70,7 +64,8 @@ static struct excess excess_of(const struct yardstick *yardstick, const struct o
     }
     struct allowance allowance = yardstick_allowance(yardstick, seen);
     double slowness = seen->slowness - allowance.offset - allowance.gain;
-    return (struct excess){ slowness - middle_of(&own), slowness - middle_of(&others) };
+    return (struct excess){ slowness - robust_lower_median(own.values, own.count),
+                            slowness - robust_lower_median(others.values, others.count) };
 }
 
 /* A node that is slow with so many partners is not just far from them all. */

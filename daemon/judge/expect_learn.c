@@ -38,11 +38,6 @@ struct lesson {
     size_t side_count;
 };
 
-static double lower_median(double *values, size_t count)
-{
-    return count ? robust_select(values, count, (count - 1) / 2) : NAN;
-}
-
 static double clamp(double value, double limit)
 {
     return fmax(-limit, fmin(value, limit));
@@ -77,7 +72,7 @@ static void list_sides(struct lesson *lesson)
     for (size_t i = 0; i < yardstick->series_count; i++)
         if (yardstick->series[i]->count == 0)
             yardstick->series[i]->level =
-                lower_median(lesson->scratch, values_of_series(lesson, i, false));
+                robust_lower_median(lesson->scratch, values_of_series(lesson, i, false));
     for (size_t i = 0; i < lesson->count; i++) {
         struct observation *observation = &lesson->observations[i];
         observation->residual =
@@ -127,13 +122,14 @@ static void leave_out_odd_nodes(struct lesson *lesson)
     size_t nodes = 0;
     for (size_t first = 0, count; first < lesson->side_count; first += count) {
         count = gather(lesson, first, residual);
-        all[nodes++] = middles[lesson->sides[first].node] = lower_median(lesson->scratch, count);
+        all[nodes++] = middles[lesson->sides[first].node] =
+            robust_lower_median(lesson->scratch, count);
     }
-    double middle = lower_median(all, nodes);
+    double middle = robust_lower_median(all, nodes);
     /* One slow node of four makes two look slow, so a tie goes to the smaller distance. */
     for (size_t i = 0; i < nodes; i++)
         all[i] = fabs(all[i] - middle);
-    double limit = middle + fmax(yardstick->least_size, ODD_MADS * lower_median(all, nodes));
+    double limit = middle + fmax(yardstick->least_size, ODD_MADS * robust_lower_median(all, nodes));
 
     size_t kept = 0;
     for (size_t i = 0; i < lesson->count; i++) {

@@ -98,6 +98,11 @@ double robust_median(double *values, size_t count)
     return robust_quantile(values, count, 0.5);
 }
 
+double robust_lower_median(double *values, size_t count)
+{
+    return count ? robust_select(values, count, (count - 1) / 2) : NAN;
+}
+
 double robust_spread(double *values, size_t count, double centre)
 {
     for (size_t i = 0; i < count; i++)

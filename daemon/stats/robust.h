@@ -19,6 +19,9 @@ double robust_quantile(double *values, size_t count, double share);
 
 double robust_median(double *values, size_t count);
 
+/* Of two middle values, the lower. NAN if there are none. */
+double robust_lower_median(double *values, size_t count);
+
 /* The median absolute deviation from centre, scaled to equal the standard deviation of normal
  * noise. It is 0 when most values equal the centre. Overwrites values with their deviations. */
 double robust_spread(double *values, size_t count, double centre);
