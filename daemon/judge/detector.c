@@ -69,10 +69,9 @@ static bool count_new_nodes(struct detector *detector, const struct sample_place
     return detector->nodes_seen > before;
 }
 
-/* Returns whether every series has a level. */
-static bool observe_job(struct detector *detector, const struct sample *samples, size_t count)
+static void observe_job(struct detector *detector, const struct sample *samples, size_t count)
 {
-    bool has_new_nodes = false, has_levels = true;
+    bool has_new_nodes = false;
     for (size_t i = 0; i < count; i++) {
         struct sample_place place;
         struct kept kept;
@@ -80,7 +79,6 @@ static bool observe_job(struct detector *detector, const struct sample *samples,
             continue;
         kept.seen.job = detector->job;
         has_new_nodes |= count_new_nodes(detector, &place);
-        has_levels &= !isnan(kept.seen.residual);
         explain(detector, &kept, &place, &detector->kept_count);
         *array_push(detector->kept, detector->kept_count) = kept;
     }
@@ -88,7 +86,6 @@ static bool observe_job(struct detector *detector, const struct sample *samples,
         detector->has_learned = true;
         detector_refresh(detector);
     }
-    return has_levels;
 }
 
 /* Choosing takes long, so it is done again only when a candidate that could be confirmed has gained
@@ -195,16 +192,10 @@ void detector_judge_job(struct detector *detector, const struct sample *samples,
     }
 
     size_t first = detector->kept_count;
-    if (!observe_job(detector, samples, count)) {
-        learn_new_series(detector, samples, count);
-        for (struct kept *kept = detector->kept + first;
-             kept < detector->kept + detector->kept_count; kept++)
-            if (isnan(kept->seen.residual))
-                kept->seen.residual = (float)(kept->seen.slowness -
-                                              yardstick_expected(detector->yardstick, &kept->seen));
-    }
+    observe_job(detector, samples, count);
     if (first == detector->kept_count)
         return;
+    learn_new_series(detector, detector->kept + first);
     note_job(detector, detector->kept + first, detector->kept_count - first);
     if (isfinite(detector->yardstick->least_size)) {
         review_findings(detector);

@@ -191,8 +191,8 @@ bool is_grown(const struct series *series, int64_t now_us);
 
 /* Learns from what has become old enough by a time. */
 void learn_due(struct detector *detector, int64_t now_us);
-/* Gives a level to the series of a job that have none. */
-void learn_new_series(struct detector *detector, const struct sample *samples, size_t count);
+/* Gives a level to the series that have none, in the latest job. That begins at `job`. */
+void learn_new_series(struct detector *detector, struct kept *job);
 
 /* ---- lessons_doubt.c */
 

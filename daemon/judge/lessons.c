@@ -26,15 +26,16 @@ static int64_t horizon(const struct series *series, int64_t now_us)
                                     : series->first_us + (now_us - series->first_us) / 2;
 }
 
-/* A fault of a whole group is taken out, or nothing would be left to learn from. */
-static bool take_out_faults(const struct detector *detector, struct kept *kept)
+/* A fault of a whole group is taken out, or nothing would be left to learn from. In a series with
+ * no level, it is only a guess that a sample had the fault. */
+static bool take_out_faults(const struct detector *detector, struct kept *kept, bool may_guess)
 {
     const struct series *series = detector->yardstick->series[kept->seen.series];
     bool is_new = isnan(series->level);
     for (size_t i = 0; i < kept->effect_count; i++) {
         const struct effect *effect = kept->effects[i];
         if (effect->failing ? kept->seen.residual >= CRAWL_SIZE
-                            : !effect->steady || (!effect->everywhere && !is_new))
+                            : !effect->steady || !(is_new ? may_guess : effect->everywhere))
             return false;
         /* The fault may have ended, and taking it out would then teach an improvement. */
         if (!effect->failing &&
@@ -45,7 +46,8 @@ static bool take_out_faults(const struct detector *detector, struct kept *kept)
     return true;
 }
 
-static struct lesson_list observe(struct detector *detector, const struct sample_list *samples)
+static struct lesson_list observe(struct detector *detector, const struct sample_list *samples,
+                                  bool may_guess)
 {
     struct lesson_list list = { xcalloc(samples->count + 1, sizeof *list.items), 0 };
     uint32_t job = 0;
@@ -58,7 +60,7 @@ static struct lesson_list observe(struct detector *detector, const struct sample
                 continue;
             explain(detector, &kept, &place, NULL);
             kept.seen.job = job;
-            if (take_out_faults(detector, &kept))
+            if (take_out_faults(detector, &kept, may_guess))
                 list.items[list.count++] = kept.seen;
         }
     }
@@ -101,7 +103,7 @@ void learn_due(struct detector *detector, int64_t now_us)
     if (!is_due)
         return;
     struct sample_list samples = detector_read(detector, 0, since_us, until_us);
-    struct lesson_list list = observe(detector, &samples);
+    struct lesson_list list = observe(detector, &samples, false);
     free(samples.items);
     size_t kept = 0;
     for (size_t i = 0; i < list.count; i++) {
@@ -119,18 +121,9 @@ void learn_due(struct detector *detector, int64_t now_us)
     teach(detector, list);
 }
 
-void learn_new_series(struct detector *detector, const struct sample *samples, size_t count)
+/* Each takes at least the first job in which it had a value. */
+static void teach_new_series(struct detector *detector, struct lesson_list list, int64_t now_us)
 {
-    int64_t now_us = samples->time_us, until_us = samples[count - 1].time_us;
-    struct sample_list past = detector_read(detector, 0, now_us - LOOK_BACK_US, until_us);
-    if (past.count < count + ENOUGH_PAST) {
-        free(past.items);
-        past = detector_read(detector, 0, now_us - FAR_BACK_US, until_us);
-    }
-    struct lesson_list list = observe(detector, &past);
-    free(past.items);
-
-    /* Each takes at least the first job in which it had a value. */
     struct yardstick *yardstick = detector->yardstick;
     uint32_t *first_jobs = xcalloc(yardstick->series_count, sizeof *first_jobs);
     size_t kept = 0;
@@ -152,4 +145,35 @@ void learn_new_series(struct detector *detector, const struct sample *samples, s
     list.count = kept;
     free(first_jobs);
     teach(detector, list);
+}
+
+static bool lacks_level(const struct detector *detector, const struct kept *job)
+{
+    for (; job < detector->kept + detector->kept_count; job++)
+        if (isnan(job->seen.residual) &&
+            isnan(detector->yardstick->series[job->seen.series]->level))
+            return true;
+    return false;
+}
+
+void learn_new_series(struct detector *detector, struct kept *job)
+{
+    if (!lacks_level(detector, job))
+        return;
+    struct kept *end = detector->kept + detector->kept_count;
+    int64_t now_us = job->seen.time_us;
+    struct sample_list past =
+        detector_read(detector, 0, now_us - LOOK_BACK_US, detector->cursor_us);
+    if (past.count < (size_t)(end - job) + ENOUGH_PAST) {
+        free(past.items);
+        past = detector_read(detector, 0, now_us - FAR_BACK_US, detector->cursor_us);
+    }
+    teach_new_series(detector, observe(detector, &past, false), now_us);
+    if (detector->watch_count > 0 && lacks_level(detector, job))
+        teach_new_series(detector, observe(detector, &past, true), now_us);
+    free(past.items);
+    for (; job < end; job++)
+        if (isnan(job->seen.residual))
+            job->seen.residual =
+                (float)(job->seen.slowness - yardstick_expected(detector->yardstick, &job->seen));
 }
