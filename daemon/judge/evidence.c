@@ -254,8 +254,9 @@ void gather_evidence(struct telling *telling)
         !telling->incident->last_good_us && !has_earlier_samples(telling, measure->metric);
     evidence->series = worst->jobs;
     evidence->series_count = worst->job_count;
+    /* A smaller fault has slow launches only by way of wild runs, which are not its doing. */
     bool of_launches =
-        finding_is_failing(worst) || (worst->kind == KIND_ERRATIC && worst->launches.slow > 0);
+        finding_is_failing(worst) || (worst->kind == KIND_ERRATIC && worst->size >= SLOW_LAUNCH);
     if (of_launches) {
         count_launches(telling, measure);
         read_failure(telling);
