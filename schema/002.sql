@@ -304,7 +304,8 @@ CREATE TABLE findings (
     found           TEXT NOT NULL DEFAULT '',
     expected        TEXT NOT NULL DEFAULT '',
     stands_apart    INTEGER NOT NULL DEFAULT 0, -- from a wider fault that was found later
-    some_nodes      INTEGER NOT NULL DEFAULT 0  -- of its group, and not the group as a whole
+    some_nodes      INTEGER NOT NULL DEFAULT 0, -- of its group, and not the group as a whole
+    shown           INTEGER                     -- by when it had surely begun
 );
 CREATE INDEX findings_by_incident ON findings (incident);
 CREATE INDEX findings_by_close ON findings (closed);

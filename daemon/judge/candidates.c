@@ -225,11 +225,18 @@ static size_t list_cuts(const struct detector *detector, const struct node *node
     for (int32_t width = FEWEST_NEIGHBOURS;
          !is_clear && width <= MOST_NEIGHBOURS && 4 * (size_t)width <= detector->nodes_seen;
          width *= 2)
-        cuts[count++] = (struct cut){ width, detector->first_number };
+        cuts[count++] = (struct cut){ width, yardstick->first_number };
     return count;
 }
 
-/* It holds the row, the first number and the width. */
+/* A run's id holds its row, its first number and its width. */
+enum { RUN_WIDTH = (1 << 21) - 1 };
+
+uint32_t run_width(struct candidate_key key)
+{
+    return key.kind == CULPRIT_NEIGHBOURS ? key.id & RUN_WIDTH : 0;
+}
+
 static uint64_t run_id(struct cut cut, struct seat seat)
 {
     return (uint64_t)seat.row << 42 | (uint64_t)(cut_start(cut, seat) + WIDEST_BLOCK) << 21 |

@@ -57,7 +57,8 @@ struct inquiry {
     const struct telling *telling;
     const struct finding *turn; /* the finding that made it worse, if that is asked about */
     struct window window;       /* the widest onset */
-    struct part_place *parts;   /* the switch or link that is to blame, and its twins */
+    int64_t shown_us; /* a mark after this came too late, where a fact may only be read late */
+    struct part_place *parts; /* the switch or link that is to blame, and its twins */
     size_t part_count;
     struct map *leads;
 };
@@ -282,7 +283,7 @@ static void find_leads(struct inquiry *inquiry)
     }
     for (const struct mark *mark = setting->marks; mark < setting->marks + setting->mark_count;
          mark++)
-        if (holds(window, mark->time_us))
+        if (holds(window, mark->time_us) && mark->time_us <= inquiry->shown_us)
             note_mark(inquiry, mark);
     find_fabric_leads(inquiry);
 }
@@ -378,6 +379,9 @@ static void add_changes(struct telling *telling, const struct finding *turn)
             continue;
         inquiry.window.from_us = MIN(inquiry.window.from_us, onset.from_us);
         inquiry.window.until_us = MAX(inquiry.window.until_us, onset.until_us + SAME_JOB_US);
+        bool is_dated = finding->shown_us && finding->culprit.kind != CULPRIT_CHANGE;
+        inquiry.shown_us =
+            MAX(inquiry.shown_us, is_dated ? finding->shown_us + SAME_JOB_US : INT64_MAX);
     }
     if (inquiry.window.until_us)
         find_leads(&inquiry);

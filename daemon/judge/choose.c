@@ -7,9 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A suspect gets so many jobs to show itself, and more while each brings it a nat nearer. */
-enum { MOST_WISHED_JOBS = 8 };
-
 struct choice {
     struct detector *detector;
     struct arena *arena;

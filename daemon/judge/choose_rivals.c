@@ -14,7 +14,8 @@ double standing(const struct candidate *candidate, const struct fit *fit)
 {
     if (candidate->key.kind == CULPRIT_CHANGE)
         return fit->weight + 1 + (cell_is_steady(fit->cell) ? LEAD : 0);
-    return fit->weight - 0.1 * candidate->key.kind - 0.01 * candidate->key.from_path;
+    return fit->weight - 0.1 * candidate->key.kind - 0.01 * candidate->key.from_path -
+           1e-5 * run_width(candidate->key);
 }
 
 /* Some of a hearing's samples, and how many of them each candidate has. */
@@ -57,7 +58,9 @@ static struct pick pick_samples(struct detector *detector, const struct hearing 
 static bool is_same_story(struct candidate_key a, struct candidate_key b)
 {
     return a.kind == b.kind &&
-           (a.id == b.id || (a.kind == CULPRIT_NEIGHBOURS && runs_overlap(a.id, b.id)) ||
+           (a.id == b.id ||
+            (a.kind == CULPRIT_NEIGHBOURS && runs_overlap(a.id, b.id) &&
+             MAX(run_width(a), run_width(b)) <= 2 * MIN(run_width(a), run_width(b))) ||
             a.kind == CULPRIT_CHANGE || a.kind == CULPRIT_GROUP);
 }
 
@@ -135,8 +138,7 @@ static bool may_be_path(struct detector *detector, const struct hearing *hearing
     if (own.kind == CULPRIT_NODE)
         return may_be_uplink(detector, hearing, key, bad, arena);
     return own.kind == key.kind && (key.from_path == MAX(own.from_path, (uint32_t)PATH_ACROSS)) &&
-           hearing->size < MOST_OF_TRAFFIC &&
-           (own.kind == CULPRIT_SWITCH || (key.id & RUN_WIDTH) <= (own.id & RUN_WIDTH)) &&
+           hearing->size < MOST_OF_TRAFFIC && run_width(key) <= run_width(own) &&
            detector->cursor_us - bad->samples[0]->time_us < TRAFFIC_LASTS_US;
 }
 

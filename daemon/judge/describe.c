@@ -71,6 +71,8 @@ size_t describe_job(struct detector *detector, struct finding *finding,
     finding->jobs[finding->job_count++] =
         job_value_of(detector, samples, is_bad ? bad : end - first, opening->time_us, is_bad);
     finding->bad_jobs += is_bad;
+    if (!finding->shown_us && finding->bad_jobs >= 2 && sum >= LEAD / 2)
+        finding->shown_us = finding->judged_us;
     free(samples);
     return end;
 }
@@ -171,18 +173,22 @@ static bool observe_past(struct detector *detector, const struct culprit *culpri
 
 bool was_well(struct detector *detector, const struct finding *finding)
 {
-    enum { ENOUGH = 8 };
-    struct sample_list samples =
-        detector_read(detector, 0, finding->began_us - WINDOW_US / 4, finding->began_us - 1);
+    enum { ENOUGH = 4 }; /* of the samples that would have been bad */
     double count = 0, bad = 0;
-    for (size_t i = 0; i < samples.count; i++) {
-        struct observation seen;
-        if (observe_past(detector, &finding->culprit, &samples.items[i], &seen)) {
-            count++;
-            bad += seen.residual >= finding->size / 2;
+    for (int64_t until_us = finding->began_us;
+         count * finding->share < 2 * ENOUGH && until_us > finding->began_us - WINDOW_US;
+         until_us -= WINDOW_US / 4) {
+        struct sample_list samples =
+            detector_read(detector, 0, until_us - WINDOW_US / 4, until_us - 1);
+        for (size_t i = 0; i < samples.count; i++) {
+            struct observation seen;
+            if (observe_past(detector, &finding->culprit, &samples.items[i], &seen)) {
+                count++;
+                bad += seen.residual >= finding->size / 2;
+            }
         }
+        free(samples.items);
     }
-    free(samples.items);
     return count * finding->share >= ENOUGH && bad < count * finding->share / 2;
 }
 

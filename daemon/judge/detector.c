@@ -5,7 +5,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 struct detector *detector_create(struct judge *judge, const struct measure *measure)
 {
@@ -14,12 +13,6 @@ struct detector *detector_create(struct judge *judge, const struct measure *meas
     detector->measure = measure;
     detector->yardstick =
         yardstick_create(measure, judging_of(judge, measure), judge->setting->cluster);
-    const struct cluster *cluster = judge->setting->cluster;
-    detector->first_number = 1;
-    for (size_t i = 0; i < cluster->count; i++)
-        if (detector->yardstick->seats[cluster->nodes[i].id].number == 0 &&
-            strchr(cluster->nodes[i].name, '0'))
-            detector->first_number = 0;
     detector->candidates = map_create(sizeof(struct candidate));
     return detector;
 }
@@ -142,7 +135,8 @@ static void join_candidate(void *context, struct candidate_key key, bool twice)
 static bool looks_bad(const struct detector *detector, const struct kept *kept)
 {
     double residual;
-    return !residual_left(kept, &(struct view){ 0 }, &residual) ||
+    return may_yet_turn_bad(detector, &kept->seen) ||
+           !residual_left(kept, &(struct view){ 0 }, &residual) ||
            residual >= detector->yardstick->least_size / 2;
 }
 

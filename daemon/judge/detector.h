@@ -111,8 +111,7 @@ struct detector {
     struct luck luck[BREADTHS];
     float load; /* follows the median of what no finding explains */
     size_t nodes_seen;
-    int32_t first_number; /* 0 or 1: what the nodes' names count from */
-    bool has_learned;     /* since it was last saved */
+    bool has_learned; /* since it was last saved */
 
     int64_t cursor_us; /* samples up to this time have been judged */
     uint32_t job;
@@ -163,6 +162,8 @@ void mark_traffic(const struct detector *detector, struct kept *kept, size_t cou
 
 size_t start_of_job(const struct detector *detector, const struct candidate *candidate,
                     size_t last);
+/* While its level is a guess. */
+bool may_yet_turn_bad(const struct detector *detector, const struct observation *seen);
 void reweigh(struct detector *detector, struct candidate *candidate);
 void detector_weigh_all(struct detector *detector);
 void forget_old_entries(struct detector *detector);
@@ -199,6 +200,11 @@ void learn_new_series(struct detector *detector, struct kept *job);
 /* Moves the samples that met no suspect to the front, and returns how many they are. */
 size_t drop_doubted(struct detector *detector, struct observation *items, size_t count);
 
+/* ---- distance.c */
+
+/* Until its blocks are known, a long path makes suspects of its ends, and must yet be learned. */
+bool may_be_far(const struct detector *detector, const struct observation *seen);
+
 /* ---- candidates.c */
 
 void load_changes(struct judge *judge, int64_t since_us);
@@ -210,8 +216,7 @@ void list_candidates(const struct detector *detector, const struct sample_place 
 struct candidate *candidate_find(const struct detector *detector, struct candidate_key key);
 struct candidate *candidate_list(struct detector *detector, struct candidate_key key);
 struct candidate_key node_key(int64_t node);
-/* The id of a run of neighbours ends in its width. */
-enum { RUN_WIDTH = (1 << 21) - 1 };
+uint32_t run_width(struct candidate_key key); /* of neighbours; else 0 */
 bool runs_overlap(uint64_t a, uint64_t b);
 
 /* Who the candidate is, by name. Its latest sample tells. */

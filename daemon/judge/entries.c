@@ -24,6 +24,12 @@ static void drop_entries(struct candidate *candidate, size_t count)
     forget_sums(candidate);
 }
 
+bool may_yet_turn_bad(const struct detector *detector, const struct observation *seen)
+{
+    const struct series *series = detector->yardstick->series[seen->series];
+    return series_is_thin(series) && series_is_young(series);
+}
+
 void reweigh(struct detector *detector, struct candidate *candidate)
 {
     struct entries *entries = &candidate->entries;
@@ -39,6 +45,9 @@ void reweigh(struct detector *detector, struct candidate *candidate)
     struct fit *fit = &candidate->fit;
     *fit = candidate->cusum ? weigh_on(detector, candidate, &view, candidate->cusum)
                             : weigh(detector, candidate, &view);
+    for (size_t i = 0; i < fit->needed; i++)
+        if (may_yet_turn_bad(detector, seen_at(detector, candidate, i)))
+            fit->needed = start_of_job(detector, candidate, i);
     if (candidate->key.kind == CULPRIT_CHANGE && fit->weight < -2 * LEAD) {
         candidate->refuted_us = detector->cursor_us;
         fit->needed = entries->count;

@@ -45,8 +45,12 @@ struct yardstick *yardstick_create(const struct measure *measure, const struct j
         cluster->count ? (size_t)cluster->nodes[cluster->count - 1].id + 1 : 1;
     yardstick->offsets = xcalloc(yardstick->offset_count, sizeof *yardstick->offsets);
     yardstick->seats = xcalloc(yardstick->offset_count, sizeof *yardstick->seats);
-    for (size_t i = 0; i < cluster->count; i++)
-        yardstick->seats[cluster->nodes[i].id] = seat_of(cluster->nodes[i].name);
+    yardstick->first_number = 1;
+    for (const struct node *node = cluster->nodes; node < cluster->nodes + cluster->count; node++) {
+        yardstick->seats[node->id] = seat_of(node->name);
+        if (yardstick->seats[node->id].number == 0 && strchr(node->name, '0'))
+            yardstick->first_number = 0;
+    }
     return yardstick;
 }
 

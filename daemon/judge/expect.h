@@ -60,6 +60,7 @@ struct series {
     double level;                 /* NAN until it has learned a value */
     double anchor;                /* the level that it settled at, which it never strays far from */
     double spread;
+    bool is_redrawn; /* its last lesson set a new anchor, so what it expected before was a guess */
     double swings[LOADS]; /* how far load moves all of its samples at once */
 
     struct blocks blocks; /* of pairs whose path is not known */
@@ -83,7 +84,9 @@ struct yardstick {
     struct node_offset *offsets; /* by node id */
     struct seat *seats;          /* likewise */
     size_t offset_count;
-    double launches, failures; /* of late, and those of them in which a sample failed */
+    int32_t first_number; /* 0 or 1: what the nodes' names count from */
+    double launches, failures,
+        losses; /* of late: all, those in which a sample failed, and in which all did */
 };
 
 struct yardstick *yardstick_create(const struct measure *measure, const struct judging *judging,
@@ -114,6 +117,11 @@ struct allowance yardstick_allowance(const struct yardstick *yardstick,
 
 /* Whether it still follows its latest samples wherever they go. */
 bool series_is_young(const struct series *series);
+/* Whether it rests on so few samples that one slow node or one long path may have set its level. */
+static inline bool series_is_thin(const struct series *series)
+{
+    return series->count < 32;
+}
 
 /* Copies what a series remembers, less the slow samples of nodes that stand out. Returns how many
  * are left, which is never none of some. */

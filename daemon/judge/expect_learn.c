@@ -171,14 +171,15 @@ static void learn_failures(const struct lesson *lesson)
     struct yardstick *yardstick = lesson->yardstick;
     const struct observation *observations = lesson->observations;
     for (size_t first = 0, end; first < lesson->count; first = end) {
-        bool has_failed = false;
+        size_t failed = 0;
         for (end = first;
              end < lesson->count && are_of_one_launch(&observations[end], &observations[first]);
              end++)
-            has_failed |= !has_value(&observations[end]);
+            failed += !has_value(&observations[end]);
         double kept = fmin(1, 2 * REMEMBERED / (yardstick->launches + 1));
         yardstick->launches = kept * yardstick->launches + 1;
-        yardstick->failures = kept * yardstick->failures + has_failed;
+        yardstick->failures = kept * yardstick->failures + (failed > 0);
+        yardstick->losses = kept * yardstick->losses + (failed == end - first);
     }
 }
 
@@ -228,18 +229,48 @@ static void remember(const struct lesson *lesson, size_t index)
     }
 }
 
-/* Nine samples in ten have been faster for days: then that is the level, and losing it is a fault.
- * Until then the nodes that got faster have gains of their own, and the rest are not slow. */
+/* Whether over a tenth of the nodes were mostly slower than a limit, from one sample on. While it
+ * remembers all that it saw, a node that it has not seen since is as slow as it was. */
+static bool many_are_slower(const struct yardstick *yardstick, const struct series *series,
+                            size_t first, double limit)
+{
+    struct {
+        int lead;
+        bool counts;
+    } *votes = xcalloc(yardstick->offset_count, sizeof *votes);
+    for (size_t i = series->count < REMEMBERED ? 0 : first; i < series->count; i++) {
+        const struct remembered *past = &series->past[i];
+        for (int end = 0; end < 2; end++) {
+            int32_t node = MAX(end ? past->peer : past->subject, 0);
+            votes[node].lead += i < first ? 0 : past->slowness > limit ? -1 : 1;
+            votes[node].counts = true;
+        }
+    }
+    size_t nodes = 0, slower = 0;
+    for (size_t i = 1; i < yardstick->offset_count; i++) {
+        nodes += votes[i].counts;
+        slower += votes[i].counts && votes[i].lead <= 0;
+    }
+    free(votes);
+    return 10 * slower > nodes;
+}
+
+/* Nine in ten samples and nodes have been faster for days: then that is the level, and losing it is
+ * a fault. Until then the nodes that got faster have gains of their own, and the rest are not slow.
+ */
 static void follow_improvement(const struct lesson *lesson, struct series *series)
 {
     double values[REMEMBERED];
-    int32_t since = series->past[series->count - 1].minute - (int32_t)(SETTLING_US / MINUTE_US);
+    const struct remembered *end = series->past + series->count, *first = end;
     size_t count = 0;
-    for (; count < series->count && series->past[series->count - 1 - count].minute > since; count++)
-        values[count] = series->past[series->count - 1 - count].slowness;
-    if (count < 5 || robust_quantile(values, count, 0.9) > series->anchor - lesson->small)
+    while (first > series->past && (end[-1].minute - first[-1].minute) * MINUTE_US < SETTLING_US)
+        values[count++] = (--first)->slowness;
+    double middle = robust_median(values, count);
+    if (count < 5 || robust_quantile(values, count, 0.9) > series->anchor - lesson->small ||
+        many_are_slower(lesson->yardstick, series, series->count - count,
+                        (middle + series->anchor) / 2))
         return;
-    series->anchor = robust_median(values, count);
+    series->anchor = middle;
     make_room(series->past, &series->count, sizeof *series->past, REMEMBERED - count);
     for (size_t i = 0; i < count; i++)
         series->past[i].gain = 0;
@@ -283,42 +314,59 @@ bool series_is_young(const struct series *series)
     return isnan(series->anchor) || series->learned_us - series->first_us < SETTLING_US;
 }
 
-static float step_of(const struct yardstick *yardstick, const struct series *series,
+static float step_of(const struct yardstick *yardstick, const struct blocks *blocks,
                      const struct remembered *past)
 {
-    return blocks_step(&series->blocks, yardstick->seats[past->subject],
-                       yardstick->seats[past->peer]);
+    return past->subject > 0 && past->peer > 0
+               ? blocks_step(blocks, yardstick->seats[past->subject], yardstick->seats[past->peer])
+               : 0;
 }
 
-/* Only in youth, or the steps would follow a fault of the spines. */
-static void learn_blocks(const struct yardstick *yardstick, struct series *series)
+/* A small cluster takes weeks to show its blocks. After youth only other cuts are taken, or the
+ * steps would follow a fault of the spines. Returns whether it took any. */
+static bool learn_blocks(const struct yardstick *yardstick, struct series *series)
 {
     struct seated_pair pairs[REMEMBERED];
-    size_t count = 0, nodes = 0;
-    for (size_t i = 0; i < yardstick->offset_count; i++)
-        nodes += yardstick->seats[i].row != 0;
-    if (series->key.path != PATH_UNKNOWN || nodes < FEWEST_IN_BLOCKS)
-        return;
-    for (struct remembered *past = series->past; past < series->past + series->count; past++)
-        if (past->subject > 0 && past->peer > 0) {
-            past->slowness += step_of(yardstick, series, past);
-            pairs[count++] = (struct seated_pair){ yardstick->seats[past->subject],
-                                                   yardstick->seats[past->peer], past->slowness };
-        }
-    if (count == 0)
-        return;
-    series->blocks = blocks_learn(pairs, count);
-    for (struct remembered *past = series->past; past < series->past + series->count; past++)
+    size_t count = 0;
+    bool is_young = series_is_young(series);
+    if (series->key.path != PATH_UNKNOWN || (!is_young && series->count == REMEMBERED))
+        return false;
+    for (const struct remembered *past = series->past; past < series->past + series->count; past++)
         if (past->subject > 0 && past->peer > 0)
-            past->slowness -= step_of(yardstick, series, past);
+            pairs[count++] =
+                (struct seated_pair){ yardstick->seats[past->subject], yardstick->seats[past->peer],
+                                      past->slowness - past->gain +
+                                          step_of(yardstick, &series->blocks, past) };
+    struct blocks blocks = blocks_learn(pairs, count, yardstick->first_number);
+    if (!is_young &&
+        (blocks.count < series->blocks.count || blocks_have_same_cuts(&blocks, &series->blocks)))
+        return false;
+    for (struct remembered *past = series->past; past < series->past + series->count; past++)
+        past->slowness +=
+            step_of(yardstick, &series->blocks, past) - step_of(yardstick, &blocks, past);
+    series->blocks = blocks;
+    return true;
+}
+
+/* Where a node has since proved odd, the anchor is what the others measured in their first days. */
+static bool mend_anchor(const struct lesson *lesson, struct series *series,
+                        const struct remembered *usual, size_t total)
+{
+    size_t count = 0;
+    for (; count < total && (usual[count].minute - usual->minute) * MINUTE_US < SETTLING_US;
+         count++)
+        lesson->scratch[count] = usual[count].slowness - usual[count].gain;
+    double middle = robust_median(lesson->scratch, count);
+    if (total == series->count || middle > series->anchor - 2 * lesson->small)
+        return false;
+    series->anchor = middle;
+    return true;
 }
 
 static void settle(const struct lesson *lesson, struct series *series)
 {
-    bool is_young = series_is_young(series);
-    if (is_young)
-        learn_blocks(lesson->yardstick, series);
-    else
+    series->is_redrawn = learn_blocks(lesson->yardstick, series) || series_is_young(series);
+    if (!series->is_redrawn)
         follow_improvement(lesson, series);
     struct remembered usual[REMEMBERED];
     size_t count = without_odd_nodes(series, lesson->yardstick->least_size, usual);
@@ -326,8 +374,10 @@ static void settle(const struct lesson *lesson, struct series *series)
     for (size_t i = 0; i < count; i++)
         values[i] = usual[i].slowness - usual[i].gain;
     double middle = robust_select(values, count, count / 2);
-    if (is_young)
+    if (series->is_redrawn)
         series->anchor = middle;
+    else
+        series->is_redrawn = mend_anchor(lesson, series, usual, count);
     /* Downwards the nodes' own offsets follow, so that those that stay as they were do not look
      * slow. */
     series->level = series->anchor + fmax(0, clamp(middle - series->anchor, lesson->small));
@@ -355,11 +405,9 @@ void yardstick_learn(struct yardstick *yardstick, struct observation *observatio
         .scratch = xcalloc(2 * count + REMEMBERED, sizeof(double)),
         .sides = xcalloc(2 * count, sizeof(struct side)),
     };
-    bool has_new_series = false, has_young_series = false;
-    for (size_t i = 0; i < count; i++) {
+    bool has_new_series = false, is_redrawn = false;
+    for (size_t i = 0; i < count; i++)
         has_new_series |= yardstick->series[observations[i].series]->count == 0;
-        has_young_series |= series_is_young(yardstick->series[observations[i].series]);
-    }
     if (has_new_series) {
         list_sides(&lesson);
         leave_out_odd_nodes(&lesson);
@@ -370,11 +418,13 @@ void yardstick_learn(struct yardstick *yardstick, struct observation *observatio
         for (size_t i = 0; i < yardstick->series_count; i++) {
             struct series *series = yardstick->series[i];
             uint32_t jobs = series->jobs;
+            series->is_redrawn = false;
             remember(&lesson, i);
             if (series->jobs != jobs && series->count > 0)
                 settle(&lesson, series);
+            is_redrawn |= series->is_redrawn;
         }
-        if (has_young_series)
+        if (is_redrawn)
             list_sides(&lesson);
         learn_nodes(&lesson);
     }

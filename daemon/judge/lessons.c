@@ -75,10 +75,9 @@ static void teach(struct detector *detector, struct lesson_list list)
     detector->has_learned = true;
     if (kept == 0)
         return;
-    /* What was expected on the first day was a guess. */
     for (size_t i = 0; i < detector->kept_count; i++) {
         struct observation *seen = &detector->kept[i].seen;
-        if (series_is_young(detector->yardstick->series[seen->series]) && isfinite(seen->residual))
+        if (detector->yardstick->series[seen->series]->is_redrawn && isfinite(seen->residual))
             seen->residual =
                 (float)(seen->slowness - yardstick_expected(detector->yardstick, seen));
     }

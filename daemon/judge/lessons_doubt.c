@@ -33,7 +33,7 @@ static void meet_suspect(void *context, struct candidate_key key, bool twice)
 static bool is_doubted(const struct detector *detector, const struct observation *seen,
                        const struct map *onsets, bool spares_nodes)
 {
-    if (seen->subject <= 0 || map_count(onsets) == 0)
+    if (map_count(onsets) == 0)
         return false;
     struct doubt doubt = { onsets, spares_nodes, INT64_MAX };
     struct sample_place place;
@@ -91,16 +91,6 @@ static int64_t all_suspected_since(const struct detector *detector)
     return since_us;
 }
 
-/* Until its blocks are known, a long path makes suspects of its ends, and must yet be learned. But
- * not first, while there is no residual, and no path is 2.5 times as slow as the usual one. */
-static bool may_be_far(const struct detector *detector, const struct observation *observation)
-{
-    const struct series *series = detector->yardstick->series[observation->series];
-    return observation->peer && series->key.path == PATH_UNKNOWN &&
-           observation->residual < log(2.5) && series_is_young(series) &&
-           detector->nodes_seen >= FEWEST_IN_BLOCKS;
-}
-
 size_t drop_doubted(struct detector *detector, struct observation *items, size_t count)
 {
     int64_t doubt_us = all_suspected_since(detector);
@@ -112,9 +102,9 @@ size_t drop_doubted(struct detector *detector, struct observation *items, size_t
 
     size_t kept = 0;
     for (const struct observation *each = items; each < items + count; each++)
-        if (each->time_us < doubt_us &&
-            (may_be_far(detector, each) ||
-             !is_doubted(detector, each, onsets, spares_nodes[each->series])))
+        if ((each->time_us < doubt_us &&
+             !is_doubted(detector, each, onsets, spares_nodes[each->series])) ||
+            may_be_far(detector, each))
             items[kept++] = *each;
     free(spares_nodes);
     map_destroy(onsets);

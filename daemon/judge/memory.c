@@ -58,6 +58,7 @@ static void pack_yardstick(struct packer *packer, struct yardstick *yardstick)
 {
     pack_value(packer, yardstick->launches);
     pack_value(packer, yardstick->failures);
+    pack_value(packer, yardstick->losses);
     for (size_t i = 0, count = pack_count(packer, yardstick->series_count); i < count; i++) {
         if (!packer->out)
             *array_push(yardstick->series, yardstick->series_count) =

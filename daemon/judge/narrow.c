@@ -4,8 +4,11 @@
 
 #include <stdlib.h>
 
-static enum path path_of(const struct detector *detector, struct entry entry)
+static enum path path_of(const struct detector *detector, const struct watch *watch,
+                         struct entry entry)
 {
+    if (watch->finding->culprit.kind == CULPRIT_NEIGHBOURS)
+        return entry.twice ? PATH_SAME_SWITCH : PATH_ACROSS;
     return detector->yardstick->series[detector->kept[entry.index].seen.series]->key.path;
 }
 
@@ -16,7 +19,7 @@ static bool narrow_paths(struct detector *detector, struct watch *watch, size_t 
     double sums[PATH_COUNT] = { 0 }, all = 0;
     for (size_t i = 0; i < end; i++) {
         double ratio = sample_ratio(detector, entries->items[i], &view, watch->cell);
-        sums[path_of(detector, entries->items[i])] += ratio;
+        sums[path_of(detector, watch, entries->items[i])] += ratio;
         all += ratio;
     }
     enum path from = PATH_ACROSS;
@@ -85,7 +88,7 @@ bool narrow_culprit(struct detector *detector, struct watch *watch, size_t end)
     bool is_group = culprit->kind == CULPRIT_GROUP;
     bool is_clear = !cell_is_failing(watch->cell) &&
                     outweighs_lulls(detector, &watch->entries, watch->finding->size);
-    if ((!is_group && culprit->kind != CULPRIT_SWITCH) ||
+    if (culprit->kind < CULPRIT_SWITCH ||
         !(narrow_paths(detector, watch, end) ||
           (is_group && is_clear && narrow_nodes(detector, watch, end))))
         return false;

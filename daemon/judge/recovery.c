@@ -3,9 +3,6 @@
 #include "base/memory.h"
 #include "judge/tell.h"
 
-/* If so many good jobs do not end a finding, it comes and goes, and only time will tell. */
-enum { MOST_WISHED_JOBS = 8 };
-
 static bool awaits_good_samples(const struct finding *finding)
 {
     return !finding->closed_us && finding->kind != KIND_HARDWARE && finding->kind != KIND_CONTRAST;

@@ -130,12 +130,12 @@ static struct recovery weigh_recovery(struct detector *detector, const struct wa
             double *least = cell < own ? &lesser : &recovery.evidence;
             *least = fmin(*least, well[cell]);
         }
-        if (is_of_paths) {
-            one_uplink = fmax(0, one_uplink - sums[rarest]);
-            lesser = fmin(lesser, one_uplink);
-        }
-        if (lesser < LEAD)
+        /* Noise or other faults may always hide a lesser one, so in time half the lead will do. */
+        if (lesser < (recovery.evidence < threshold_of(detector) ? LEAD : LEAD / 2))
             recovery.evidence = fmin(recovery.evidence, lesser);
+        one_uplink = is_of_paths ? fmax(0, one_uplink - sums[rarest]) : INFINITY;
+        if (one_uplink < LEAD)
+            recovery.evidence = fmin(recovery.evidence, one_uplink);
         if (sums[own] > 0 || recovery.evidence == 0)
             recovery.first_good = next;
     }
@@ -156,7 +156,7 @@ static bool has_recovered(const struct detector *detector, const struct watch *w
 {
     const struct finding *finding = watch->finding;
     double needed = RECOVERY * threshold_of(detector);
-    if (!watch->is_recovering || recovery->evidence < needed)
+    if (recovery->first_good == watch->entries.count || recovery->evidence < needed)
         return false;
     int64_t quiet_us =
         detector->cursor_us - seen_in(detector, watch, recovery->first_good)->time_us;
@@ -168,6 +168,16 @@ static bool has_recovered(const struct detector *detector, const struct watch *w
         return false;
     return evidence_limit(detector, finding->culprit.kind, &watch->entries,
                           finding->size * finding->share, 0, quiet_us) >= needed;
+}
+
+/* Whether its latest jobs lack the fault, and are so few or so good that one more may end it. */
+static bool is_recovering(const struct detector *detector, const struct watch *watch,
+                          const struct recovery *recovery)
+{
+    size_t jobs = 0;
+    for (size_t i = recovery->fault_end; i < watch->entries.count; i++)
+        jobs += i == 0 || seen_in(detector, watch, i)->job != seen_in(detector, watch, i - 1)->job;
+    return jobs > 0 && (jobs <= MOST_WISHED_JOBS || recovery->evidence >= SUSPICION / 2);
 }
 
 static bool has_changed_since(const struct judge *judge, const struct node *node,
@@ -272,8 +282,7 @@ static enum revision review(struct detector *detector, struct watch *watch)
         *finding = refitted;
         watch->cell = recovery.cell;
     }
-    watch->is_recovering =
-        recovery.first_good < entries->count && recovery.evidence >= SUSPICION / 2;
+    watch->is_recovering = is_recovering(detector, watch, &recovery);
     if (has_recovered(detector, watch, &recovery)) {
         end_finding(detector, watch, seen_in(detector, watch, recovery.first_good)->time_us,
                     detector->cursor_us);

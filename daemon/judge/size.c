@@ -168,9 +168,10 @@ bool has_lasted(const struct detector *detector, const struct candidate *candida
     int64_t since_us = fit->first == 0 && candidate->since_us
                            ? candidate->since_us
                            : detector->kept[entries->items[fit->first].index].seen.time_us;
-    /* The few nodes that have had their turn do not speak for a group. */
+    /* The few nodes that have had their turn do not speak for a group, nor do two small jobs. */
+    uint32_t later_jobs = latest->job - seen_at(detector, candidate, fit->first)->job;
     bool has_gone_round = candidate->key.kind != CULPRIT_GROUP ||
-                          latest->time_us - since_us >= load_lasts_us[0] ||
+                          (latest->time_us - since_us >= load_lasts_us[0] && later_jobs >= 2) ||
                           2 * (entries->count - fit->first) >= detector->nodes_seen;
     if (cell_is_failing(fit->cell) || !has_gone_round)
         return cell_is_failing(fit->cell);

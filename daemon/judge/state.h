@@ -9,6 +9,10 @@
 /* A launch is counted as slow from 1.7 times as long. */
 #define SLOW_LAUNCH 0.55
 
+/* A fault gets so many re-runs to show itself or its end, and more only while they bring it nearer.
+ */
+enum { MOST_WISHED_JOBS = 8 };
+
 /* One node's getting a change: a fact's new value, or a mark. */
 struct node_change {
     int64_t node, time_us;

@@ -108,11 +108,12 @@ static bool is_rate(const struct detector *detector)
     return detector->measure->better == BETTER_HIGHER;
 }
 
-static double failure_ratio(const struct detector *detector, double share, double failed,
-                            double well)
+/* A wild run may crawl, but seldom takes its whole launch with it. */
+static double failure_ratio(const struct detector *detector, int cell, double failed, double well)
 {
     const struct yardstick *yardstick = detector->yardstick;
-    double usual = (yardstick->failures + 0.5) / (yardstick->launches + 1);
+    double past = cell < SHIFT_CELLS + FAILURE_SHARES ? yardstick->failures : yardstick->losses;
+    double usual = (past + 0.5) / (yardstick->launches + 1), share = cell_share(cell);
     usual = fmax(FEWEST_FAILURES, fmin(usual, MOST_FAILURES));
     return (failed ? failed * log(share / usual) : 0) + well * (usual + logf((float)(1 - share)));
 }
@@ -152,11 +153,9 @@ size_t weigh_job(struct detector *detector, const struct entries *entries, size_
     }
     /* Of all that a lost launch had in it, what most of its samples met is the simplest account. */
     double breadth = lost > launches[1] ? launches[1] * log(lost / launches[1]) / 2 : 0;
-    for (int i = 0; i < FAILURE_SHARES; i++) {
-        sums[SHIFT_CELLS + i] =
-            (float)(breadth + failure_ratio(detector, failure_shares[i], samples[1], samples[0]));
-        sums[SHIFT_CELLS + FAILURE_SHARES + i] =
-            (float)(breadth + failure_ratio(detector, failure_shares[i], launches[1], launches[0]));
+    for (int cell = SHIFT_CELLS; cell < CELLS; cell++) {
+        const double *counts = cell < SHIFT_CELLS + FAILURE_SHARES ? samples : launches;
+        sums[cell] = (float)(breadth + failure_ratio(detector, cell, counts[1], counts[0]));
     }
     return first;
 }
@@ -169,8 +168,7 @@ double sample_ratio(struct detector *detector, struct entry entry, const struct 
     if (!leave_explained(kept, view, is_rate(detector), &residual, &room))
         return 0;
     if (cell_is_failing(cell))
-        return failure_ratio(detector, cell_share(cell), residual >= CRAWL_SIZE,
-                             residual < CRAWL_SIZE);
+        return failure_ratio(detector, cell, residual >= CRAWL_SIZE, residual < CRAWL_SIZE);
     return isinf(residual) ? 0 : ratio_at(ratios_of(detector, entry, view, residual, room), cell);
 }
 

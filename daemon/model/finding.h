@@ -66,6 +66,7 @@ struct finding {
     /* Until it is confirmed it is a suspect. It ends with its first good sample, and is closed
      * once later ones have borne that out. */
     int64_t last_good_us, began_us, confirmed_us, ended_us, closed_us;
+    int64_t shown_us;  /* its second bad job, since the first may have been a wild run; or 0 */
     int64_t judged_us; /* its latest sample */
     bool live;         /* that sample was measured here, not imported */
     bool stands_apart; /* a wider fault that was found later does not explain it */

@@ -6,13 +6,13 @@
 
 #include <ctype.h>
 #include <math.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { NARROWEST_BLOCK = 4 };
-/* The best of some hundred thousand cuts reaches a t² of 25 by chance. */
-static const double LEAST_T_SQUARED = 40, LEAST_STEP = 0.02;
+enum { NARROWEST_BLOCK = 2, FEWEST_PAIRS = 4 };
+/* Of the cuts that begin with the first name, the best reaches a t² of 10 by chance. Of the hundred
+ * thousand others it reaches 25, and those are seldom how a cluster is cabled. */
+static const double LEAST_T_SQUARED = 24, MORE_IF_OFFSET = 16, LEAST_STEP = 0.02;
 /* More than one node of sixteen has, so that a slow node cannot pass for a block. */
 static const double LEAST_SHARE = 0.15;
 
@@ -47,6 +47,11 @@ float blocks_step(const struct blocks *blocks, struct seat a, struct seat b)
     return blocks->steps[distance(blocks, a, b)];
 }
 
+bool blocks_have_same_cuts(const struct blocks *a, const struct blocks *b)
+{
+    return a->count == b->count && !memcmp(a->cuts, b->cuts, a->count * sizeof *a->cuts);
+}
+
 struct moments {
     double count, sum;
 };
@@ -63,6 +68,7 @@ struct tier {
     size_t count;
     struct moments all;
     double squares; /* about their mean */
+    int32_t first_number, last_number;
 };
 
 struct proposal {
@@ -71,14 +77,18 @@ struct proposal {
     double gain; /* in the sum of squares */
 };
 
-static double gain_of(const struct tier *tier, struct moments apart)
+/* What the cut takes off the sum of squares, less what it costs to say where it begins. */
+static double gain_of(const struct tier *tier, struct cut cut, struct moments apart)
 {
     double all = tier->all.count, together = all - apart.count;
-    if (fmin(apart.count, together) < NARROWEST_BLOCK || apart.count < LEAST_SHARE * all)
+    if (fmin(apart.count, together) < FEWEST_PAIRS || apart.count < LEAST_SHARE * all)
         return 0;
     double step = apart.sum / apart.count - (tier->all.sum - apart.sum) / together;
     double gain = step * step * apart.count * together / all;
-    return step >= LEAST_STEP && gain * all >= LEAST_T_SQUARED * (tier->squares - gain) ? gain : 0;
+    double variance = (tier->squares - gain) / all;
+    if (cut.width != WHOLE_ROW && cut.phase != tier->first_number)
+        gain -= MORE_IF_OFFSET * variance;
+    return step >= LEAST_STEP && gain >= LEAST_T_SQUARED * variance ? gain : 0;
 }
 
 /* Tries all phases at once: a pair is parted by those between its ends. */
@@ -103,7 +113,7 @@ static void try_width(const struct tier *tier, int32_t width, struct cut inner, 
     for (int32_t phase = 0; phase < phases; phase++) {
         add(&apart, changes[phase].count, changes[phase].sum);
         bool is_nested = width == WHOLE_ROW || phase % inner.width == inner.phase;
-        double gain = is_nested ? gain_of(tier, apart) : 0;
+        double gain = is_nested ? gain_of(tier, (struct cut){ width, phase }, apart) : 0;
         if (gain > best->gain)
             *best = (struct proposal){ { width, phase }, place, gain };
     }
@@ -112,10 +122,12 @@ static void try_width(const struct tier *tier, int32_t width, struct cut inner, 
 static struct tier tier_of(const struct blocks *blocks, size_t place,
                            const struct seated_pair *pairs, size_t count)
 {
-    struct tier tier = { .pairs = xcalloc(count, sizeof(void *)) };
+    struct tier tier = { .pairs = xcalloc(count, sizeof(void *)),
+                         .first_number = blocks->first_number };
     for (const struct seated_pair *pair = pairs; pair < pairs + count; pair++)
         if (distance(blocks, pair->a, pair->b) == place) {
             tier.pairs[tier.count++] = pair;
+            tier.last_number = MAX(tier.last_number, MAX(pair->a.number, pair->b.number));
             add(&tier.all, 1, pair->slowness);
             tier.squares += pair->slowness * pair->slowness;
         }
@@ -133,7 +145,8 @@ static bool add_cut(struct blocks *blocks, const struct seated_pair *pairs, size
         struct cut inner = nests ? blocks->cuts[0] : (struct cut){ 1, 0 };
         int32_t from = place ? blocks->cuts[place - 1].width + inner.width : NARROWEST_BLOCK;
         int32_t until = place < blocks->count ? blocks->cuts[place].width : WHOLE_ROW + 1;
-        for (int32_t width = from; width < until && width <= WIDEST_BLOCK; width += inner.width)
+        for (int32_t width = from; width < until && width <= MIN(WIDEST_BLOCK, tier.last_number);
+             width += inner.width)
             try_width(&tier, width, inner, place, &best);
         if (from <= WHOLE_ROW && until > WHOLE_ROW)
             try_width(&tier, WHOLE_ROW, inner, place, &best);
@@ -167,7 +180,7 @@ static bool is_one_node_apart(const struct blocks *blocks, const struct seated_p
     return all_of_a || all_of_b;
 }
 
-struct blocks blocks_learn(struct seated_pair *pairs, size_t count)
+struct blocks blocks_learn(struct seated_pair *pairs, size_t count, int32_t first_number)
 {
     double *values = xcalloc(count + 1, sizeof *values);
     for (size_t i = 0; i < count; i++)
@@ -178,7 +191,7 @@ struct blocks blocks_learn(struct seated_pair *pairs, size_t count)
         pairs[i].slowness = fmax(low, fmin(pairs[i].slowness, high)) - usual;
 
     /* Few pairs lie near a pod's edge, so it is found again among the edges of the leaves. */
-    struct blocks blocks = { 0 };
+    struct blocks blocks = { .first_number = first_number };
     while (add_cut(&blocks, pairs, count, false))
         continue;
     blocks.count = is_one_node_apart(&blocks, pairs, count) ? 0 : MIN(blocks.count, 1U);

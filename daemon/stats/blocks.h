@@ -4,6 +4,7 @@
  * leaves to a pod. Those widths are found as the ones that best part the slow pairs from the fast.
  */
 #pragma once
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -24,16 +25,18 @@ enum { MOST_CUTS = 3, WIDEST_BLOCK = 1024, WHOLE_ROW = 1 << 20 };
 int32_t cut_start(struct cut cut, struct seat seat);
 
 /* Fewer nodes cannot make two blocks. */
-enum { FEWEST_IN_BLOCKS = 8 };
+enum { FEWEST_IN_BLOCKS = 4 };
 
 /* All zeros is a cluster with no blocks. */
 struct blocks {
     struct cut cuts[MOST_CUTS]; /* narrowest first */
     uint32_t count;
+    int32_t first_number;       /* 0 or 1: what the names count from */
     float steps[MOST_CUTS + 1]; /* beside the usual pair, by the widest cut that parts one */
 };
 
 float blocks_step(const struct blocks *blocks, struct seat a, struct seat b);
+bool blocks_have_same_cuts(const struct blocks *a, const struct blocks *b);
 
 struct seated_pair {
     struct seat a, b;
@@ -41,4 +44,4 @@ struct seated_pair {
 };
 
 /* Overwrites the pairs' wild values. */
-struct blocks blocks_learn(struct seated_pair *pairs, size_t count);
+struct blocks blocks_learn(struct seated_pair *pairs, size_t count, int32_t first_number);

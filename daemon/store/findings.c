@@ -13,7 +13,7 @@
     " from_path, members, factor, first_factor, former_factor, share, measured, yardstick,"    \
     " last_good, began, confirmed, ended, closed, judged, live, bad_jobs, failed_run,"         \
     " launches, slow_launches, failed_launches, worst_factor, jobs, subject, found, expected," \
-    " stands_apart, some_nodes"
+    " stands_apart, some_nodes, shown"
 
 static const char sql_findings[] =
     "SELECT " FINDING_COLUMNS " FROM findings"
@@ -32,7 +32,7 @@ static const char sql_finding_put[] =
     "         :from_path, :members, :factor, :first_factor, :former_factor, :share, :measured,"
     "         :yardstick, :last_good, :began, :confirmed, :ended, :closed, :judged, :live,"
     "         :bad_jobs, :failed_run, :launches, :slow, :failed, :worst_factor, :jobs, :subject,"
-    "         :found, :expected, :stands_apart, :some_nodes)";
+    "         :found, :expected, :stands_apart, :some_nodes, :shown)";
 
 static const char sql_finding_delete[] = "DELETE FROM findings WHERE id = :id";
 
@@ -97,6 +97,7 @@ static struct finding *read_finding(struct query *query, struct arena *arena)
         .yardstick = query_real(query, 17),
         .last_good_us = query_int(query, 18),
         .began_us = query_int(query, 19),
+        .shown_us = query_int(query, 37),
         .confirmed_us = query_int(query, 20),
         .ended_us = query_int(query, 21),
         .closed_us = query_int(query, 22),
@@ -167,6 +168,7 @@ int store_finding_save(struct store *store, struct finding *finding, struct pl_e
     query_bind_real(query, ":measured", finding->value);
     query_bind_real(query, ":yardstick", finding->yardstick);
     query_bind_id(query, ":last_good", finding->last_good_us);
+    query_bind_id(query, ":shown", finding->shown_us);
     query_bind_int(query, ":began", finding->began_us);
     query_bind_id(query, ":confirmed", finding->confirmed_us);
     query_bind_id(query, ":ended", finding->ended_us);
@@ -210,8 +212,9 @@ int store_findings_redate(struct store *store, int64_t since_us, int64_t shift_u
     int result = store_findings(store, since_us, arena, &findings, err);
     for (size_t i = 0; result == 0 && i < findings.count; i++) {
         struct finding *finding = findings.items[i];
-        int64_t *times[] = { &finding->last_good_us, &finding->began_us,  &finding->confirmed_us,
-                             &finding->ended_us,     &finding->closed_us, &finding->judged_us };
+        int64_t *times[] = { &finding->last_good_us, &finding->began_us, &finding->shown_us,
+                             &finding->confirmed_us, &finding->ended_us, &finding->closed_us,
+                             &finding->judged_us };
         for (size_t j = 0; j < COUNT_OF(times); j++)
             move_time(times[j], since_us, shift_us);
         for (size_t j = 0; j < finding->job_count; j++)

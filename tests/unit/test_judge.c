@@ -238,12 +238,12 @@ TEST(in_a_small_cluster_with_no_topology_a_long_path_is_seldom_a_fault)
 {
     const struct {
         int nodes, switch_size;
-    } shapes[] = { { 16, 8 }, { 30, 10 } };
+    } shapes[] = { { 8, 4 }, { 16, 8 }, { 30, 10 }, { 96, 32 } };
     for (size_t i = 0; i < COUNT_OF(shapes); i++) {
         struct machine_options options = busy(100, shapes[i].nodes, TOPOLOGY_NONE);
         options.switch_size = shapes[i].switch_size;
-        assert_rates(rates_of(options, 0, FEED_LIVE, 20), 100, 4);
-        assert_rates(rates_of(options, FLAW(FROM_NEW), FEED_LIVE, 20), 85, 5);
+        assert_rates(rates_of(options, 0, FEED_LIVE, 20), 100, 2);
+        assert_rates(rates_of(options, FLAW(FROM_NEW), FEED_LIVE, 20), 85, 4);
     }
 }
 

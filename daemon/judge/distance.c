@@ -68,21 +68,36 @@ static struct excess excess_of(const struct yardstick *yardstick, const struct o
                             slowness - robust_lower_median(others.values, others.count) };
 }
 
-/* A node that is slow with so many partners is not just far from them all. */
-static size_t partners_beyond_distance(const struct detector *detector)
+/* Not while there is no residual, and no path is 2.5 times as slow as the usual one. */
+bool may_be_far(const struct detector *detector, const struct observation *seen)
+{
+    const struct series *series = detector->yardstick->series[seen->series];
+    if (!seen->peer || series->key.path != PATH_UNKNOWN || !(seen->residual < log(2.5)) ||
+        !(series_is_young(series) || series_is_thin(series)) ||
+        detector->nodes_seen < FEWEST_IN_BLOCKS)
+        return false;
+    double excess = excess_of(detector->yardstick, seen, &(struct culprit){ 0 }).over_others;
+    return !(excess >= fmax(seen->residual / 2, detector->yardstick->least_size));
+}
+
+/* A node that is slow with so many partners, and has no pairs around it, is not just far from them
+ * all. But in a short past few pairs have any around them, and then it takes every partner. */
+static size_t partners_beyond_distance(const struct detector *detector, const struct series *series)
 {
     enum { FEWEST = 3, MOST = 8 };
-    size_t most = MIN((size_t)MOST, detector->judge->setting->cluster->count - 1);
-    return MIN(most, MAX((size_t)FEWEST, detector->nodes_seen / 2 + 1));
+    size_t all = detector->judge->setting->cluster->count - 1;
+    if (series_is_thin(series))
+        return all;
+    return MIN(MIN(all, (size_t)MOST), MAX((size_t)FEWEST, detector->nodes_seen / 2 + 1));
 }
 
 /* Whether few of its latest bad samples are slower than their distance would make them. */
-static bool are_all_far(const struct detector *detector, const struct hearing *hearing,
-                        const struct finding *finding)
+static bool are_all_far(const struct detector *detector, const struct series *series,
+                        const struct hearing *hearing, const struct finding *finding)
 {
     const struct candidate *candidate = hearing->candidate;
     struct map *outermost = map_create(1); /* pairs with no others around them */
-    size_t bad = 0, too_slow = 0;
+    size_t bad = 0, compared = 0, too_slow = 0;
     for (size_t i = candidate->entries.count; i-- > hearing->fit.first && bad < MOST_LOOKED_AT;) {
         const struct observation *seen = seen_at(detector, candidate, i);
         const int32_t pair[] = { MIN(seen->subject, seen->peer), MAX(seen->subject, seen->peer) };
@@ -90,14 +105,15 @@ static bool are_all_far(const struct detector *detector, const struct hearing *h
             continue;
         struct excess excess = excess_of(detector->yardstick, seen, &finding->culprit);
         bad++;
+        compared += !isnan(fmax(excess.over_own, excess.over_others));
         if (fmax(excess.over_own, excess.over_others) >= finding->size / 2)
             too_slow++;
         else if (isnan(excess.over_others))
             map_slot(outermost, pair, sizeof pair);
     }
-    bool has_many = map_count(outermost) >= partners_beyond_distance(detector);
+    bool has_many = map_count(outermost) >= partners_beyond_distance(detector, series);
     map_destroy(outermost);
-    return 3 * too_slow < bad && !has_many;
+    return (3 * too_slow < bad || 2 * too_slow < compared) && !has_many;
 }
 
 bool may_be_distance(struct detector *detector, const struct hearing *hearing,
@@ -108,8 +124,7 @@ bool may_be_distance(struct detector *detector, const struct hearing *hearing,
     enum culprit_kind kind = finding->culprit.kind;
     if (!first->peer || series->key.path != PATH_UNKNOWN || finding_is_failing(finding))
         return false;
-    if (kind != CULPRIT_GROUP && finding->size < MOST_OF_TRAFFIC &&
-        are_all_far(detector, hearing, finding))
+    if (finding->size < MOST_OF_TRAFFIC && are_all_far(detector, series, hearing, finding))
         return true;
     /* In the first hours the longer paths may not have been seen at all. */
     if (kind == CULPRIT_NODE)

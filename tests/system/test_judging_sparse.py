@@ -1,0 +1,71 @@
+"""The judge on histories that have little in them: few nodes, few visits, and no topology."""
+
+import itertools
+import math
+import random
+
+import pytest
+
+from support.sweeps import NODES, import_pairs, import_rows, import_series, incidents, when
+
+PAIRS = "time,check,metric,unit,node,peer,value"
+
+
+def test_a_mark_made_once_the_fault_had_shown_is_no_cause(site):
+    import_pairs(site, range(60), lambda sweep, node: 1.04 if sweep >= 30 else 1)
+    site.run("mark", "before", "--time", when(29.5))
+    site.run("mark", "after", "--time", when(31.2))
+    (incident,) = incidents(site)
+    assert incident["confirmed"] > when(32)
+    assert [cause["text"] for cause in incident["causes"]] == ["before"]
+
+
+def test_one_wild_run_does_not_speak_for_a_small_fault_that_comes_and_goes(site):
+    import_series(site, range(140), lambda sweep: 90 if sweep == 120 else 13 if sweep >= 80 and sweep % 2 else 10)
+    (incident,) = incidents(site)
+    assert incident["kind"] == "erratic" and "% higher runtime" in incident["summary"]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_two_switches_of_two_nodes_are_learned_and_hide_no_fault(site, seed):
+    draw = random.Random(seed)
+    pairs = [(1, 2)] * 3 + [draw.choice(list(itertools.combinations(range(1, 5), 2))) for _ in range(240)]
+    rows = []
+    for job, (a, b) in enumerate(pairs):
+        value = (1.25 if a <= 2 < b else 1) * (1.15 if job >= 180 and 2 in (a, b) else 1)
+        rows.append(f"{when(job)},pairs,latency,us,n{a},n{b},{value * math.exp(draw.gauss(0, 0.015)):.4f}")
+    import_rows(site, PAIRS, rows)
+    assert [(incident["culprit"], incident["began"] >= when(180)) for incident in incidents(site)] == [("n2", True)]
+
+
+def test_a_bad_uplink_is_told_though_its_nodes_had_seldom_been_measured(site):
+    draw = random.Random(1)
+    leaf, rest = range(17, 33), [*range(1, 17), *range(33, 129)]
+    rows = []
+    for sweep in range(100):
+        visits = 8 if sweep >= 60 else int(sweep % 4 == 0)
+        others = draw.sample(rest, 80 + visits)
+        pairs = [*zip(others[:40], others[40:80]), *zip(draw.sample(leaf, visits), others[80:])]
+        for a, b in pairs:
+            value = (5500 if sweep >= 60 and a in leaf and b % 4 == 0 else 11000) * math.exp(draw.gauss(0, 0.01))
+            rows.append(f"{when(sweep)},pairs,bandwidth,MB/s,n{a:03},n{b:03},{value:.0f}")
+    import_rows(site, PAIRS, rows)
+    (incident,) = incidents(site)
+    assert incident["culprit"] == "n[017-032]" and "topology" in incident["summary"]
+
+
+def test_a_node_that_is_seldom_measured_is_not_slow_because_three_others_got_faster(site):
+    draw = random.Random(1)
+    import_rows(site, "time,check,metric,value,unit,node",
+                [f"{when(sweep)},app,runtime,{draw.gauss(100, 1) * (0.9 if sweep >= 40 and place else 1):.1f},s,{node}"
+                 for sweep in range(200) for place, node in enumerate(NODES[:4]) if place or sweep % 8 == 0])
+    assert incidents(site) == []
+
+
+def test_a_node_that_was_slow_before_the_others_were_measured_does_not_set_their_level(site):
+    draw = random.Random(1)
+    everyone = list(itertools.combinations(range(1, 5), 2))
+    pairs = [draw.choice(everyone[:3] if job < 45 else everyone) for job in range(160)]
+    import_rows(site, PAIRS, [f"{when(job)},pairs,latency,us,n{a},n{b},{draw.gauss(1.3 if a == 1 else 1, 0.015):.4f}"
+                              for job, (a, b) in enumerate(pairs)])
+    assert [incident["culprit"] for incident in incidents(site)] == ["n1"]
