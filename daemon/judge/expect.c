@@ -111,8 +111,9 @@ double yardstick_expected(const struct yardstick *yardstick, const struct observ
            allowance.step;
 }
 
-/* A gain counts once it has lasted so many days. */
-enum { DAYS_TO_GAIN = 4 };
+/* A gain counts once so many samples in a row have had it, of which a day gives two at most. Where
+ * some runs are lucky, a few nodes in a thousand have four of those in a row. */
+enum { TIMES_TO_GAIN = 7 };
 
 /* A pair runs at the pace of its slower end, so it gains only what both have. */
 struct allowance yardstick_allowance(const struct yardstick *yardstick,
@@ -127,7 +128,8 @@ struct allowance yardstick_allowance(const struct yardstick *yardstick,
     for (size_t i = 0; i < 2 && ends[i] > 0 && (i == 0 || ends[1] != ends[0]); i++) {
         const struct node_offset *node = &yardstick->offsets[ends[i]];
         allowance.offset += node->offset;
-        allowance.gain = fmaxf(allowance.gain, node->days_faster >= DAYS_TO_GAIN ? node->gain : 0);
+        allowance.gain =
+            fmaxf(allowance.gain, node->times_faster >= TIMES_TO_GAIN ? node->gain : 0);
     }
     return allowance;
 }

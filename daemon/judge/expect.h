@@ -71,7 +71,7 @@ struct series {
 
 struct node_offset {
     float offset, gain;
-    uint8_t learned, days_faster;
+    uint8_t learned, times_faster;
     bool seen;
     uint8_t unused;
 };

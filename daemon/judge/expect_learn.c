@@ -198,10 +198,12 @@ static void learn_nodes(const struct lesson *lesson)
         float gain = (float)robust_select(lesson->scratch, count, 3 * count / 4);
         bool is_faster = gain < -2 * lesson->small;
         gain += (float)lesson->small / 2; /* it rests on few samples, and must not be overrated */
-        node->gain = !is_faster          ? 0
-                     : node->days_faster ? fmaxf(gain, (3 * node->gain + gain) / 4)
-                                         : gain;
-        node->days_faster = is_faster ? (uint8_t)MIN(node->days_faster + 1, UINT8_MAX) : 0;
+        /* A lucky sample is far below the rest, so a gain deepens only by a little. */
+        node->gain = !is_faster           ? 0
+                     : node->times_faster ? fmaxf(gain, node->gain - (float)lesson->small / 4)
+                                          : gain;
+        node->times_faster =
+            is_faster ? (uint8_t)MIN(node->times_faster + MIN(count, 2U), UINT8_MAX) : 0;
         if (is_faster) /* the gain stands for all of its difference */
             node->offset = 0;
     }
@@ -275,7 +277,7 @@ static void follow_improvement(const struct lesson *lesson, struct series *serie
     for (size_t i = 0; i < count; i++)
         series->past[i].gain = 0;
     for (size_t i = 0; i < lesson->yardstick->offset_count; i++)
-        lesson->yardstick->offsets[i].days_faster = 0;
+        lesson->yardstick->offsets[i].times_faster = 0;
 }
 
 /* It shows in the middles of spans as long as the load lasts. NAN if there are too few of those. */
