@@ -28,16 +28,20 @@ const struct measure *measure_of(const struct judge *judge, const struct finding
     return measures_find(judge->setting->measures, finding->measure);
 }
 
-/* The fainter a fault, the longer it takes to confirm and the less sharp is its onset. */
+/* The fainter a fault, the longer it takes to confirm and the less sharp is its onset. Traffic may
+ * date a switch's fault too early, but cannot make it look well. */
 struct window onset_of(const struct finding *finding)
 {
-    bool is_sharp = finding->kind == KIND_HARDWARE ||
-                    (finding->culprit.kind == CULPRIT_NODE && finding->share == 1 &&
-                     finding->bad_jobs > 0 && finding->first_size > 2 * log1p(DEFAULT_MIN_CHANGE));
+    enum culprit_kind kind = finding->culprit.kind;
+    bool is_plain = finding->share == 1 && finding->bad_jobs > 0 &&
+                    finding->first_size > 2 * log1p(DEFAULT_MIN_CHANGE);
+    bool is_sharp = finding->kind == KIND_HARDWARE || (is_plain && kind == CULPRIT_NODE);
+    bool was_plainly_well = is_plain && kind >= CULPRIT_LINK && kind <= CULPRIT_NEIGHBOURS;
     int64_t blur_us = is_sharp ? 0 : (finding->confirmed_us - finding->began_us) / 2;
     int64_t from_us =
         finding->last_good_us ? finding->last_good_us : finding->began_us - FIRST_ROUND_US;
-    return (struct window){ from_us - blur_us, finding->began_us + blur_us };
+    return (struct window){ from_us - (was_plainly_well ? 0 : blur_us),
+                            finding->began_us + blur_us };
 }
 
 /* A change did no harm before the first node had it, however long ago its nodes were seen well. */
@@ -172,8 +176,9 @@ static bool came_with_the_change(struct judge *judge, const struct finding *chan
     return false;
 }
 
-/* A node that went wrong as it got the change, and was named before the change was. Once a change
- * has many nodes, what it does to a measure shows in them all. */
+/* A node that went wrong as it got the change, and was named before the change was. One of the
+ * first to get it hardly does so by chance. Once a change has many nodes, what it does to a measure
+ * shows in them all. */
 static bool got_the_change(const struct finding *change, const struct finding *node)
 {
     const struct culprit *culprit = &change->culprit;
@@ -181,13 +186,14 @@ static bool got_the_change(const struct finding *change, const struct finding *n
     struct window onset = onset_of(node);
     if (!member || member->since_us <= onset.from_us || member->since_us > onset.until_us + HOUR_US)
         return false;
-    if (change->measure == node->measure)
-        return look_alike(change, node) && node->confirmed_us <= change->confirmed_us &&
-               !node->stands_apart;
     size_t recipients = 0;
     for (size_t i = 0; i < culprit->member_count; i++)
         recipients += culprit->members[i].since_us <= node->confirmed_us;
-    return recipients <= TOGETHER || same(culprit->name, node->subject);
+    if (change->measure != node->measure)
+        return recipients <= TOGETHER || same(culprit->name, node->subject);
+    return (recipients <= TOGETHER && node->first_size < 2 * change->first_size) ||
+           (look_alike(change, node) && node->confirmed_us <= change->confirmed_us &&
+            !node->stands_apart);
 }
 
 static bool is_of_paths(const struct finding *finding)

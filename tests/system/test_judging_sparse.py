@@ -6,7 +6,7 @@ import random
 
 import pytest
 
-from support.sweeps import NODES, import_pairs, import_rows, import_series, incidents, when
+from support.sweeps import NODES, import_facts, import_pairs, import_rows, import_series, incidents, when
 
 PAIRS = "time,check,metric,unit,node,peer,value"
 
@@ -69,3 +69,35 @@ def test_a_node_that_was_slow_before_the_others_were_measured_does_not_set_their
     import_rows(site, PAIRS, [f"{when(job)},pairs,latency,us,n{a},n{b},{draw.gauss(1.3 if a == 1 else 1, 0.015):.4f}"
                               for job, (a, b) in enumerate(pairs)])
     assert [incident["culprit"] for incident in incidents(site)] == ["n1"]
+
+
+@pytest.mark.parametrize("lucky, usual", [([0.9] * 5, 1), ([0.9] * 10 + [0.75] * 2, 0.9)])
+def test_lucky_runs_before_a_long_job_do_not_set_what_a_node_is_held_to(site, lucky, usual):
+    draw = random.Random(1)
+    factors = [1] * 20 + lucky + [None] * 3 + [usual] * 20
+    import_rows(site, "time,check,metric,value,unit,node",
+                [f"{when(6 * day)},app,runtime,{draw.gauss(100, 0.5) * (factor if node == 'n05' else 1):.1f},s,{node}"
+                 for day, factor in enumerate(factors) for node in NODES if factor or node != "n05"])
+    assert incidents(site) == []
+
+
+def test_the_first_node_of_a_roll_out_joins_it_though_it_lost_more(site):
+    turns = {"n01": 20, **{node: 30 + place for place, node in enumerate(NODES[1:6])}}
+    import_facts(site, (0, NODES, "mlx5_0.firmware", "1.0"),
+                 *[(turn - 0.5, [node], "mlx5_0.firmware", "2.0") for node, turn in turns.items()])
+    import_pairs(site, range(60),
+                 lambda sweep, node: 1 if sweep < turns.get(node, 99) else 1.22 if node == "n01" else 1.12)
+    assert [incident["culprit"] for incident in incidents(site)] == ["n[01-06]"]
+
+
+def test_a_mark_is_no_cause_of_a_switch_that_measured_well_after_it(site):
+    draw = random.Random(1)
+    rows = []
+    for sweep in range(100):
+        order = draw.sample(range(1, 65) if sweep <= 60 or sweep % 8 == 0 else range(17, 65), 48)
+        for a, b in zip(order[::2], order[1::2]):
+            value = draw.gauss(1.3 if sweep > 60 and (a <= 16) != (b <= 16) else 1, 0.015)
+            rows.append(f"{when(sweep)},pairs,latency,us,n{a:02},n{b:02},{value:.4f}")
+    import_rows(site, PAIRS, rows)
+    site.run("mark", "new power strip", "--nodes", "n[01-16]", "--time", when(58.5))
+    assert [(incident["culprit"], incident["causes"]) for incident in incidents(site)] == [("n[01-16]", [])]
