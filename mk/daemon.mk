@@ -14,7 +14,7 @@ DAEMON_LIBS := $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) -lcsv -lm
 COMPILE = $(CC) $(DAEMON_FLAGS) $(CPPFLAGS) $(CFLAGS) $(SANITIZER) -MMD -MP -c -o $@ $<
 LINK = $(CC) -pthread $(CFLAGS) $(SANITIZER) $(LDFLAGS) -o $@
 
-DAEMON_SOURCES := $(sort $(wildcard daemon/*/*.c))
+DAEMON_SOURCES := $(sort $(wildcard daemon/*/*.c daemon/*/*/*.c))
 DAEMON_OBJECTS := $(DAEMON_SOURCES:%.c=$(BUILD)/obj/%.o) $(BUILD)/obj/embedded.o
 LIBRARY := $(BUILD)/libplumbline.a
 

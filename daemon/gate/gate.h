@@ -4,7 +4,7 @@
  * what was measured; then ask for the verdicts. Nodes are indexes into the cluster, and all lives
  * in the arena. */
 #pragma once
-#include "judge/expect.h"
+#include "judge/expect/yardstick.h"
 #include "model/cluster.h"
 #include "model/config.h"
 #include "model/fabric.h"

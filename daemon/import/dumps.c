@@ -2,7 +2,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "ingest/dumps.h"
-#include "judge/cabling.h"
+#include "judge/limits/cabling.h"
 #include "store/nodes.h"
 #include "store/planning.h"
 #include "store/subnet.h"

@@ -1,7 +1,11 @@
 /* One measure's samples, a job at a time, through steps 1 to 4. */
 #include "judge/detector.h"
-
 #include "base/memory.h"
+#include "judge/choose/choose.h"
+#include "judge/expect/expect.h"
+#include "judge/follow/follow.h"
+#include "judge/list/list.h"
+#include "judge/weigh/weigh.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -2,7 +2,10 @@
  * A detector that starts without its memory is also handed the stored findings that the samples
  * could not give again. */
 #include "base/memory.h"
-#include "judge/detector.h"
+#include "judge/choose/choose.h"
+#include "judge/expect/expect.h"
+#include "judge/follow/follow.h"
+#include "judge/list/list.h"
 #include "judge/pass.h"
 
 #include <math.h>

@@ -1,7 +1,8 @@
 /* What a detector remembers between passes, as three pages: the nodes' offsets, which questions
  * read too; the rest of the yardstick; and the evidence, which alone changes with every job. */
 #include "base/memory.h"
-#include "judge/detector.h"
+#include "judge/follow/follow.h"
+#include "judge/list/list.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* state.h - what the judge's steps share. For the files of judge/ alone. */
 #pragma once
 #include "base/map.h"
-#include "judge/expect.h"
+#include "judge/expect/yardstick.h"
 #include "judge/judge.h"
 
 /* Evidence that is older than this is forgotten. */

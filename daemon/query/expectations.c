@@ -1,7 +1,7 @@
 #include "query/expectations.h"
 #include "base/clock.h"
 #include "base/memory.h"
-#include "judge/expect.h"
+#include "judge/expect/yardstick.h"
 #include "store/fabric.h"
 #include "store/findings.h"
 #include "store/judge_state.h"

@@ -1,6 +1,6 @@
 /* Dumps of the fabric, one after another with a form feed between them, taken as far as defects. */
 #include "ingest/dumps.h"
-#include "judge/cabling.h"
+#include "judge/limits/cabling.h"
 #include "support/fuzz.h"
 #include <string.h>
 

@@ -1,0 +1,56 @@
+/* follow.h - a finding, from the job that confirms it to the one that ends it. */
+#pragma once
+#include "judge/weigh/weigh.h"
+
+/* ---- describe.c: a finding's figures */
+
+/* Of a candidate's samples under a fit. The caller confirms it, or leaves it a suspect. */
+struct finding *describe_finding(struct detector *detector, const struct candidate *candidate,
+                                 const struct fit *fit, const struct view *view,
+                                 struct culprit culprit, struct arena *arena);
+/* Counts the job of one entry, and returns the entry after it. */
+size_t describe_job(struct detector *detector, struct finding *finding,
+                    const struct entries *entries, size_t first, const struct view *view, int cell);
+/* Sets its kind, size, share and value from the entries between `first` and `end`. */
+void describe_size(struct detector *detector, struct finding *finding,
+                   const struct entries *entries, size_t first, size_t end, const struct view *view,
+                   int cell);
+/* Whether its samples were seen to be well in the days before it began. */
+bool was_well(struct detector *detector, const struct finding *finding);
+/* Adds the jobs before it began, and from them its last good time. */
+void describe_past(struct detector *detector, struct finding *finding);
+
+/* ---- watch.c */
+
+struct watch *watch_finding(struct detector *detector, struct finding *finding);
+/* If a pair is at fault and shares nodes with one that was before, those nodes are. */
+void narrow_by_pairs(const struct detector *detector, struct culprit *culprit, bool is_failing);
+void confirm_finding(struct detector *detector, const struct candidate *candidate,
+                     const struct fit *fit, struct finding *finding);
+/* Marks the sample with the findings that it met. With `index`, they take it for their review. */
+void explain(const struct detector *detector, struct kept *kept, const struct sample_place *place,
+             const size_t *index);
+void explain_all(struct detector *detector); /* and weighs them again */
+struct effect effect_of(const struct finding *finding);
+void end_finding(struct detector *detector, struct watch *watch, int64_t ended_us,
+                 int64_t closed_us);
+/* When its last member left, or 0 while it has one. */
+int64_t emptied_us(const struct culprit *culprit);
+/* Once a new finding is set aside: which of the findings within it are still borne out. */
+void note_parts_apart(struct detector *detector, const struct finding *whole);
+/* Ends those whose nodes `verify` has found well by a time. */
+void end_cleared_findings(struct detector *detector, int64_t until_us);
+/* Ends those that nothing will measure again. */
+void end_moot_findings(struct detector *detector);
+
+/* ---- review.c */
+
+/* After a job: ends the findings whose culprits are well again, and brings the rest up to date. */
+void review_findings(struct detector *detector);
+void wish_for_recoveries(struct detector *detector);
+
+/* ---- narrow.c */
+
+/* Takes out of a switch or group the paths or nodes that the entries up to `end` show to be well.
+ * Returns whether there were any. */
+bool narrow_culprit(struct detector *detector, struct watch *watch, size_t end);

@@ -1,0 +1,109 @@
+/* A wide culprit may be named before much of it was measured. What proves to be well leaves it. */
+#include "base/memory.h"
+#include "judge/expect/expect.h"
+#include "judge/follow/follow.h"
+#include "judge/weigh/weigh.h"
+
+#include <stdlib.h>
+
+static enum path path_of(const struct detector *detector, const struct watch *watch,
+                         struct entry entry)
+{
+    if (watch->finding->culprit.kind == CULPRIT_NEIGHBOURS)
+        return entry.twice ? PATH_SAME_SWITCH : PATH_ACROSS;
+    return detector->yardstick->series[detector->kept[entry.index].seen.series]->key.path;
+}
+
+static bool narrow_paths(struct detector *detector, struct watch *watch, size_t end)
+{
+    const struct entries *entries = &watch->entries;
+    struct view view = { .own = &watch->effect };
+    double sums[PATH_COUNT] = { 0 }, all = 0;
+    for (size_t i = 0; i < end; i++) {
+        double ratio = sample_ratio(detector, entries->items[i], &view, watch->cell);
+        sums[path_of(detector, watch, entries->items[i])] += ratio;
+        all += ratio;
+    }
+    enum path from = PATH_ACROSS;
+    double shorter = sums[PATH_SAME_SWITCH];
+    for (; shorter > -2 * LEAD && from < PATH_ACROSS_4; from++)
+        shorter += sums[from];
+    if (shorter > -2 * LEAD || all - shorter < 2 * threshold_of(detector))
+        return false;
+    watch->finding->culprit.from_path = from;
+    return true;
+}
+
+/* A good sample clears both of its nodes. */
+struct alibi {
+    int good;
+    bool is_doubted; /* it was bad with a partner that has one too */
+};
+
+static bool holds(const struct alibi *alibi)
+{
+    return alibi->good >= 2;
+}
+
+static bool narrow_nodes(struct detector *detector, struct watch *watch, size_t end)
+{
+    struct culprit *culprit = &watch->finding->culprit;
+    struct view view = { .own = &watch->effect };
+    struct alibi *alibis = xcalloc(detector->yardstick->offset_count, sizeof *alibis);
+    int steady = watch->cell - watch->cell % SHIFT_SHARES;
+    size_t good = 0, doubted = 0, kept = 0;
+    for (int round = 0; round < 2; round++)
+        for (size_t i = 0; i < end; i++) {
+            const struct observation *seen = &detector->kept[watch->entries.items[i].index].seen;
+            double ratio = sample_ratio(detector, watch->entries.items[i], &view, steady);
+            struct alibi *a = &alibis[MAX(seen->subject, 0)],
+                         *b = seen->peer ? &alibis[seen->peer] : a;
+            if (round == 0 && ratio < -LEAD / 2 && seen->residual < watch->finding->size / 3) {
+                a->good++;
+                b->good += a != b;
+            } else if (round == 1 && holds(a) && holds(b)) {
+                good += ratio < 0;
+                doubted += ratio > 0;
+                a->is_doubted |= ratio > 0;
+                b->is_doubted |= ratio > 0;
+            }
+        }
+    /* Samples that are good by chance are few, or of nodes that are bad with each other too. */
+    bool is_clear = culprit->is_some || (good >= 4 && 20 * good >= end && 10 * doubted <= good);
+    for (size_t i = 0; i < culprit->member_count && is_clear; i++) {
+        size_t node = (size_t)culprit->members[i].node;
+        if (node >= detector->yardstick->offset_count || !holds(&alibis[node]) ||
+            alibis[node].is_doubted)
+            culprit->members[kept++] = culprit->members[i];
+    }
+    free(alibis);
+    if (kept == 0 || kept == culprit->member_count)
+        return false;
+    culprit->member_count = kept;
+    culprit->is_some = culprit->from_path == PATH_UNKNOWN;
+    return true;
+}
+
+bool narrow_culprit(struct detector *detector, struct watch *watch, size_t end)
+{
+    struct culprit *culprit = &watch->finding->culprit;
+    bool is_group = culprit->kind == CULPRIT_GROUP;
+    bool is_clear = !cell_is_failing(watch->cell) &&
+                    outweighs_lulls(detector, &watch->entries, watch->finding->size);
+    if (culprit->kind < CULPRIT_SWITCH ||
+        !(narrow_paths(detector, watch, end) ||
+          (is_group && is_clear && narrow_nodes(detector, watch, end))))
+        return false;
+    struct entries *entries = &watch->entries;
+    size_t kept = 0;
+    for (size_t i = 0; i < entries->count; i++) {
+        const struct observation *seen = &detector->kept[entries->items[i].index].seen;
+        struct sample_place place;
+        detector_place(detector, seen, &place);
+        int meetings = culprit_meetings(culprit, &place, seen->time_us);
+        if (meetings > 0)
+            entries->items[kept++] = (struct entry){ entries->items[i].index, meetings == 2 };
+    }
+    entries->count = kept;
+    return true;
+}
