@@ -66,6 +66,7 @@ struct fit {
 /* Every cell's CUSUM over the entries before `next`. */
 struct cusum {
     float evidence[CELLS], weights[CELLS];
+    float windfalls[CELLS]; /* the most that one job, slow as a whole, gave beyond its cap */
     uint32_t firsts[CELLS];
     size_t next;
 };

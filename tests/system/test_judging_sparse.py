@@ -101,3 +101,18 @@ def test_a_mark_is_no_cause_of_a_switch_that_measured_well_after_it(site):
     import_rows(site, PAIRS, rows)
     site.run("mark", "new power strip", "--nodes", "n[01-16]", "--time", when(58.5))
     assert [(incident["culprit"], incident["causes"]) for incident in incidents(site)] == [("n[01-16]", [])]
+
+
+def test_a_job_that_was_slow_as_a_whole_does_not_date_the_fault_that_follows(site):
+    import_facts(site, (0, NODES, "cmdline", "iommu=pt"), (30.5, ["n05"], "cmdline", "iommu=on"))
+    import_pairs(site, range(40),
+                 lambda sweep, node: 1.15 if sweep == 30 else 1.4 if sweep > 30 and node == "n05" else 1)
+    (incident,) = incidents(site)
+    assert (incident["began"], [cause["fact"] for cause in incident["causes"]]) == (when(31), ["cmdline"])
+
+
+@pytest.mark.parametrize("slow_sweep", [30, 31])
+def test_a_job_that_was_slow_as_a_whole_does_not_hide_a_slow_node(site, slow_sweep):
+    import_pairs(site, range(35),
+                 lambda sweep, node: 1.18 ** (sweep == slow_sweep) * 1.4 ** (sweep > 30 and node == "n05"))
+    assert [incident["culprit"] for incident in incidents(site)] == ["n05"]

@@ -128,6 +128,7 @@ static void mark_lost_launches(struct kept *kept, size_t count)
 /* What an import has for one job may be several, so a pause of a minute parts its samples. */
 static void note_conditions(struct detector *detector, struct kept *kept, size_t count)
 {
+    enum { CROWD = 6 }; /* the pairs of four nodes */
     double *residuals = xcalloc(count, sizeof *residuals);
     for (struct kept *first = kept, *end = kept; first < kept + count; first = end) {
         size_t found = 0;
@@ -140,6 +141,7 @@ static void note_conditions(struct detector *detector, struct kept *kept, size_t
         float residual = found ? (float)robust_select(residuals, found, (found - 1) / 4) : 0;
         for (struct kept *each = first; each < end; each++) {
             each->seen.job_residual = residual;
+            each->seen.in_crowd = found >= CROWD;
             each->seen.load = detector->load;
         }
     }

@@ -27,6 +27,7 @@ struct observation {
     bool live : 1;
     bool launch_lost : 1;     /* every sample of its launch failed or crawled */
     bool met_traffic : 1;     /* other nodes were slow between the same two leaves in its job */
+    bool in_crowd : 1;        /* one node alone cannot have set `job_residual` */
     float slowness, residual; /* INFINITY if it failed */
     float job_residual;       /* what three in four of its job's samples have at least */
     float load;               /* the usual residual of the measure at its time */

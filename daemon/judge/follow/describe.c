@@ -133,6 +133,23 @@ void describe_size(struct detector *detector, struct finding *finding,
         cell_is_failing(cell) ? NAN : bad_value(detector, entries, first, end, view, cell);
 }
 
+/* A first job that was slow as a whole fits a fault of any of its nodes, and so dates none. */
+static size_t first_telling(const struct detector *detector, const struct candidate *candidate,
+                            const struct fit *fit)
+{
+    const struct observation *first = seen_at(detector, candidate, fit->first);
+    double size = cell_size(fit->cell), least = INFINITY;
+    if (candidate->key.kind != CULPRIT_NODE || !cell_is_steady(fit->cell) || !first->in_crowd ||
+        first->job_residual < fmax(size / 4, detector->yardstick->least_size))
+        return fit->first;
+    for (size_t i = fit->first; i < candidate->entries.count; i++) {
+        if (seen_at(detector, candidate, i)->job != first->job)
+            return least - first->job_residual < size / 2 ? i : fit->first;
+        least = fmin(least, seen_at(detector, candidate, i)->residual);
+    }
+    return fit->first;
+}
+
 struct finding *describe_finding(struct detector *detector, const struct candidate *candidate,
                                  const struct fit *fit, const struct view *view,
                                  struct culprit culprit, struct arena *arena)
@@ -141,7 +158,7 @@ struct finding *describe_finding(struct detector *detector, const struct candida
     struct finding *finding = finding_create(arena);
     finding->measure = detector->measure->id;
     finding->culprit = culprit;
-    size_t first = fit->first;
+    size_t first = first_telling(detector, candidate, fit);
     while (first + 1 < entries->count &&
            sample_ratio(detector, entries->items[first], view, fit->cell) <= 0)
         first++;

@@ -209,13 +209,13 @@ static bool is_within(const struct finding *part, const struct finding *whole)
            2 * culprits_shared_nodes(&part->culprit, &whole->culprit) >= part->culprit.member_count;
 }
 
-/* One measure has found a switch's fault whole, and another only a piece of it. They are two faults
- * if either measure has found both. */
+/* One measure has found a switch's fault whole, and another only a piece of it, which other faults
+ * may make look smaller. They are two faults if either measure has found both. */
 static bool is_piece_of(const struct judge *judge, const struct finding *part,
                         const struct finding *whole)
 {
     bool is_alike = part->first_size < ALIKE * whole->first_size &&
-                    whole->first_size < ALIKE * part->first_size;
+                    (whole->first_size < ALIKE * part->first_size || began_together(part, whole));
     if (!is_of_paths(whole) || whole->share < 1 || !part->measure ||
         part->measure == whole->measure || !is_alike ||
         !(is_of_paths(part) ||

@@ -184,6 +184,18 @@ static bool has_failure(const struct detector *detector, const struct entries *e
     return first < entries->count;
 }
 
+/* One job that was slow as a whole is no fault that comes and goes. It must not let a group or
+ * switch outweigh the one of its nodes that has been bad ever since. */
+static void note_windfalls(struct cusum *cusum, const float *sums, const float *caps,
+                           int first_alone)
+{
+    for (int cell = 0; cell < SHIFT_CELLS; cell++)
+        if (cusum->evidence[cell] == 0)
+            cusum->windfalls[cell] = 0;
+        else if (!cell_is_steady(cell) && cell < first_alone)
+            cusum->windfalls[cell] = fmaxf(cusum->windfalls[cell], sums[cell] - caps[cell]);
+}
+
 /* A change is blamed for all that came after it, so its sums never start again. */
 static void add_jobs(struct detector *detector, const struct candidate *candidate,
                      const struct view *view, struct cusum *cusum)
@@ -204,6 +216,8 @@ static void add_jobs(struct detector *detector, const struct candidate *candidat
             cusum->weights[cell] = goes_on ? cusum->weights[cell] + sums[cell] : 0;
             cusum->firsts[cell] = goes_on ? cusum->firsts[cell] : (uint32_t)cusum->next;
         }
+        if (candidate->key.kind != CULPRIT_NODE)
+            note_windfalls(cusum, sums, luck->caps[false], first_alone);
     }
 }
 
@@ -215,7 +229,8 @@ struct fit weigh_on(struct detector *detector, const struct candidate *candidate
     struct fit fit = { .evidence = -INFINITY, .first = entries->count, .needed = entries->count };
     double best = -INFINITY;
     for (int cell = first_cell(detector); cell < CELLS; cell++) {
-        float evidence = cusum->evidence[cell], weight = cusum->weights[cell];
+        float evidence = cusum->evidence[cell],
+              weight = cusum->weights[cell] - cusum->windfalls[cell];
         size_t first = cusum->firsts[cell];
         if ((evidence < WORTH_KEEPING && candidate->key.kind != CULPRIT_CHANGE) ||
             !is_large(detector, candidate, cell, (1 + SLACK) * cell_size(cell)))
