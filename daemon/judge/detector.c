@@ -171,6 +171,20 @@ static bool weigh_job_samples(struct detector *detector, size_t first)
     return may_confirm;
 }
 
+static void follow_roll_outs(struct detector *detector, const struct sample *samples, size_t count)
+{
+    bool has_newcomers = false;
+    for (size_t i = 0; i < detector->watch_count; i++) {
+        struct finding *finding = detector->watches[i]->finding;
+        if (finding->culprit.kind != CULPRIT_CHANGE || finding->closed_us)
+            continue;
+        add_recipients(detector, &finding->culprit, detector->cursor_us, detector->judge->arena);
+        has_newcomers |= add_newcomers(detector, &finding->culprit, samples, count);
+    }
+    if (has_newcomers)
+        explain_all(detector);
+}
+
 void detector_judge_job(struct detector *detector, const struct sample *samples, size_t count)
 {
     end_cleared_findings(detector, samples->time_us - 1);
@@ -182,12 +196,7 @@ void detector_judge_job(struct detector *detector, const struct sample *samples,
         fade_luck(detector);
         forget_old_entries(detector);
     }
-    for (size_t i = 0; i < detector->watch_count; i++) {
-        struct finding *finding = detector->watches[i]->finding;
-        if (finding->culprit.kind == CULPRIT_CHANGE && !finding->closed_us)
-            add_recipients(detector, &finding->culprit, detector->cursor_us,
-                           detector->judge->arena);
-    }
+    follow_roll_outs(detector, samples, count);
 
     size_t first = detector->kept_count;
     observe_job(detector, samples, count);
@@ -196,7 +205,7 @@ void detector_judge_job(struct detector *detector, const struct sample *samples,
     learn_new_series(detector, detector->kept + first);
     note_job(detector, detector->kept + first, detector->kept_count - first);
     if (isfinite(detector->yardstick->least_size)) {
-        review_findings(detector);
+        review_findings(detector, false);
         if (weigh_job_samples(detector, first))
             choose_culprits(detector);
         delist_empty(detector);

@@ -77,7 +77,7 @@ def test_two_jobs_never_share_a_node(site):
 class Episodes:
     """Makes a check twice as slow until an incident opens, and then sound until it is resolved."""
 
-    STEADY_RUNS = 25
+    STEADY_RUNS = 25  # five jobs: after only three, a doubling must last for minutes to outweigh load
 
     def __init__(self, site):
         self.site = site
@@ -166,7 +166,7 @@ def test_a_step_of_the_clock_ends_no_job_stops_no_check_and_pages_nobody(site, o
 
 
 def test_a_slowdown_is_found_after_a_clock_that_ran_ahead_is_put_right(site):
-    site.configure(only_checks(it=command_check("cat value", every="1s", launches=10)))
+    site.configure(only_checks(it=command_check("cat value", every="1s", launches=5)))
     preload(site, "clock")
     episodes = Episodes(site)
     step_clock(site, 30 * 86400)

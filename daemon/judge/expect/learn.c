@@ -36,6 +36,7 @@ struct lesson {
     double *scratch; /* for two values of each observation */
     struct side *sides;
     size_t side_count;
+    bool *is_changed; /* by series */
 };
 
 static double clamp(double value, double limit)
@@ -79,7 +80,8 @@ static void list_sides(struct lesson *lesson)
             (float)(observation->slowness - yardstick_expected(yardstick, observation));
     }
     for (size_t i = 0; i < yardstick->series_count; i++)
-        middles[i] = fmax(0, robust_median(lesson->scratch, values_of_series(lesson, i, true)));
+        middles[i] = fmax(yardstick->is_all_at_fault ? -CRAWL_SIZE : 0,
+                          robust_median(lesson->scratch, values_of_series(lesson, i, true)));
 
     lesson->side_count = 0;
     for (size_t i = 0; i < lesson->count; i++) {
@@ -232,7 +234,8 @@ static void remember(const struct lesson *lesson, size_t index)
 }
 
 /* Whether over a tenth of the nodes were mostly slower than a limit, from one sample on. While it
- * remembers all that it saw, a node that it has not seen since is as slow as it was. */
+ * remembers all that it saw, a node that it has not seen since is as slow as it was, unless another
+ * path has shown its gain. */
 static bool many_are_slower(const struct yardstick *yardstick, const struct series *series,
                             size_t first, double limit)
 {
@@ -250,34 +253,57 @@ static bool many_are_slower(const struct yardstick *yardstick, const struct seri
     }
     size_t nodes = 0, slower = 0;
     for (size_t i = 1; i < yardstick->offset_count; i++) {
-        nodes += votes[i].counts;
-        slower += votes[i].counts && votes[i].lead <= 0;
+        bool counts = votes[i].counts && !yardstick->offsets[i].is_at_fault;
+        nodes += counts;
+        slower += counts && votes[i].lead <= 0 && yardstick->offsets[i].gain == 0;
     }
     free(votes);
     return 10 * slower > nodes;
 }
 
-/* Nine in ten samples and nodes have been faster for days: then that is the level, and losing it is
- * a fault. Until then the nodes that got faster have gains of their own, and the rest are not slow.
- */
-static void follow_improvement(const struct lesson *lesson, struct series *series)
+/* Whether nine in ten of its samples over a span were faster. Those are its latest `*count`. */
+static bool is_faster_over(const struct lesson *lesson, const struct series *series,
+                           int64_t span_us, size_t *count, double *middle)
 {
     double values[REMEMBERED];
     const struct remembered *end = series->past + series->count, *first = end;
-    size_t count = 0;
-    while (first > series->past && (end[-1].minute - first[-1].minute) * MINUTE_US < SETTLING_US)
-        values[count++] = (--first)->slowness;
-    double middle = robust_median(values, count);
-    if (count < 5 || robust_quantile(values, count, 0.9) > series->anchor - lesson->small ||
-        many_are_slower(lesson->yardstick, series, series->count - count,
-                        (middle + series->anchor) / 2))
-        return;
-    series->anchor = middle;
-    make_room(series->past, &series->count, sizeof *series->past, REMEMBERED - count);
-    for (size_t i = 0; i < count; i++)
-        series->past[i].gain = 0;
-    for (size_t i = 0; i < lesson->yardstick->offset_count; i++)
-        lesson->yardstick->offsets[i].times_faster = 0;
+    *count = 0;
+    while (first > series->past && (end[-1].minute - first[-1].minute) * MINUTE_US < span_us)
+        values[(*count)++] = (--first)->slowness;
+    *middle = robust_median(values, *count);
+    return !series_is_young(series) && *count >= 5 &&
+           robust_quantile(values, *count, 0.9) <= series->anchor - lesson->small;
+}
+
+/* Nine in ten samples and nodes have been faster for days: then that is the level, and losing it is
+ * a fault. Until then the nodes that got faster have gains of their own, and the rest are not slow.
+ * The other paths follow at once, or a fault would have one size on these and another on those. */
+static bool follow_improvement(const struct lesson *lesson)
+{
+    struct yardstick *yardstick = lesson->yardstick;
+    struct series **end = yardstick->series + yardstick->series_count;
+    bool has_lasted = false;
+    size_t count;
+    double middle;
+    for (struct series **each = yardstick->series; each < end; each++)
+        has_lasted |= is_faster_over(lesson, *each, SETTLING_US, &count, &middle) &&
+                      !many_are_slower(yardstick, *each, (*each)->count - count,
+                                       (middle + (*each)->anchor) / 2);
+    for (struct series **each = yardstick->series; each < end && has_lasted; each++) {
+        struct series *series = *each;
+        if (!is_faster_over(lesson, series, SETTLING_US, &count, &middle) &&
+            !is_faster_over(lesson, series, SETTLING_US / 2, &count, &middle))
+            continue;
+        series->anchor = middle;
+        make_room(series->past, &series->count, sizeof *series->past, REMEMBERED - count);
+        for (size_t i = 0; i < count; i++)
+            series->past[i].gain = 0;
+        series->improved_us = series->past->minute * MINUTE_US;
+        series->is_redrawn = lesson->is_changed[each - yardstick->series] = true;
+    }
+    for (size_t i = 0; i < yardstick->offset_count && has_lasted; i++)
+        yardstick->offsets[i].times_faster = 0;
+    return has_lasted;
 }
 
 /* It shows in the middles of spans as long as the load lasts. NAN if there are too few of those. */
@@ -367,9 +393,7 @@ static bool mend_anchor(const struct lesson *lesson, struct series *series,
 
 static void settle(const struct lesson *lesson, struct series *series)
 {
-    series->is_redrawn = learn_blocks(lesson->yardstick, series) || series_is_young(series);
-    if (!series->is_redrawn)
-        follow_improvement(lesson, series);
+    series->is_redrawn |= learn_blocks(lesson->yardstick, series) || series_is_young(series);
     struct remembered usual[REMEMBERED];
     size_t count = without_odd_nodes(series, lesson->yardstick->least_size, usual);
     double values[REMEMBERED];
@@ -395,10 +419,10 @@ static void settle(const struct lesson *lesson, struct series *series)
     learn_swings(series, usual, count, centre);
 }
 
-void yardstick_learn(struct yardstick *yardstick, struct observation *observations, size_t count)
+bool yardstick_learn(struct yardstick *yardstick, struct observation *observations, size_t count)
 {
     if (count == 0)
-        return;
+        return false;
     struct lesson lesson = {
         .yardstick = yardstick,
         .observations = observations,
@@ -406,8 +430,9 @@ void yardstick_learn(struct yardstick *yardstick, struct observation *observatio
         .small = 0.6 * fmin(yardstick->least_size, log1p(DEFAULT_MIN_CHANGE)),
         .scratch = xcalloc(2 * count + REMEMBERED, sizeof(double)),
         .sides = xcalloc(2 * count, sizeof(struct side)),
+        .is_changed = xcalloc(yardstick->series_count, sizeof(bool)),
     };
-    bool has_new_series = false, is_redrawn = false;
+    bool has_new_series = false, is_redrawn = false, has_improved = false;
     for (size_t i = 0; i < count; i++)
         has_new_series |= yardstick->series[observations[i].series]->count == 0;
     if (has_new_series) {
@@ -422,9 +447,13 @@ void yardstick_learn(struct yardstick *yardstick, struct observation *observatio
             uint32_t jobs = series->jobs;
             series->is_redrawn = false;
             remember(&lesson, i);
-            if (series->jobs != jobs && series->count > 0)
-                settle(&lesson, series);
-            is_redrawn |= series->is_redrawn;
+            lesson.is_changed[i] = series->jobs != jobs && series->count > 0;
+        }
+        has_improved = follow_improvement(&lesson);
+        for (size_t i = 0; i < yardstick->series_count; i++) {
+            if (lesson.is_changed[i])
+                settle(&lesson, yardstick->series[i]);
+            is_redrawn |= yardstick->series[i]->is_redrawn;
         }
         if (is_redrawn)
             list_sides(&lesson);
@@ -432,4 +461,6 @@ void yardstick_learn(struct yardstick *yardstick, struct observation *observatio
     }
     free(lesson.scratch);
     free(lesson.sides);
+    free(lesson.is_changed);
+    return has_improved;
 }

@@ -68,21 +68,43 @@ static struct lesson_list observe(struct detector *detector, const struct sample
     return list;
 }
 
+static void note_nodes_at_fault(struct detector *detector)
+{
+    struct yardstick *yardstick = detector->yardstick;
+    for (size_t i = 0; i < yardstick->offset_count; i++)
+        yardstick->offsets[i].is_at_fault = false;
+    yardstick->is_all_at_fault = false;
+    for (size_t i = 0; i < detector->watch_count; i++) {
+        const struct watch *watch = detector->watches[i];
+        const struct culprit *culprit = &watch->finding->culprit;
+        if (watch->finding->closed_us)
+            continue;
+        yardstick->is_all_at_fault |= watch->effect.everywhere && !watch->effect.failing;
+        for (size_t j = 0; j < culprit->member_count && !watch->effect.everywhere; j++)
+            if ((size_t)culprit->members[j].node < yardstick->offset_count)
+                yardstick->offsets[culprit->members[j].node].is_at_fault = true;
+    }
+}
+
 static void teach(struct detector *detector, struct lesson_list list)
 {
     size_t kept = drop_doubted(detector, list.items, list.count);
-    yardstick_learn(detector->yardstick, list.items, kept);
+    note_nodes_at_fault(detector);
+    bool has_improved = yardstick_learn(detector->yardstick, list.items, kept);
     free(list.items);
     detector->has_learned = true;
     if (kept == 0)
         return;
     for (size_t i = 0; i < detector->kept_count; i++) {
         struct observation *seen = &detector->kept[i].seen;
-        if (detector->yardstick->series[seen->series]->is_redrawn && isfinite(seen->residual))
+        const struct series *series = detector->yardstick->series[seen->series];
+        if (series->is_redrawn && isfinite(seen->residual) && seen->time_us >= series->improved_us)
             seen->residual =
                 (float)(seen->slowness - yardstick_expected(detector->yardstick, seen));
     }
     forget_shifts(detector);
+    if (has_improved)
+        review_findings(detector, true);
     detector_refresh(detector);
 }
 

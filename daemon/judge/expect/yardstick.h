@@ -60,6 +60,7 @@ struct series {
     int64_t first_us, learned_us; /* its first sample; and up to when it has learned */
     double level;                 /* NAN until it has learned a value */
     double anchor;                /* the level that it settled at, which it never strays far from */
+    int64_t improved_us;          /* since when it has had a better anchor than at first, or 0 */
     double spread;
     bool is_redrawn; /* its last lesson set a new anchor, so what it expected before was a guess */
     double swings[LOADS]; /* how far load moves all of its samples at once */
@@ -74,7 +75,7 @@ struct node_offset {
     float offset, gain;
     uint8_t learned, times_faster;
     bool seen;
-    uint8_t unused;
+    bool is_at_fault; /* as of the latest lesson, which therefore lacked its samples */
 };
 
 struct yardstick {
@@ -85,6 +86,7 @@ struct yardstick {
     struct node_offset *offsets; /* by node id */
     struct seat *seats;          /* likewise */
     size_t offset_count;
+    bool is_all_at_fault; /* so a lesson has had a guess at that fault taken out of it */
     int32_t first_number; /* 0 or 1: what the nodes' names count from */
     double launches, failures,
         losses; /* of late: all, those in which a sample failed, and in which all did */
@@ -129,5 +131,6 @@ static inline bool series_is_thin(const struct series *series)
 size_t without_odd_nodes(const struct series *series, double least_size, struct remembered *usual);
 
 /* Learns from observations in order of time, which no fault should be known to have touched. A
- * series' first lesson leaves out the nodes that stand out from the rest. */
-void yardstick_learn(struct yardstick *yardstick, struct observation *observations, size_t count);
+ * series' first lesson leaves out the nodes that stand out from the rest. Returns whether an
+ * improvement has become the level. */
+bool yardstick_learn(struct yardstick *yardstick, struct observation *observations, size_t count);

@@ -45,12 +45,20 @@ void end_moot_findings(struct detector *detector);
 
 /* ---- review.c */
 
-/* After a job: ends the findings whose culprits are well again, and brings the rest up to date. */
-void review_findings(struct detector *detector);
+/* After a job: ends the findings whose culprits are well again, and brings the rest up to date. It
+ * takes those that the job met, or `all` once the level has moved. */
+void review_findings(struct detector *detector, bool all);
 void wish_for_recoveries(struct detector *detector);
+
+/* ---- behind.c */
+
+/* Whether the entries that look well, from `first_good` on, lack what the rest have gained. */
+bool is_still_behind(struct detector *detector, const struct watch *watch, size_t first_good);
 
 /* ---- narrow.c */
 
+/* Those that do not meet the culprit as it is now. */
+void drop_cleared_entries(const struct detector *detector, struct watch *watch);
 /* Takes out of a switch or group the paths or nodes that the entries up to `end` show to be well.
  * Returns whether there were any. */
 bool narrow_culprit(struct detector *detector, struct watch *watch, size_t end);

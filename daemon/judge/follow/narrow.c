@@ -4,6 +4,7 @@
 #include "judge/follow/follow.h"
 #include "judge/weigh/weigh.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static enum path path_of(const struct detector *detector, const struct watch *watch,
@@ -12,6 +13,24 @@ static enum path path_of(const struct detector *detector, const struct watch *wa
     if (watch->finding->culprit.kind == CULPRIT_NEIGHBOURS)
         return entry.twice ? PATH_SAME_SWITCH : PATH_ACROSS;
     return detector->yardstick->series[detector->kept[entry.index].seen.series]->key.path;
+}
+
+/* What one node by itself says for a fault within the switch. It may have one of its own. */
+static double most_of_one_node(struct detector *detector, const struct watch *watch, size_t end)
+{
+    struct view view = { .own = &watch->effect };
+    double *sums = xcalloc(detector->yardstick->offset_count, sizeof *sums), most = 0;
+    for (size_t i = 0; i < end; i++) {
+        struct entry entry = watch->entries.items[i];
+        const struct observation *seen = &detector->kept[entry.index].seen;
+        if (path_of(detector, watch, entry) != PATH_SAME_SWITCH || seen->subject <= 0 ||
+            !seen->peer)
+            continue;
+        double ratio = sample_ratio(detector, entry, &view, watch->cell);
+        most = fmax(most, fmax(sums[seen->subject] += ratio, sums[seen->peer] += ratio));
+    }
+    free(sums);
+    return most;
 }
 
 static bool narrow_paths(struct detector *detector, struct watch *watch, size_t end)
@@ -26,6 +45,8 @@ static bool narrow_paths(struct detector *detector, struct watch *watch, size_t 
     }
     enum path from = PATH_ACROSS;
     double shorter = sums[PATH_SAME_SWITCH];
+    if (!cell_is_steady(watch->cell) && watch->finding->culprit.from_path == PATH_UNKNOWN)
+        shorter -= most_of_one_node(detector, watch, end);
     for (; shorter > -2 * LEAD && from < PATH_ACROSS_4; from++)
         shorter += sums[from];
     if (shorter > -2 * LEAD || all - shorter < 2 * threshold_of(detector))
@@ -52,8 +73,13 @@ static bool narrow_nodes(struct detector *detector, struct watch *watch, size_t 
     struct alibi *alibis = xcalloc(detector->yardstick->offset_count, sizeof *alibis);
     int steady = watch->cell - watch->cell % SHIFT_SHARES;
     size_t good = 0, doubted = 0, kept = 0;
+    /* Its first job may have come just before the fault. */
+    size_t first = 0;
+    while (first < end && detector->kept[watch->entries.items[first].index].seen.time_us <=
+                              watch->finding->began_us)
+        first++;
     for (int round = 0; round < 2; round++)
-        for (size_t i = 0; i < end; i++) {
+        for (size_t i = first; i < end; i++) {
             const struct observation *seen = &detector->kept[watch->entries.items[i].index].seen;
             double ratio = sample_ratio(detector, watch->entries.items[i], &view, steady);
             struct alibi *a = &alibis[MAX(seen->subject, 0)],
@@ -84,6 +110,21 @@ static bool narrow_nodes(struct detector *detector, struct watch *watch, size_t 
     return true;
 }
 
+void drop_cleared_entries(const struct detector *detector, struct watch *watch)
+{
+    struct entries *entries = &watch->entries;
+    size_t kept = 0;
+    for (size_t i = 0; i < entries->count; i++) {
+        const struct observation *seen = &detector->kept[entries->items[i].index].seen;
+        struct sample_place place;
+        detector_place(detector, seen, &place);
+        int meetings = culprit_meetings(&watch->finding->culprit, &place, seen->time_us);
+        if (meetings > 0)
+            entries->items[kept++] = (struct entry){ entries->items[i].index, meetings == 2 };
+    }
+    entries->count = kept;
+}
+
 bool narrow_culprit(struct detector *detector, struct watch *watch, size_t end)
 {
     struct culprit *culprit = &watch->finding->culprit;
@@ -94,16 +135,6 @@ bool narrow_culprit(struct detector *detector, struct watch *watch, size_t end)
         !(narrow_paths(detector, watch, end) ||
           (is_group && is_clear && narrow_nodes(detector, watch, end))))
         return false;
-    struct entries *entries = &watch->entries;
-    size_t kept = 0;
-    for (size_t i = 0; i < entries->count; i++) {
-        const struct observation *seen = &detector->kept[entries->items[i].index].seen;
-        struct sample_place place;
-        detector_place(detector, seen, &place);
-        int meetings = culprit_meetings(culprit, &place, seen->time_us);
-        if (meetings > 0)
-            entries->items[kept++] = (struct entry){ entries->items[i].index, meetings == 2 };
-    }
-    entries->count = kept;
+    drop_cleared_entries(detector, watch);
     return true;
 }

@@ -37,15 +37,16 @@ static const struct observation *seen_in(const struct detector *detector, const 
 static bool may_become(const struct watch *watch, int cell)
 {
     const struct finding *finding = watch->finding;
-    double most = cell_share(cell) < cell_share(watch->cell)
-                      ? 1.2 * fmin(finding->size, finding->first_size)
-                  : finding->culprit.kind == CULPRIT_GROUP ? 1.4 * finding->first_size
-                                                           : 2 * finding->size;
+    double most =
+        cell_share(cell) < cell_share(watch->cell) ? 1.2 * fmin(finding->size, finding->first_size)
+        : finding->culprit.kind == CULPRIT_GROUP   ? 1.4 * finding->first_size
+                                                   : 2 * fmax(finding->size, finding->first_size);
     return cell_is_failing(cell) || cell <= shift_cell(most) + SHIFT_SHARES - 1;
 }
 
 /* The cell and stretch with the most weight. So a fault that has ended does not pass for one that
- * comes and goes. */
+ * comes and goes, nor does one that ended in the middle of a job, since a lesser share must lead.
+ */
 static struct recovery find_stretch(struct detector *detector, const struct watch *watch,
                                     const struct view *view)
 {
@@ -59,8 +60,9 @@ static struct recovery find_stretch(struct detector *detector, const struct watc
              cell < (is_failing ? CELLS : SHIFT_CELLS); cell++) {
             totals[cell] = fmaxf(0, totals[cell] + sums[cell]);
             firsts[cell] = totals[cell] > 0 ? firsts[cell] : next;
-            if (totals[cell] > most && may_become(watch, cell)) {
-                most = totals[cell];
+            float lead = cell_share(cell) < cell_share(watch->cell) ? (float)LEAD / 2 : 0;
+            if (totals[cell] - lead > most && may_become(watch, cell)) {
+                most = totals[cell] - lead;
                 best = (struct recovery){ .cell = cell,
                                           .fault_first = firsts[cell],
                                           .fault_end = next };
@@ -198,10 +200,11 @@ static bool has_changed_since(const struct judge *judge, const struct node *node
 }
 
 /* A node leaves a roll-out once the fact has changed again, and it has measured well. */
-static void release_members(struct detector *detector, const struct watch *watch, size_t first,
+static void release_members(struct detector *detector, struct watch *watch, size_t first,
                             const struct view *view)
 {
     const struct culprit *culprit = &watch->finding->culprit;
+    bool has_released = false;
     for (size_t i = first; i < watch->entries.count; i++) {
         const struct observation *seen = seen_in(detector, watch, i);
         struct sample_place place;
@@ -212,10 +215,14 @@ static void release_members(struct detector *detector, const struct watch *watch
             struct member *member = culprit_member(culprit, place.nodes[end]->id);
             if (member && !member->until_us &&
                 has_changed_since(detector->judge, place.nodes[end], culprit, member->since_us,
-                                  seen->time_us))
+                                  seen->time_us)) {
                 member->until_us = seen_in(detector, watch, first)->time_us;
+                has_released = true;
+            }
         }
     }
+    if (has_released)
+        drop_cleared_entries(detector, watch);
 }
 
 /* A steady fault that has been lesser, but not gone, for days is no longer told by what it was. */
@@ -265,7 +272,8 @@ static enum revision review(struct detector *detector, struct watch *watch)
     size_t latest = entries->count;
     while (latest > 0 && seen_in(detector, watch, latest - 1)->job == detector->job)
         latest--;
-    describe_job(detector, finding, entries, latest, &view, watch->cell);
+    if (latest < entries->count)
+        describe_job(detector, finding, entries, latest, &view, watch->cell);
     if (finding->culprit.kind == CULPRIT_CHANGE)
         release_members(detector, watch, latest, &view);
     if (emptied_us(&finding->culprit)) {
@@ -285,8 +293,9 @@ static enum revision review(struct detector *detector, struct watch *watch)
         *finding = refitted;
         watch->cell = recovery.cell;
     }
-    watch->is_recovering = is_recovering(detector, watch, &recovery);
-    if (has_recovered(detector, watch, &recovery)) {
+    bool looks_well = has_recovered(detector, watch, &recovery);
+    watch->is_recovering = !looks_well && is_recovering(detector, watch, &recovery);
+    if (looks_well && !is_still_behind(detector, watch, recovery.first_good)) {
         end_finding(detector, watch, seen_in(detector, watch, recovery.first_good)->time_us,
                     detector->cursor_us);
         return REVISED_EXTENT;
@@ -302,13 +311,13 @@ static enum revision review(struct detector *detector, struct watch *watch)
     return REVISED_SIZE;
 }
 
-void review_findings(struct detector *detector)
+void review_findings(struct detector *detector, bool all)
 {
     enum revision most = REVISED_NOTHING;
     for (size_t i = 0; i < detector->watch_count; i++) {
         struct watch *watch = detector->watches[i];
         if (watch->entries.count == 0 ||
-            seen_in(detector, watch, watch->entries.count - 1)->job != detector->job)
+            (!all && seen_in(detector, watch, watch->entries.count - 1)->job != detector->job))
             continue;
         enum revision revision = review(detector, watch);
         most = MAX(most, revision);

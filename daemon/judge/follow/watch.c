@@ -88,6 +88,9 @@ static bool is_of_whole_nodes(const struct culprit *culprit)
 /* A second change to the same nodes has another name, but is the same culprit. */
 static bool have_same_samples(const struct culprit *a, const struct culprit *b)
 {
+    if (a->kind == CULPRIT_GROUP && b->kind == CULPRIT_GROUP && !a->is_some && !b->is_some &&
+        a->from_path == b->from_path && same(a->group, b->group))
+        return true;
     if (is_of_whole_nodes(a) && is_of_whole_nodes(b) && a->member_count > 0)
         return a->member_count == b->member_count && culprits_shared_nodes(a, b) == a->member_count;
     return a->from_path == b->from_path && a->kind != CULPRIT_NEIGHBOURS && culprits_match(a, b);
@@ -161,7 +164,7 @@ void confirm_finding(struct detector *detector, const struct candidate *candidat
         struct sample_place place;
         detector_place(detector, seen, &place);
         int meetings = culprit_meetings(&finding->culprit, &place, seen->time_us);
-        if (meetings > 0)
+        if (meetings > 0 && seen->time_us >= finding->began_us)
             *array_push(watch->entries.items, watch->entries.count) =
                 (struct entry){ entry.index, meetings == 2 };
     }

@@ -2,6 +2,7 @@
 #include "base/hash.h"
 #include "base/memory.h"
 #include "judge/list/list.h"
+#include "judge/pass.h"
 
 #include <string.h>
 
@@ -136,4 +137,42 @@ void add_recipients(const struct detector *detector, struct culprit *culprit, in
              same(cluster_node(judge->setting->cluster, change->node)->group, culprit->group)))
             culprit_add_member(culprit, arena, (struct member){ change->node, change->time_us, 0 });
     }
+}
+
+/* A value that a node had before any other got it did no harm that could be seen. */
+static int64_t came_with_at(const struct detector *detector, const struct culprit *change,
+                            const struct node *node, int64_t time_us)
+{
+    const struct measure *measure = detector->measure;
+    int64_t first_us = INT64_MAX;
+    for (size_t i = 0; i < change->member_count; i++)
+        first_us = MIN(first_us, change->members[i].since_us);
+    struct facts facts = facts_at(detector->judge, node->name, time_us);
+    for (const struct fact *fact = facts.items; fact < facts.items + facts.count; fact++)
+        if (same(fact->name, change->name) && same(fact->value, change->value) &&
+            fact->time_us >= first_us &&
+            fact_concerns(fact, measure->stack, measure->check, measure->variant))
+            return fact->time_us;
+    return 0;
+}
+
+bool add_newcomers(const struct detector *detector, struct culprit *culprit,
+                   const struct sample *samples, size_t count)
+{
+    size_t before = culprit->member_count;
+    struct map *asked = map_create(sizeof(bool));
+    for (size_t i = 0; i < 2 * count && !culprit->mark; i++) {
+        int64_t id = i % 2 ? samples[i / 2].peer : samples[i / 2].subject;
+        const struct node *node = cluster_node(detector->judge->setting->cluster, id);
+        if (!node || detector->yardstick->offsets[id].learned || culprit_member(culprit, id) ||
+            !(is_empty(culprit->group) || same(node->group, culprit->group)) ||
+            map_find(asked, &id, sizeof id))
+            continue;
+        map_slot(asked, &id, sizeof id);
+        int64_t since_us = came_with_at(detector, culprit, node, detector->cursor_us);
+        if (since_us)
+            culprit_add_member(culprit, detector->judge->arena, (struct member){ id, since_us, 0 });
+    }
+    map_destroy(asked);
+    return culprit->member_count > before;
 }

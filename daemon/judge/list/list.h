@@ -30,6 +30,9 @@ const struct node_change *change_of_candidate(const struct detector *detector,
 /* Adds the nodes that have got a culprit's change by a time. */
 void add_recipients(const struct detector *detector, struct culprit *culprit, int64_t until_us,
                     struct arena *arena);
+/* Adds a job's new nodes that came with that change's value. Returns whether there were any. */
+bool add_newcomers(const struct detector *detector, struct culprit *culprit,
+                   const struct sample *samples, size_t count);
 
 /* ---- names.c */
 

@@ -53,7 +53,8 @@ struct inquiry {
     const struct telling *telling;
     const struct finding *turn; /* the finding that made it worse, if that is asked about */
     struct window window;       /* the widest onset */
-    int64_t shown_us; /* a mark after this came too late, where a fact may only be read late */
+    int64_t shown_us;  /* a mark after this came too late, where a fact may only be read late */
+    int64_t spread_us; /* when the last node of a roll-out got it */
     struct part_place *parts; /* the switch or link that is to blame, and its twins */
     size_t part_count;
     struct map *leads;
@@ -264,7 +265,7 @@ static void find_leads(struct inquiry *inquiry)
     const struct telling *telling = inquiry->telling;
     const struct judge_setting *setting = telling->judge->setting;
     struct window window = { inquiry->window.from_us - ROLL_OUT_US,
-                             inquiry->window.until_us + ROLL_OUT_US };
+                             MAX(inquiry->window.until_us, inquiry->spread_us) + ROLL_OUT_US };
     struct facts facts = { 0 };
     setting->archive.changes(setting->archive.context, MAX(window.from_us, 1), window.until_us,
                              telling->arena, &facts);
@@ -284,6 +285,12 @@ static void find_leads(struct inquiry *inquiry)
     find_fabric_leads(inquiry);
 }
 
+static bool was_mended(const struct telling *telling, const struct node *node)
+{
+    const struct member *member = culprit_member(&telling->widest->culprit, node->id);
+    return member && member->until_us;
+}
+
 /* The harmonic mean of two shares: of the affected nodes that got the change as they went wrong,
  * and of the nodes with the change that are affected. A change may harm one kind of hardware only,
  * so if several nodes are affected, healthy ones of other groups do not count against it. */
@@ -299,6 +306,7 @@ static double overlap_of(const struct inquiry *inquiry, const struct lead *lead)
         affected += onset_at(inquiry, &cluster->nodes[i]).until_us != 0;
         with += lead->nodes[i] == GOT_AT_ONSET;
         spared += lead->nodes[i] && !telling->blamed[i] &&
+                  !was_mended(telling, &cluster->nodes[i]) &&
                   (!group || same(cluster->nodes[i].group, group));
     }
     return 2 * with / (affected + with + spared);
@@ -375,6 +383,8 @@ static void add_changes(struct telling *telling, const struct finding *turn)
             continue;
         inquiry.window.from_us = MIN(inquiry.window.from_us, onset.from_us);
         inquiry.window.until_us = MAX(inquiry.window.until_us, onset.until_us + SAME_JOB_US);
+        for (size_t j = 0; j < finding->culprit.member_count; j++)
+            inquiry.spread_us = MAX(inquiry.spread_us, finding->culprit.members[j].since_us);
         bool is_dated = finding->shown_us && finding->culprit.kind != CULPRIT_CHANGE;
         inquiry.shown_us =
             MAX(inquiry.shown_us, is_dated ? finding->shown_us + SAME_JOB_US : INT64_MAX);

@@ -100,6 +100,11 @@ static bool look_alike(const struct finding *a, const struct finding *b)
            b->first_size < ALIKE * a->first_size;
 }
 
+static bool are_much_alike(const struct finding *a, const struct finding *b)
+{
+    return fabs(log(a->first_size / b->first_size)) < log(MUCH_ALIKE);
+}
+
 static bool is_among(const char *name, const char *names)
 {
     size_t length = strlen(name);
@@ -135,19 +140,39 @@ static bool are_one_part(const struct judge *judge, const struct finding *link,
                 : began_together(link, other) && (other->share < 1 || look_alike(link, other)));
 }
 
-/* Whether the nodes are within a run of names, or next to it. */
-static bool are_neighbours(struct judge *judge, const struct culprit *nodes,
-                           const struct culprit *run)
+/* The first and last of a culprit's nodes, by name. */
+struct name_range {
+    const char *first, *last;
+};
+
+static struct name_range range_of(const struct cluster *cluster, const struct culprit *culprit)
 {
-    const struct cluster *cluster = judge->setting->cluster;
-    const struct node *a =
-        nodes->member_count ? cluster_node(cluster, nodes->members[0].node) : NULL;
-    const struct node *b = run->member_count ? cluster_node(cluster, run->members[0].node) : NULL;
-    if (!a || !b)
+    struct name_range range = { 0 };
+    for (size_t i = 0; i < culprit->member_count; i++) {
+        const struct node *node = cluster_node(cluster, culprit->members[i].node);
+        if (node && (!range.first || hostname_compare(node->name, range.first) < 0))
+            range.first = node->name;
+        if (node && (!range.last || hostname_compare(node->name, range.last) > 0))
+            range.last = node->name;
+    }
+    return range;
+}
+
+/* Whether no more names lie between them than the smaller has, and that is no mere leaf beside a
+ * pod. A lone node must be next door. */
+static bool are_neighbours(const struct cluster *cluster, const struct culprit *a,
+                           const struct culprit *b)
+{
+    struct name_range one = range_of(cluster, a), other = range_of(cluster, b);
+    if (!one.first || !other.first)
         return false;
-    struct seat first = seat_of(a->name), second = seat_of(b->name);
-    return first.row == second.row && first.number <= second.number + (int)run->member_count &&
-           second.number <= first.number + (int)nodes->member_count;
+    bool in_order = hostname_compare(one.first, other.first) < 0;
+    const char *from = in_order ? one.last : other.last, *to = in_order ? other.first : one.first;
+    size_t between = 0, most = MIN(a->member_count, b->member_count);
+    for (const struct node *node = cluster->nodes; node < cluster->nodes + cluster->count; node++)
+        between += hostname_compare(node->name, from) > 0 && hostname_compare(node->name, to) < 0;
+    return most == 1 ? between == 0
+                     : between <= most && MAX(a->member_count, b->member_count) <= 5 * most;
 }
 
 static bool is_of_one_stack(const struct judge *judge, const struct finding *a,
@@ -155,25 +180,6 @@ static bool is_of_one_stack(const struct judge *judge, const struct finding *a,
 {
     const struct measure *first = measure_of(judge, a), *second = measure_of(judge, b);
     return first && second && same(first->stack, second->stack);
-}
-
-/* A node that had the new value when it was first seen. With no past, its own gains go unseen and
- * may make the harm look smaller. */
-static bool came_with_the_change(struct judge *judge, const struct finding *change,
-                                 const struct finding *node)
-{
-    const struct node *own = cluster_node(judge->setting->cluster, node->culprit.members[0].node);
-    if (node->last_good_us || !own || change->culprit.mark || change->measure != node->measure ||
-        finding_is_failing(change) != finding_is_failing(node) ||
-        node->first_size >= ALIKE * change->first_size)
-        return false;
-    const struct archive *archive = &judge->setting->archive;
-    struct facts facts = { 0 };
-    archive->facts(archive->context, own->name, node->confirmed_us, judge->pass_arena, &facts);
-    for (const struct fact *fact = facts.items; fact < facts.items + facts.count; fact++)
-        if (same(fact->name, change->culprit.name) && same(fact->value, change->culprit.value))
-            return !culprit_member(&change->culprit, own->id);
-    return false;
 }
 
 /* A node that went wrong as it got the change, and was named before the change was. One of the
@@ -257,7 +263,7 @@ static bool are_one_fault(struct judge *judge, const struct finding *a, const st
          culprits_share_node(&a->culprit, &b->culprit)))
         return true;
     if (first == CULPRIT_CHANGE && (second == CULPRIT_NODE || second == CULPRIT_PAIR))
-        return got_the_change(a, b) || came_with_the_change(judge, a, b);
+        return got_the_change(a, b);
     if (first == CULPRIT_NODE && second == CULPRIT_PAIR &&
         culprits_share_node(&a->culprit, &b->culprit))
         return true;
@@ -270,11 +276,12 @@ static bool are_one_fault(struct judge *judge, const struct finding *a, const st
     if (is_piece_of(judge, a, b) || is_piece_of(judge, b, a))
         return true;
     /* A switch need not begin where a run does, so its fault may be found in pieces. */
-    if (second == CULPRIT_NEIGHBOURS && first != CULPRIT_CHANGE &&
-        are_neighbours(judge, &a->culprit, &b->culprit) && look_alike(a, b) &&
+    if (second == CULPRIT_NEIGHBOURS && first != CULPRIT_CHANGE && look_alike(a, b) &&
         (first == CULPRIT_NEIGHBOURS ? began_together(a, b)
                                      : llabs(a->began_us - b->began_us) <= FIRST_ROUND_US) &&
-        !culprits_share_node(&a->culprit, &b->culprit))
+        (culprits_share_node(&a->culprit, &b->culprit)
+             ? first == CULPRIT_NEIGHBOURS && are_much_alike(a, b)
+             : are_neighbours(judge->setting->cluster, &a->culprit, &b->culprit)))
         return true;
     if (!fail_alike || !began_together(a, b))
         return false;
@@ -320,13 +327,13 @@ static bool is_of_nodes(const struct finding *finding)
     return finding->culprit.kind == CULPRIT_NODE || finding->culprit.kind == CULPRIT_PAIR;
 }
 
+/* Nodes that were never seen well may all have been so from the start. */
 static bool went_wrong_together(const struct finding *a, const struct finding *b)
 {
     return is_of_nodes(b) && are_of_one_time(a, b) && look_alike(a, b) && !finding_is_failing(a) &&
            (a->kind == KIND_HARDWARE ||
-            (began_together(a, b) && !a->last_good_us == !b->last_good_us &&
-             (a->share < 1) == (b->share < 1) &&
-             fabs(log(a->first_size / b->first_size)) < log(MUCH_ALIKE)));
+            (!a->last_good_us == !b->last_good_us && (!a->last_good_us || began_together(a, b)) &&
+             (a->share < 1) == (b->share < 1) && are_much_alike(a, b)));
 }
 
 /* An accept covers the fault as it was then, in whichever measure it is found later. */

@@ -24,6 +24,7 @@ struct readings {
     double values[MOST_READINGS];
     double nets[MOST_READINGS]; /* less the load of their time */
     size_t count;
+    bool are_twice;
     double loads, lulls, variances; /* sums */
 };
 
@@ -54,14 +55,19 @@ struct fitted fitted_size(struct detector *detector, const struct entries *entri
             double value;
             if (purity(kept, entry, view) == wanted && residual_left(kept, view, &value) &&
                 isfinite(value) &&
-                (cell_is_steady(cell) || sample_ratio(detector, entry, view, cell) > 0))
+                (cell_is_steady(cell) || sample_ratio(detector, entry, view, cell) > 0)) {
                 add_reading(&read, detector, &kept->seen, value);
+                read.are_twice = entry.twice;
+            }
         }
     double n = fmax((double)read.count, 1), size = shift_size(cell);
     double median = robust_median(read.values, read.count);
     bool is_beyond_grid = (median < size && cell < first_cell(detector) + SHIFT_SHARES) ||
                           (median > size && cell >= SHIFT_CELLS - SHIFT_SHARES);
-    if (is_beyond_grid || fabs(median - size) < SLACK * size)
+    /* Once a change has reached both ends of every pair, that is what it costs. */
+    bool is_twice = read.are_twice && view->own && view->own->weight == 0 &&
+                    fabs(median / 2 - size) < SLACK * size;
+    if (is_beyond_grid || is_twice || fabs(median - size) < SLACK * size)
         size = median;
 
     /* Noise alone puts a quartile some 0.7 deviations off. The rest is the fault's own scatter. */
@@ -105,6 +111,21 @@ bool outweighs_lulls(const struct detector *detector, const struct entries *entr
     return size >= 4 * swings[0];
 }
 
+/* How long its latest jobs would have taken if they had followed each other. What was measured on
+ * three afternoons has met the load of three afternoons, not of three days. */
+static int64_t time_sampled(const struct detector *detector, const struct entries *entries,
+                            int64_t duration_us)
+{
+    int64_t sampled_us = 0;
+    for (size_t i = entries->count; i-- > 1 && duration_us > 0;) {
+        int64_t gap_us = detector->kept[entries->items[i].index].seen.time_us -
+                         detector->kept[entries->items[i - 1].index].seen.time_us;
+        sampled_us += MIN(MIN(gap_us, duration_us), load_lasts_us[0]);
+        duration_us -= gap_us;
+    }
+    return sampled_us + MAX(duration_us, 0);
+}
+
 /* A group must stand out from its past. A part need only stand out from what the rest measured at
  * the time, which leaves the day's load out of it. A change may do either. */
 double evidence_limit(const struct detector *detector, enum culprit_kind kind,
@@ -120,6 +141,9 @@ double evidence_limit(const struct detector *detector, enum culprit_kind kind,
                    : kind == CULPRIT_CHANGE    ? swings[0]
                                                : fmax(swings[0], PATH_SWING);
     double beside_rest = limit_of(mean_size - load, &swing, 1, duration_us);
+    if (breadth_of(kind) == OF_PART && kind != CULPRIT_CHANGE)
+        return fmin(beside_rest, limit_of(mean_size - load, swings, 1,
+                                          time_sampled(detector, entries, duration_us)));
     return kind == CULPRIT_CHANGE ? fmax(beside_rest, beside_past) : beside_rest;
 }
 
