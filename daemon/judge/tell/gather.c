@@ -90,14 +90,18 @@ static bool are_of_one_time(const struct finding *a, const struct finding *b)
     return reaches(a, b) && reaches(b, a);
 }
 
+static bool are_alike(const struct finding *a, const struct finding *b)
+{
+    return a->first_size < ALIKE * b->first_size && b->first_size < ALIKE * a->first_size;
+}
+
 static bool look_alike(const struct finding *a, const struct finding *b)
 {
     if (a->kind == KIND_HARDWARE || b->kind == KIND_HARDWARE)
         return a->kind == b->kind && same(a->subject, b->subject) && same(a->expected, b->expected);
     if (finding_is_failing(a) || finding_is_failing(b))
         return a->kind == b->kind;
-    return a->measure == b->measure && a->first_size < ALIKE * b->first_size &&
-           b->first_size < ALIKE * a->first_size;
+    return a->measure == b->measure && are_alike(a, b);
 }
 
 static bool are_much_alike(const struct finding *a, const struct finding *b)
@@ -288,6 +292,10 @@ static bool are_one_fault(struct judge *judge, const struct finding *a, const st
     if (finding_is_failing(a) && a->share == 1 && b->share == 1 && second != CULPRIT_GROUP)
         return true;
 
+    /* One spine has the same nodes as its pod, and may have a fault of its own. */
+    if (culprit_is_part(&a->culprit) && culprit_is_part(&b->culprit) &&
+        (a->share < 1) != (b->share < 1) && !are_alike(a, b))
+        return false;
     /* Much the same nodes; or a part that was named before the whole was. */
     const struct finding *part = a->culprit.member_count <= b->culprit.member_count ? a : b;
     const struct finding *whole = part == a ? b : a;
