@@ -294,11 +294,11 @@ static bool follow_improvement(const struct lesson *lesson)
         if (!is_faster_over(lesson, series, SETTLING_US, &count, &middle) &&
             !is_faster_over(lesson, series, SETTLING_US / 2, &count, &middle))
             continue;
-        series->anchor = middle;
         make_room(series->past, &series->count, sizeof *series->past, REMEMBERED - count);
         for (size_t i = 0; i < count; i++)
             series->past[i].gain = 0;
         series->improved_us = series->past->minute * MINUTE_US;
+        /* So it settles on what is left. */
         series->is_redrawn = lesson->is_changed[each - yardstick->series] = true;
     }
     for (size_t i = 0; i < yardstick->offset_count && has_lasted; i++)

@@ -158,16 +158,10 @@ void confirm_finding(struct detector *detector, const struct candidate *candidat
     struct watch *watch = watch_finding(detector, finding);
     if (finding_is_failing(finding))
         watch->cell = fit->cell;
-    for (size_t i = fit->first; i < candidate->entries.count; i++) {
-        struct entry entry = candidate->entries.items[i];
-        const struct observation *seen = &detector->kept[entry.index].seen;
-        struct sample_place place;
-        detector_place(detector, seen, &place);
-        int meetings = culprit_meetings(&finding->culprit, &place, seen->time_us);
-        if (meetings > 0 && seen->time_us >= finding->began_us)
-            *array_push(watch->entries.items, watch->entries.count) =
-                (struct entry){ entry.index, meetings == 2 };
-    }
+    for (size_t i = fit->first; i < candidate->entries.count; i++)
+        if (seen_at(detector, candidate, i)->time_us >= finding->began_us)
+            *array_push(watch->entries.items, watch->entries.count) = candidate->entries.items[i];
+    drop_cleared_entries(detector, watch);
     detector->judge->judgment.has_turned = true;
 }
 

@@ -1,19 +1,11 @@
 /* New values of facts, and marks, by the node that got them. */
-#include "base/hash.h"
 #include "base/memory.h"
 #include "judge/list/list.h"
 #include "judge/pass.h"
 
-#include <string.h>
-
-static uint64_t hash_name(uint64_t hash, const char *name)
-{
-    return hash_add(hash, name, strlen(name) + 1);
-}
-
 uint64_t change_id(const char *fact, const char *value, int64_t mark)
 {
-    return mark ? (uint64_t)mark : hash_name(hash_name(HASH_START, fact), value);
+    return mark ? (uint64_t)mark : hash_name(name_id(fact), value);
 }
 
 bool change_concerns(const struct node_change *change, const struct measure *measure)

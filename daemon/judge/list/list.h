@@ -36,7 +36,8 @@ bool add_newcomers(const struct detector *detector, struct culprit *culprit,
 
 /* ---- names.c */
 
-/* Of a switch, link or group. */
+uint64_t hash_name(uint64_t hash, const char *name);
+/* Of a switch, link, group or fact. */
 uint64_t name_id(const char *name);
 /* Who the candidate is, by name. Its latest sample tells. */
 struct culprit candidate_culprit(const struct detector *detector, const struct candidate *candidate,

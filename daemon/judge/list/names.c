@@ -5,9 +5,14 @@
 
 #include <string.h>
 
+uint64_t hash_name(uint64_t hash, const char *name)
+{
+    return hash_add(hash, name, strlen(name) + 1);
+}
+
 uint64_t name_id(const char *name)
 {
-    return hash_add(HASH_START, name, strlen(name) + 1);
+    return hash_name(HASH_START, name);
 }
 
 static uint64_t culprit_id(const struct culprit *culprit)
