@@ -127,8 +127,8 @@ void describe_size(struct detector *detector, struct finding *finding,
                     : finding->share < 1 && !is_of_paths ? KIND_ERRATIC
                                                          : KIND_SLOW;
     struct fitted sizes = fitted_size(detector, entries, first, end, view, cell);
-    finding->size = sizes.size;
-    finding->scatter = sizes.upper - sizes.size;
+    finding->size = sizes.shown;
+    finding->scatter = fmax(0, sizes.upper - sizes.shown);
     finding->value =
         cell_is_failing(cell) ? NAN : bad_value(detector, entries, first, end, view, cell);
 }

@@ -15,8 +15,10 @@ static const double RECOVERY = 0.75;
 static const int64_t QUIET_US = 2 * DAY_US;
 /* All candidates are weighed again when an effect has moved by this share of its size. */
 static const double NEW_SIZE = 0.08;
-/* A review looks at the latest bad jobs: fewer where they are large. */
+/* A review looks at the latest bad jobs: fewer where they are large. A steady fault may be growing,
+ * and a few jobs show its size, so of those it takes a week's. */
 enum { MOST_REVIEWED_JOBS = 48, FEWEST_REVIEWED_JOBS = 4, REVIEWED_SAMPLES = 512 };
+static const int64_t REVIEWED_US = 7 * DAY_US;
 
 /* The stretch of a finding's entries that has its fault, and how surely the rest have not. */
 struct recovery {
@@ -245,12 +247,15 @@ static void forget_old_jobs(struct detector *detector, struct watch *watch,
 {
     struct entries *entries = &watch->entries;
     size_t needed = recovery->first_good, first = needed;
+    bool is_steady = cell_is_steady(watch->cell) && !cell_is_failing(watch->cell);
     for (int jobs = 0; first > 0; first--) {
         if (first < needed &&
             seen_in(detector, watch, first - 1)->job == seen_in(detector, watch, first)->job)
             continue;
+        bool is_stale = is_steady && seen_in(detector, watch, first - 1)->time_us <
+                                         detector->cursor_us - REVIEWED_US;
         if (jobs == MOST_REVIEWED_JOBS ||
-            (jobs >= FEWEST_REVIEWED_JOBS && needed - first >= REVIEWED_SAMPLES))
+            (jobs >= FEWEST_REVIEWED_JOBS && (is_stale || needed - first >= REVIEWED_SAMPLES)))
             break;
         jobs++;
     }

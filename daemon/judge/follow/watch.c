@@ -105,7 +105,7 @@ static void follow_lesser_fault(struct detector *detector, struct finding *findi
             !have_same_samples(&lesser->culprit, &finding->culprit))
             continue;
         finding->former_size = watch->effect.size;
-        finding->size = finding->first_size = finding->former_size + finding->size;
+        finding->size = finding->first_size = watch->effect.told_size + finding->size;
         finding->began_us = MAX(finding->began_us, lesser->began_us + 1);
         end_finding(detector, watch, finding->began_us, detector->cursor_us);
     }

@@ -17,7 +17,7 @@ static int purity(const struct kept *kept, struct entry entry, const struct view
     return entry.twice ? 0 : 1 + met_no_other(kept, view);
 }
 
-enum { ENOUGH_READINGS = 3, MOST_READINGS = 256 };
+enum { ENOUGH_READINGS = 3, SURE_READINGS = 9, MOST_READINGS = 256 };
 
 /* A fair pick of the samples that show a fault. */
 struct readings {
@@ -45,7 +45,7 @@ struct fitted fitted_size(struct detector *detector, const struct entries *entri
                           size_t end, const struct view *view, int cell)
 {
     if (cell_is_failing(cell))
-        return (struct fitted){ CRAWL_SIZE, CRAWL_SIZE, CRAWL_SIZE, 0 };
+        return (struct fitted){ CRAWL_SIZE, CRAWL_SIZE, CRAWL_SIZE, CRAWL_SIZE, 0 };
     struct readings read = { 0 };
     size_t step = 1 + (end - first) / MOST_READINGS;
     for (int wanted = 2; wanted >= 0 && read.count < (wanted ? ENOUGH_READINGS : 1); wanted--)
@@ -77,6 +77,7 @@ struct fitted fitted_size(struct detector *detector, const struct entries *entri
     double lulls = view->own && view->own->key.kind == CULPRIT_GROUP ? 0 : read.lulls;
     double upper = size + fmin(scatter, SLACK * size) + (sqrt(read.variances) + lulls) / n;
     return (struct fitted){ .size = size,
+                            .shown = read.count >= SURE_READINGS && median > 0 ? median : size,
                             .upper = fmax(size, fmin(upper, 2 * size)),
                             .low = robust_quantile(read.nets, read.count, 0.25),
                             .load = read.loads / n };

@@ -70,6 +70,7 @@ bool leads_harmless(struct detector *detector, const struct entries *entries, si
 /* The size that the entries from `first` to `end` show, finer than the cell's. */
 struct fitted {
     double size;
+    double shown; /* their median, as an admin would work it out, once there are enough */
     double upper; /* the most that it explains of a sample */
     double low;   /* what three in four samples show, beyond the load of their time */
     double load;  /* how much of the size may be load */
