@@ -3,11 +3,14 @@
 #include "base/memory.h"
 #include "plan/pace.h"
 #include "plan/planner.h"
+#include "stats/blocks.h"
 #include <stdlib.h>
 
 /* A suspect is measured with this many nodes if they are free, so that it gets several partners. */
 enum { CONFIRMING_NODES = 4 };
 enum { FEW_CHANGED_NODES = 4 };
+/* Nodes whose numbers are further apart seldom share a leaf. */
+enum { WIDEST_LEAF = 32 };
 /* A node that has been due for this long would, after one more 48-hour job, be three days old. */
 #define OVERDUE_US (18 * HOUR_US)
 #define STARVED_US (3 * DAY_US)
@@ -165,18 +168,35 @@ static void add_partners(struct sweep *sweep, struct picks *nodes, size_t count)
     }
 }
 
+/* 0 on one leaf. With no topology, nodes are taken to be cabled in the order of their names. */
+static int32_t seats_apart(const struct situation *situation, size_t a, size_t b)
+{
+    const struct fabric *fabric = situation->fabric;
+    int32_t leaf = fabric ? fabric_leaf(fabric, (int32_t)a, "") : NO_COMPONENT;
+    if (leaf != NO_COMPONENT)
+        return fabric_leaf(fabric, (int32_t)b, "") == leaf ? 0 : INT32_MAX;
+    struct seat first = seat_of(situation->cluster->nodes[a].name),
+                second = seat_of(situation->cluster->nodes[b].name);
+    return first.row == second.row ? abs(first.number - second.number) : INT32_MAX;
+}
+
 /* Only a partner on its own leaf tells a suspect from a bad uplink. */
 static void add_leaf_mate(struct sweep *sweep, struct picks *nodes)
 {
-    const struct fabric *fabric = sweep->situation->fabric;
-    int32_t leaf = fabric ? fabric_leaf(fabric, (int32_t)nodes->items[0], "") : NO_COMPONENT;
-    for (const struct need *need = sweep->needs;
-         need < sweep->needs + sweep->count && leaf != NO_COMPONENT; need++)
-        if (is_free(sweep, need) && !need->misses && !need->suspect &&
-            fabric_leaf(fabric, (int32_t)need->node, "") == leaf) {
-            picks_add(nodes, sweep->situation, need->node);
-            return;
+    const struct need *nearest = NULL;
+    int32_t least = WIDEST_LEAF;
+    for (const struct need *need = sweep->needs; need < sweep->needs + sweep->count && least > 0;
+         need++) {
+        if (!is_free(sweep, need) || need->misses || need->suspect)
+            continue;
+        int32_t apart = seats_apart(sweep->situation, nodes->items[0], need->node);
+        if (apart < least) {
+            least = apart;
+            nearest = need;
         }
+    }
+    if (nearest)
+        picks_add(nodes, sweep->situation, nearest->node);
 }
 
 /* The nodes of one leaf that were once measured by themselves come due together ever after, and

@@ -112,6 +112,25 @@ static void take(struct choice *choice, struct candidate *candidate)
     *arena_push(choice->arena, choice->chosen, choice->chosen_count) = candidate;
 }
 
+/* Re-runs go to the few nodes that looked bad, so part of a leaf soon outweighs the whole. A run of
+ * names stands only where no leaf or pod comes near it. */
+static struct candidate *block_for(struct detector *detector, struct candidate *run)
+{
+    if (run->key.kind != CULPRIT_NEIGHBOURS || is_block(detector, run))
+        return run;
+    struct candidate *best = run;
+    double most = run->fit.weight - 2 * LEAD;
+    for (size_t i = 0; i < detector->listed_count; i++) {
+        struct candidate *block = detector->listed[i];
+        if (is_same_story(block->key, run->key) && is_block(detector, block) &&
+            weigh_for_choice(detector, block) && standing(block, &block->fit) > most) {
+            most = standing(block, &block->fit);
+            best = block;
+        }
+    }
+    return best;
+}
+
 static struct choice choose(struct detector *detector)
 {
     struct choice choice = { .detector = detector, .arena = arena_create() };
@@ -121,13 +140,14 @@ static struct choice choose(struct detector *detector)
             queue_push(&choice, detector->listed[i]);
     while (choice.queue_count > 0) {
         struct candidate *best = queue_pop(&choice);
-        struct view view = view_of(best);
         if (!weigh_for_choice(detector, best))
             continue;
         if (choice.queue_count > 0 && goes_before(choice.queue[0], best)) {
             queue_push(&choice, best);
             continue;
         }
+        best = block_for(detector, best);
+        struct view view = view_of(best);
         struct parts parts = parts_of(detector, best, &best->fit, &view, choice.arena);
         if (parts.are_many || parts.weight < best->fit.weight) {
             take(&choice, best);

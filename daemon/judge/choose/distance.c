@@ -126,7 +126,9 @@ bool may_be_distance(struct detector *detector, const struct hearing *hearing,
     enum culprit_kind kind = finding->culprit.kind;
     if (!first->peer || series->key.path != PATH_UNKNOWN || finding_is_failing(finding))
         return false;
-    if (finding->size < MOST_OF_TRAFFIC && are_all_far(detector, series, hearing, finding))
+    bool is_allowed_for = series->count == REMEMBERED && series->blocks.count >= 2;
+    if (!is_allowed_for && finding->size < MOST_OF_TRAFFIC &&
+        are_all_far(detector, series, hearing, finding))
         return true;
     /* In the first hours the longer paths may not have been seen at all. */
     if (kind == CULPRIT_NODE)

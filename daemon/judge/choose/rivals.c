@@ -10,6 +10,8 @@
 
 /* By then the rest of a switch has been measured, if it ever is; and sooner, other switches. */
 static const int64_t NODE_DOUBT_US = 2 * DAY_US, WIDE_DOUBT_US = 8 * HOUR_US;
+/* To clear each uplink takes most of a switch's nodes, and some are in a long job. */
+static const int64_t UPLINK_DOUBT_US = 6 * DAY_US;
 
 /* A change that fits all its samples is far likelier than a fault that came by chance just then.
  * Between the other kinds the odds only break ties. */
@@ -57,8 +59,7 @@ static struct pick pick_samples(struct detector *detector, const struct hearing 
     return pick;
 }
 
-/* Another extent of the same switch or group, run of names, or change is the same story. */
-static bool is_same_story(struct candidate_key a, struct candidate_key b)
+bool is_same_story(struct candidate_key a, struct candidate_key b)
 {
     return a.kind == b.kind &&
            (a.id == b.id ||
@@ -73,31 +74,33 @@ static bool is_of_uplinks(struct candidate_key key)
            key.from_path != PATH_UNKNOWN;
 }
 
-/* All that goes to one node takes the same uplink, however often it is measured. So each of the
- * switch's other nodes speaks only once. */
+/* All that goes to one node takes the same uplink, however often it is measured. So each node that
+ * the switch's others sent to speaks only once. */
 static bool are_others_well(struct detector *detector, const struct hearing *hearing,
-                            const struct candidate *rival, int cell, struct arena *arena)
+                            const struct candidate *rival, int cell)
 {
     int64_t since_us = seen_at(detector, hearing->candidate, hearing->fit.first)->time_us;
-    struct culprit others = candidate_culprit(detector, rival, arena);
-    double *ratios = arena_new(arena, double, others.member_count), weight = 0;
+    struct voice {
+        double sum, count;
+    } * voice;
+    struct map *voices = map_create(sizeof *voice);
     struct view view = view_of(rival);
     for (size_t i = 0; i < rival->entries.count; i++) {
         const struct observation *seen = seen_at(detector, rival, i);
-        struct member *member = culprit_member(&others, seen->subject);
-        member = member ? member : culprit_member(&others, seen->peer);
-        if (!member || member->node == (int64_t)hearing->candidate->key.id ||
-            seen->time_us < since_us)
+        if (takes_part((int32_t)hearing->candidate->key.id, seen) || seen->time_us < since_us)
             continue;
         double ratio = sample_ratio(detector, rival->entries.items[i], &view, cell);
+        voice = map_slot(voices, &seen->peer, sizeof seen->peer);
         /* Another node that takes this uplink may be a suspect already. */
-        if (ratio == 0 && seen->residual > hearing->size / 2)
-            ratio = LEAD / 2;
-        double *worst = &ratios[member - others.members];
-        *worst = *worst == 0 ? ratio : fmax(*worst, ratio);
+        voice->sum += ratio == 0 && seen->residual > hearing->size / 2 ? LEAD / 2 : ratio;
+        voice->count++;
     }
-    for (size_t i = 0; i < others.member_count; i++)
-        weight += ratios[i];
+    double weight = 0;
+    for (size_t i = 0; i < map_count(voices); i++) {
+        voice = map_value_at(voices, i);
+        weight += voice->sum / voice->count;
+    }
+    map_destroy(voices);
     return weight <= -LEAD / 2;
 }
 
@@ -118,7 +121,7 @@ static bool may_be_uplink(struct detector *detector, const struct hearing *heari
         return true;
 
     const struct candidate *rival = candidate_find(detector, key);
-    if (!is_in_doubt(detector, bad))
+    if (detector->cursor_us - bad->samples[bad->count / 2]->time_us >= UPLINK_DOUBT_US)
         return false;
     /* The smallest share of the switch's paths in which so much would be a fault. */
     int cell = hearing->fit.cell - hearing->fit.cell % SHIFT_SHARES + SHIFT_SHARES - 1;
@@ -126,7 +129,7 @@ static bool may_be_uplink(struct detector *detector, const struct hearing *heari
            hearing->size * cell_share(cell) < detector->yardstick->least_size)
         cell--;
     if (rival && rival->entries.count > 0)
-        return !are_others_well(detector, hearing, rival, cell, arena);
+        return !are_others_well(detector, hearing, rival, cell);
     /* A switch gathers no evidence from a node that is at fault already. */
     const struct entries *own = &hearing->candidate->entries;
     return detector->kept[own->items[own->count - 1].index].effect_count > 1;

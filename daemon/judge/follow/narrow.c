@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "judge/expect/expect.h"
 #include "judge/follow/follow.h"
+#include "judge/list/list.h"
 #include "judge/weigh/weigh.h"
 
 #include <math.h>
@@ -52,6 +53,44 @@ static bool narrow_paths(struct detector *detector, struct watch *watch, size_t 
     if (shorter > -2 * LEAD || all - shorter < 2 * threshold_of(detector))
         return false;
     watch->finding->culprit.from_path = from;
+    return true;
+}
+
+/* 0 or 1, or -1 outside the run. */
+static int half_of(const struct detector *detector, const struct culprit *run, int32_t middle,
+                   int64_t node)
+{
+    return culprit_member(run, node) ? detector->yardstick->seats[node].number > middle : -1;
+}
+
+/* A run of names may be twice as wide as the switch that it stands for. */
+static bool narrow_run(struct detector *detector, struct watch *watch, size_t end)
+{
+    struct culprit *run = &watch->finding->culprit;
+    struct view view = { .own = &watch->effect };
+    int64_t numbers = 0;
+    if (run->member_count < 2 * FEWEST_NEIGHBOURS)
+        return false;
+    for (size_t i = 0; i < run->member_count; i++)
+        numbers += detector->yardstick->seats[run->members[i].node].number;
+    int32_t middle = (int32_t)(numbers / (int64_t)run->member_count);
+    double sums[2] = { 0 };
+    for (size_t i = 0; i < end; i++) {
+        struct entry entry = watch->entries.items[i];
+        const struct observation *seen = &detector->kept[entry.index].seen;
+        int half = MAX(half_of(detector, run, middle, seen->subject),
+                       half_of(detector, run, middle, seen->peer));
+        if (!entry.twice && half >= 0)
+            sums[half] += sample_ratio(detector, entry, &view, watch->cell);
+    }
+    int bad = sums[1] > sums[0];
+    if (sums[!bad] > -2 * LEAD || sums[bad] < 2 * threshold_of(detector))
+        return false;
+    size_t kept = 0;
+    for (size_t i = 0; i < run->member_count; i++)
+        if ((detector->yardstick->seats[run->members[i].node].number > middle) == bad)
+            run->members[kept++] = run->members[i];
+    run->member_count = kept;
     return true;
 }
 
@@ -133,6 +172,7 @@ bool narrow_culprit(struct detector *detector, struct watch *watch, size_t end)
                     outweighs_lulls(detector, &watch->entries, watch->finding->size);
     if (culprit->kind < CULPRIT_SWITCH ||
         !(narrow_paths(detector, watch, end) ||
+          (culprit->kind == CULPRIT_NEIGHBOURS && narrow_run(detector, watch, end)) ||
           (is_group && is_clear && narrow_nodes(detector, watch, end))))
         return false;
     drop_cleared_entries(detector, watch);

@@ -113,6 +113,7 @@ static struct recovery weigh_recovery(struct detector *detector, const struct wa
 {
     struct recovery recovery = find_stretch(detector, watch, view);
     struct view since = *view;
+    since.proven_size = cell_size(recovery.cell);
     since.adds_up = adds_to_others(detector, watch, &recovery, view);
     int own = recovery.cell, rarest = own + SHIFT_SHARES - 1 - own % SHIFT_SHARES;
     bool is_of_paths = breadth_of(watch->finding->culprit.kind) == OF_PART && !cell_is_failing(own);

@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-/* With no topology, runs of names stand in for leaves and pods, of any size between these. */
-enum { FEWEST_NEIGHBOURS = 8, MOST_NEIGHBOURS = 512 };
 /* A smaller step between blocks may have been learned from noise. */
 static const double CLEAR_STEP = 0.1;
 
@@ -81,8 +79,13 @@ static size_t list_cuts(const struct detector *detector, const struct node *node
     memcpy(cuts, blocks->cuts, count * sizeof *cuts);
     for (int32_t width = FEWEST_NEIGHBOURS;
          !is_clear && width <= MOST_NEIGHBOURS && 4 * (size_t)width <= detector->nodes_seen;
-         width *= 2)
-        cuts[count++] = (struct cut){ width, yardstick->first_number };
+         width *= 2) {
+        bool is_listed = false;
+        for (size_t i = 0; i < blocks->count; i++)
+            is_listed |= cuts[i].width == width && cuts[i].phase == yardstick->first_number;
+        if (!is_listed)
+            cuts[count++] = (struct cut){ width, yardstick->first_number };
+    }
     return count;
 }
 
@@ -110,6 +113,20 @@ bool runs_overlap(uint64_t a, uint64_t b)
 bool is_in_run(uint64_t id, struct seat seat)
 {
     return runs_overlap(id, run_id((struct cut){ 1, 0 }, seat));
+}
+
+bool is_block(const struct detector *detector, const struct candidate *candidate)
+{
+    if (run_width(candidate->key) == 0 || candidate->entries.count == 0)
+        return false;
+    const struct yardstick *yardstick = detector->yardstick;
+    const struct observation *seen = seen_at(detector, candidate, candidate->entries.count - 1);
+    const struct blocks *blocks = &yardstick->series[seen->series]->blocks;
+    for (const struct cut *cut = blocks->cuts; cut < blocks->cuts + blocks->count; cut++)
+        if (candidate->key.id == run_id(*cut, yardstick->seats[seen->subject]) ||
+            candidate->key.id == run_id(*cut, yardstick->seats[seen->peer]))
+            return blocks->count >= 2;
+    return false;
 }
 
 static void list_neighbours(const struct listing *listing)

@@ -4,6 +4,9 @@
 
 /* ---- candidates.c */
 
+/* With no topology, runs of names stand in for leaves and pods, of any size between these. */
+enum { FEWEST_NEIGHBOURS = 8, MOST_NEIGHBOURS = 512 };
+
 typedef void candidate_visitor(void *context, struct candidate_key key, bool twice);
 void list_candidates(const struct detector *detector, const struct sample_place *place,
                      int64_t time_us, candidate_visitor *visit, void *context);
@@ -13,6 +16,8 @@ struct candidate_key node_key(int64_t node);
 uint32_t run_width(struct candidate_key key); /* of neighbours; else 0 */
 bool runs_overlap(uint64_t a, uint64_t b);
 bool is_in_run(uint64_t id, struct seat seat);
+/* Whether it is the run of one of the leaves or pods that were found. */
+bool is_block(const struct detector *detector, const struct candidate *candidate);
 
 /* ---- changes.c */
 

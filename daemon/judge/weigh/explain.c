@@ -25,6 +25,7 @@ bool met_no_other(const struct kept *kept, const struct view *view)
 /* How much of a residual is others' doing. NAN if they leave nothing to go by. */
 struct explained {
     double least, most;
+    double surely; /* the least, if what comes and goes did not come */
 };
 
 /* Faults on one path may add up, or the worst may set the pace, so all between is explained. One
@@ -46,7 +47,7 @@ static struct explained explained_by_others(const struct kept *kept, const struc
              * suspect. A good sample speaks for both, or two mended nodes would hide each other. */
             if (effect->weight == 0 ? residual >= effect->size / 3
                                     : !view->own || 2 * effect->weight >= view->own->weight)
-                return (struct explained){ NAN, NAN };
+                return (struct explained){ NAN, NAN, NAN };
         } else if (!effect->steady) {
             at_times += effect->upper_size * kept->meetings[i];
             least_at_times = fmin(least_at_times, effect->size);
@@ -58,11 +59,12 @@ static struct explained explained_by_others(const struct kept *kept, const struc
             worst = fmax(worst, effect->size);
         }
     }
+    double surely = (1 - SLACK) * (everywhere + worst);
     if (at_times > 0 && residual - everywhere >= (1 - SLACK) * least_at_times) {
         worst = fmax(worst, least_at_times);
         sum += at_times;
     }
-    return (struct explained){ (1 - SLACK) * (everywhere + worst), everywhere + sum };
+    return (struct explained){ (1 - SLACK) * (everywhere + worst), everywhere + sum, surely };
 }
 
 /* Delays add up, but a rate is that of the narrowest place. */
@@ -74,7 +76,7 @@ bool leave_explained(const struct kept *kept, const struct view *view, bool is_r
     if (kept->effect_count > 0) {
         struct explained explained = explained_by_others(kept, view);
         if (explained.least > 0)
-            *room = *residual - (is_rate && !view->adds_up ? 0 : explained.least);
+            *room = *residual - (is_rate && !view->adds_up ? 0 : explained.surely);
         *residual -=
             isnan(explained.least) ? NAN : fmax(explained.least, fmin(*residual, explained.most));
     }

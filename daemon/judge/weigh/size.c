@@ -24,6 +24,7 @@ struct readings {
     double values[MOST_READINGS];
     double nets[MOST_READINGS]; /* less the load of their time */
     size_t count;
+    size_t pure; /* of those, with no other fault taken out of them */
     bool are_twice;
     double loads, lulls, variances; /* sums */
 };
@@ -57,6 +58,7 @@ struct fitted fitted_size(struct detector *detector, const struct entries *entri
                 isfinite(value) &&
                 (cell_is_steady(cell) || sample_ratio(detector, entry, view, cell) > 0)) {
                 add_reading(&read, detector, &kept->seen, value);
+                read.pure += wanted == 2;
                 read.are_twice = entry.twice;
             }
         }
@@ -77,7 +79,8 @@ struct fitted fitted_size(struct detector *detector, const struct entries *entri
     double lulls = view->own && view->own->key.kind == CULPRIT_GROUP ? 0 : read.lulls;
     double upper = size + fmin(scatter, SLACK * size) + (sqrt(read.variances) + lulls) / n;
     return (struct fitted){ .size = size,
-                            .shown = read.count >= SURE_READINGS && median > 0 ? median : size,
+                            .shown =
+                                read.pure >= SURE_READINGS && median > size / 2 ? median : size,
                             .upper = fmax(size, fmin(upper, 2 * size)),
                             .low = robust_quantile(read.nets, read.count, 0.25),
                             .load = read.loads / n };

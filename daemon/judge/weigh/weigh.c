@@ -69,16 +69,17 @@ int first_cell(const struct detector *detector)
 struct ratios {
     const float *cells;
     int hidden;  /* the cells below this are of faults that others could be hiding in it */
-    float least; /* for those */
+    int guarded; /* from this one on, that says next to nothing against them */
 };
 
+/* A sample that could hide a fault is as likely to show it as not. Many of those must not outvote a
+ * group's clear ones, nor end a fault that was proven. */
 static float ratio_at(struct ratios ratios, int cell)
 {
-    return cell < ratios.hidden ? MAX(ratios.cells[cell], ratios.least) : ratios.cells[cell];
+    float least = cell < ratios.guarded ? (float)-M_LN2 : -0.15F;
+    return cell < ratios.hidden ? MAX(ratios.cells[cell], least) : ratios.cells[cell];
 }
 
-/* A sample that could hide a fault is as likely to show it as not. A whole group has so many of
- * those that they must count for less, or they would outvote the clear ones. */
 static struct ratios ratios_of(struct detector *detector, struct entry entry,
                                const struct view *view, double residual, double room)
 {
@@ -92,7 +93,9 @@ static struct ratios ratios_of(struct detector *detector, struct entry entry,
                                                  detector->yardstick->least_size);
     return (struct ratios){ shifts_ratios(detector->shifts[series], residual, entry.twice),
                             room > 0 ? shift_cell(room) + SHIFT_SHARES : 0,
-                            is_group ? -0.15F : (float)-M_LN2 };
+                            is_group                ? 0
+                            : view->proven_size > 0 ? shift_cell(view->proven_size)
+                                                    : SHIFT_CELLS };
 }
 
 /* A node that is slow only when its neighbours are too does not come and go by itself. */

@@ -8,6 +8,7 @@
 struct view {
     const struct effect *own; /* not this one */
     struct candidate_key key; /* who is looking, or zeros */
+    double proven_size;       /* of a fault that stands, or 0 */
     bool adds_up;             /* its fault has been seen on top of others, so they cannot hide it */
 };
 
