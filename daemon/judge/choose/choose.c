@@ -276,17 +276,27 @@ static bool is_surely_large(struct detector *detector, const struct hearing *hea
     }
 }
 
-/* What has proof only once it looks well again was a spell of load. */
+static bool are_latest_bad(struct detector *detector, const struct hearing *hearing, size_t jobs)
+{
+    const struct entries *entries = &hearing->candidate->entries;
+    float totals[CELLS] = { 0 }, sums[CELLS];
+    for (size_t next = jobs_back(detector, hearing->candidate, 0, jobs); next < entries->count;) {
+        next = weigh_job(detector, entries, next, &hearing->view, sums);
+        for (int cell = 0; cell < CELLS; cell++)
+            totals[cell] += sums[cell];
+    }
+    int cell = hearing->fit.cell;
+    while (cell_is_steady(cell) && totals[cell] <= 0 && cell + SHIFT_SHARES < SHIFT_CELLS)
+        cell += SHIFT_SHARES;
+    return totals[cell] > 0;
+}
+
+/* What has proof only once it looks well again was a spell, and one bad job does not bring it back.
+ */
 static bool is_bad_now(struct detector *detector, const struct hearing *hearing)
 {
-    const struct candidate *candidate = hearing->candidate;
-    float sums[CELLS];
-    weigh_job(detector, &candidate->entries, jobs_back(detector, candidate, 0, 1), &hearing->view,
-              sums);
-    int cell = hearing->fit.cell;
-    while (cell_is_steady(cell) && sums[cell] <= 0 && cell + SHIFT_SHARES < SHIFT_CELLS)
-        cell += SHIFT_SHARES;
-    return sums[cell] > 0;
+    return are_latest_bad(detector, hearing, 1) &&
+           are_latest_bad(detector, hearing, (count_jobs(detector, hearing) + 1) / 2);
 }
 
 void choose_culprits(struct detector *detector)

@@ -59,6 +59,6 @@ bool is_still_behind(struct detector *detector, const struct watch *watch, size_
 
 /* Those that do not meet the culprit as it is now. */
 void drop_cleared_entries(const struct detector *detector, struct watch *watch);
-/* Takes out of a switch or group the paths or nodes that the entries up to `end` show to be well.
+/* Takes out of a wide culprit the paths or nodes that the entries up to `end` show to be well.
  * Returns whether there were any. */
 bool narrow_culprit(struct detector *detector, struct watch *watch, size_t end);

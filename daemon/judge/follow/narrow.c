@@ -11,7 +11,8 @@
 static enum path path_of(const struct detector *detector, const struct watch *watch,
                          struct entry entry)
 {
-    if (watch->finding->culprit.kind == CULPRIT_NEIGHBOURS)
+    enum culprit_kind kind = watch->finding->culprit.kind;
+    if (kind == CULPRIT_NEIGHBOURS || kind == CULPRIT_CHANGE)
         return entry.twice ? PATH_SAME_SWITCH : PATH_ACROSS;
     return detector->yardstick->series[detector->kept[entry.index].seen.series]->key.path;
 }
@@ -53,6 +54,23 @@ static bool narrow_paths(struct detector *detector, struct watch *watch, size_t 
     if (shorter > -2 * LEAD || all - shorter < 2 * threshold_of(detector))
         return false;
     watch->finding->culprit.from_path = from;
+    return true;
+}
+
+/* Marked nodes that are well with each other are not at fault themselves, but the way out of their
+ * rack is. With a topology, that switch is a candidate of its own. */
+static bool narrow_mark(struct detector *detector, struct watch *watch, size_t end)
+{
+    struct culprit *culprit = &watch->finding->culprit;
+    if (!culprit->mark || end == 0)
+        return false;
+    size_t series = detector->kept[watch->entries.items->index].seen.series;
+    if (detector->yardstick->series[series]->key.path != PATH_UNKNOWN ||
+        !narrow_paths(detector, watch, end))
+        return false;
+    culprit->kind = CULPRIT_NEIGHBOURS;
+    culprit->mark = 0;
+    culprit->group = "";
     return true;
 }
 
@@ -164,16 +182,28 @@ void drop_cleared_entries(const struct detector *detector, struct watch *watch)
     entries->count = kept;
 }
 
+static bool narrow(struct detector *detector, struct watch *watch, size_t end)
+{
+    switch (watch->finding->culprit.kind) {
+    case CULPRIT_CHANGE:
+        return narrow_mark(detector, watch, end);
+    case CULPRIT_SWITCH:
+        return narrow_paths(detector, watch, end);
+    case CULPRIT_NEIGHBOURS:
+        return narrow_paths(detector, watch, end) || narrow_run(detector, watch, end);
+    case CULPRIT_GROUP:
+        return narrow_paths(detector, watch, end) ||
+               (!cell_is_failing(watch->cell) &&
+                outweighs_lulls(detector, &watch->entries, watch->finding->size) &&
+                narrow_nodes(detector, watch, end));
+    default:
+        return false;
+    }
+}
+
 bool narrow_culprit(struct detector *detector, struct watch *watch, size_t end)
 {
-    struct culprit *culprit = &watch->finding->culprit;
-    bool is_group = culprit->kind == CULPRIT_GROUP;
-    bool is_clear = !cell_is_failing(watch->cell) &&
-                    outweighs_lulls(detector, &watch->entries, watch->finding->size);
-    if (culprit->kind < CULPRIT_SWITCH ||
-        !(narrow_paths(detector, watch, end) ||
-          (culprit->kind == CULPRIT_NEIGHBOURS && narrow_run(detector, watch, end)) ||
-          (is_group && is_clear && narrow_nodes(detector, watch, end))))
+    if (!narrow(detector, watch, end))
         return false;
     drop_cleared_entries(detector, watch);
     return true;

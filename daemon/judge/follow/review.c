@@ -7,6 +7,7 @@
 #include "judge/weigh/weigh.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* To say "well again" wrongly is soon put right, so it takes less than it took to page. */
@@ -159,6 +160,24 @@ static bool failed_again(const struct detector *detector, const struct watch *wa
     return turns >= 3;
 }
 
+/* All that goes to one node takes the same uplink, so good samples to a few may all miss the bad
+ * one. To so many, they miss one of four once in a thousand times. */
+static bool has_tried_every_uplink(const struct detector *detector, const struct watch *watch,
+                                   size_t first)
+{
+    enum { ENOUGH = 24 };
+    enum culprit_kind kind = watch->finding->culprit.kind;
+    if ((kind != CULPRIT_SWITCH && kind != CULPRIT_NEIGHBOURS) ||
+        !seen_in(detector, watch, first)->peer)
+        return true;
+    struct map *peers = map_create(1);
+    for (size_t i = first; i < watch->entries.count; i++)
+        map_slot(peers, &seen_in(detector, watch, i)->peer, sizeof(int32_t));
+    size_t count = map_count(peers);
+    map_destroy(peers);
+    return count >= MIN((size_t)ENOUGH, detector->nodes_seen / 4);
+}
+
 static bool has_recovered(const struct detector *detector, const struct watch *watch,
                           const struct recovery *recovery)
 {
@@ -172,7 +191,8 @@ static bool has_recovered(const struct detector *detector, const struct watch *w
         return finding->culprit.kind > CULPRIT_PAIR ||
                (has_stopped_failing(detector, watch, recovery) &&
                 (quiet_us >= QUIET_US || !failed_again(detector, watch, recovery->first_good)));
-    if (finding->share < 1 && breadth_of(finding->culprit.kind) == OF_PART && quiet_us < QUIET_US)
+    if (finding->share < 1 && breadth_of(finding->culprit.kind) == OF_PART &&
+        (quiet_us < QUIET_US || !has_tried_every_uplink(detector, watch, recovery->first_good)))
         return false;
     return evidence_limit(detector, finding->culprit.kind, &watch->entries,
                           finding->size * finding->share, 0, quiet_us) >= needed;
@@ -237,9 +257,15 @@ static bool has_eased(struct detector *detector, const struct watch *watch,
         seen_in(detector, watch, end - 1)->time_us - seen_in(detector, watch, first)->time_us <
             QUIET_US)
         return false;
-    struct candidate since = { .entries = { watch->entries.items + first, end - first },
-                               .key = watch->effect.key };
-    struct fit fit = weigh(detector, &since, &(struct view){ .own = &watch->effect });
+    /* What other faults leave unexplained would pass for it. */
+    struct view view = { .own = &watch->effect };
+    struct candidate since = { .key = watch->effect.key };
+    for (const struct entry *entry = watch->entries.items + first;
+         entry < watch->entries.items + end; entry++)
+        if (met_no_other(&detector->kept[entry->index], &view))
+            *array_push(since.entries.items, since.entries.count) = *entry;
+    struct fit fit = weigh(detector, &since, &view);
+    free(since.entries.items);
     return fit.evidence >= 2 * LEAD && cell_is_steady(fit.cell);
 }
 
