@@ -122,7 +122,7 @@ static struct candidate *block_for(struct detector *detector, struct candidate *
     double most = run->fit.weight - 2 * LEAD;
     for (size_t i = 0; i < detector->listed_count; i++) {
         struct candidate *block = detector->listed[i];
-        if (is_same_story(block->key, run->key) && is_block(detector, block) &&
+        if (is_block(detector, block) && runs_overlap(block->key.id, run->key.id) &&
             weigh_for_choice(detector, block) && standing(block, &block->fit) > most) {
             most = standing(block, &block->fit);
             best = block;

@@ -23,8 +23,6 @@ struct hearing {
 
 /* The weight, with the odds of its kind beforehand. */
 double standing(const struct candidate *candidate, const struct fit *fit);
-/* Whether one is another extent of the same switch or group, run of names, or change. */
-bool is_same_story(struct candidate_key a, struct candidate_key b);
 void find_rivals(struct detector *detector, struct hearing *hearing, struct arena *arena);
 
 /* The best account of a broad candidate's samples by some of its nodes, or where only a share of

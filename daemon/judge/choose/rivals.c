@@ -59,7 +59,8 @@ static struct pick pick_samples(struct detector *detector, const struct hearing 
     return pick;
 }
 
-bool is_same_story(struct candidate_key a, struct candidate_key b)
+/* Another extent of the same switch or group, run of names, or change is the same story. */
+static bool is_same_story(struct candidate_key a, struct candidate_key b)
 {
     return a.kind == b.kind &&
            (a.id == b.id ||

@@ -98,8 +98,9 @@ static bool narrow_run(struct detector *detector, struct watch *watch, size_t en
         const struct observation *seen = &detector->kept[entry.index].seen;
         int half = MAX(half_of(detector, run, middle, seen->subject),
                        half_of(detector, run, middle, seen->peer));
-        if (!entry.twice && half >= 0)
-            sums[half] += sample_ratio(detector, entry, &view, watch->cell);
+        double ratio = sample_ratio(detector, entry, &view, watch->cell);
+        if (!entry.twice && half >= 0 && (ratio > 0 || seen->residual < watch->finding->size / 3))
+            sums[half] += ratio;
     }
     int bad = sums[1] > sums[0];
     if (sums[!bad] > -2 * LEAD || sums[bad] < 2 * threshold_of(detector))

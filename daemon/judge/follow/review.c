@@ -274,12 +274,13 @@ static void forget_old_jobs(struct detector *detector, struct watch *watch,
 {
     struct entries *entries = &watch->entries;
     size_t needed = recovery->first_good, first = needed;
-    bool is_steady = cell_is_steady(watch->cell) && !cell_is_failing(watch->cell);
+    bool may_grow = cell_is_steady(watch->cell) && !cell_is_failing(watch->cell) &&
+                    recovery->fault_end == entries->count;
     for (int jobs = 0; first > 0; first--) {
         if (first < needed &&
             seen_in(detector, watch, first - 1)->job == seen_in(detector, watch, first)->job)
             continue;
-        bool is_stale = is_steady && seen_in(detector, watch, first - 1)->time_us <
+        bool is_stale = may_grow && seen_in(detector, watch, first - 1)->time_us <
                                          detector->cursor_us - REVIEWED_US;
         if (jobs == MOST_REVIEWED_JOBS ||
             (jobs >= FEWEST_REVIEWED_JOBS && (is_stale || needed - first >= REVIEWED_SAMPLES)))
