@@ -107,7 +107,7 @@ struct detector {
     struct judge *judge;
     const struct measure *measure;
     struct yardstick *yardstick;
-    struct shifts **shifts; /* for each series, made when first needed */
+    struct shifts **shifts; /* for each noise of each series, made when first needed */
     size_t shifts_count;
     struct luck luck[BREADTHS];
     float load; /* follows the median of what no finding explains */

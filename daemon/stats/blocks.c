@@ -47,6 +47,11 @@ float blocks_step(const struct blocks *blocks, struct seat a, struct seat b)
     return blocks->steps[distance(blocks, a, b)];
 }
 
+bool blocks_join(const struct blocks *blocks, struct seat a, struct seat b)
+{
+    return blocks->count > 0 && distance(blocks, a, b) == 0;
+}
+
 bool blocks_have_same_cuts(const struct blocks *a, const struct blocks *b)
 {
     return a->count == b->count && !memcmp(a->cuts, b->cuts, a->count * sizeof *a->cuts);

@@ -36,6 +36,8 @@ struct blocks {
 };
 
 float blocks_step(const struct blocks *blocks, struct seat a, struct seat b);
+/* Whether they are in one of the narrowest blocks. */
+bool blocks_join(const struct blocks *blocks, struct seat a, struct seat b);
 bool blocks_have_same_cuts(const struct blocks *a, const struct blocks *b);
 
 struct seated_pair {

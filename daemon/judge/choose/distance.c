@@ -118,6 +118,21 @@ static bool are_all_far(const struct detector *detector, const struct series *se
     return (3 * too_slow < bad || 2 * too_slow < compared) && !has_many;
 }
 
+/* No distance makes all the pairs among a few neighbours slow. */
+static bool is_slow_within(const struct detector *detector, const struct hearing *hearing,
+                           const struct finding *finding)
+{
+    enum { ENOUGH = 12 };
+    const struct candidate *run = hearing->candidate;
+    size_t within = 0, slow = 0;
+    for (size_t i = hearing->fit.first; i < run->entries.count; i++) {
+        within += run->entries.items[i].twice;
+        slow +=
+            run->entries.items[i].twice && seen_at(detector, run, i)->residual >= finding->size / 2;
+    }
+    return slow >= ENOUGH && 10 * slow >= 9 * within;
+}
+
 bool may_be_distance(struct detector *detector, const struct hearing *hearing,
                      const struct finding *finding)
 {
@@ -125,6 +140,9 @@ bool may_be_distance(struct detector *detector, const struct hearing *hearing,
     const struct series *series = detector->yardstick->series[first->series];
     enum culprit_kind kind = finding->culprit.kind;
     if (!first->peer || series->key.path != PATH_UNKNOWN || finding_is_failing(finding))
+        return false;
+    if (kind == CULPRIT_NEIGHBOURS && !series_is_young(series) &&
+        is_slow_within(detector, hearing, finding))
         return false;
     bool is_allowed_for = series->count == REMEMBERED && series->blocks.count >= 2;
     if (!is_allowed_for && finding->size < MOST_OF_TRAFFIC &&

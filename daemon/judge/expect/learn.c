@@ -74,11 +74,8 @@ static void list_sides(struct lesson *lesson)
         if (yardstick->series[i]->count == 0)
             yardstick->series[i]->level =
                 robust_lower_median(lesson->scratch, values_of_series(lesson, i, false));
-    for (size_t i = 0; i < lesson->count; i++) {
-        struct observation *observation = &lesson->observations[i];
-        observation->residual =
-            (float)(observation->slowness - yardstick_expected(yardstick, observation));
-    }
+    for (size_t i = 0; i < lesson->count; i++)
+        yardstick_hold(yardstick, &lesson->observations[i]);
     for (size_t i = 0; i < yardstick->series_count; i++)
         middles[i] = fmax(yardstick->is_all_at_fault ? -CRAWL_SIZE : 0,
                           robust_median(lesson->scratch, values_of_series(lesson, i, true)));
@@ -391,6 +388,26 @@ static bool mend_anchor(const struct lesson *lesson, struct series *series,
     return true;
 }
 
+static void learn_noise(const struct lesson *lesson, struct series *series,
+                        const struct remembered *usual, double *residuals, size_t count)
+{
+    enum { FEWEST_APART = 64 };
+    const struct seat *seats = lesson->yardstick->seats;
+    double *apart = lesson->scratch;
+    size_t outside = 0, inside = count;
+    for (size_t i = 0; i < count; i++) {
+        bool in_block = usual[i].subject > 0 && usual[i].peer > 0 &&
+                        blocks_join(&series->blocks, seats[usual[i].subject], seats[usual[i].peer]);
+        apart[in_block ? --inside : outside++] = residuals[i];
+    }
+    density_learn(&series->noise, residuals, count);
+    series->noises[false] = series->noises[true] = series->noise;
+    if (MIN(outside, count - outside) < FEWEST_APART)
+        return;
+    density_learn(&series->noises[false], apart, outside);
+    density_learn(&series->noises[true], apart + outside, count - outside);
+}
+
 static void settle(const struct lesson *lesson, struct series *series)
 {
     series->is_redrawn |= learn_blocks(lesson->yardstick, series) || series_is_young(series);
@@ -414,8 +431,7 @@ static void settle(const struct lesson *lesson, struct series *series)
         values[i] -= centre;
     series->spread =
         robust_spread(memcpy(lesson->scratch, values, count * sizeof *values), count, 0);
-    density_learn(&series->noise, values, count);
-
+    learn_noise(lesson, series, usual, values, count);
     learn_swings(series, usual, count, centre);
 }
 

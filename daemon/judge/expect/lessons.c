@@ -99,8 +99,7 @@ static void teach(struct detector *detector, struct lesson_list list)
         struct observation *seen = &detector->kept[i].seen;
         const struct series *series = detector->yardstick->series[seen->series];
         if (series->is_redrawn && isfinite(seen->residual) && seen->time_us >= series->improved_us)
-            seen->residual =
-                (float)(seen->slowness - yardstick_expected(detector->yardstick, seen));
+            yardstick_hold(detector->yardstick, seen);
     }
     forget_shifts(detector);
     if (has_improved)
@@ -196,6 +195,5 @@ void learn_new_series(struct detector *detector, struct kept *job)
     free(past.items);
     for (; job < end; job++)
         if (isnan(job->seen.residual))
-            job->seen.residual =
-                (float)(job->seen.slowness - yardstick_expected(detector->yardstick, &job->seen));
+            yardstick_hold(detector->yardstick, &job->seen);
 }

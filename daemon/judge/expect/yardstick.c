@@ -111,6 +111,16 @@ double yardstick_expected(const struct yardstick *yardstick, const struct observ
            allowance.step;
 }
 
+void yardstick_hold(const struct yardstick *yardstick, struct observation *observation)
+{
+    observation->residual =
+        (float)(observation->slowness - yardstick_expected(yardstick, observation));
+    observation->in_block =
+        observation->subject > 0 && observation->peer > 0 &&
+        blocks_join(&yardstick->series[observation->series]->blocks,
+                    yardstick->seats[observation->subject], yardstick->seats[observation->peer]);
+}
+
 /* A gain counts once so many samples in a row have had it, of which a day gives two at most. Where
  * some runs are lucky, a few nodes in a thousand have four of those in a row. */
 enum { TIMES_TO_GAIN = 7 };
@@ -149,13 +159,14 @@ bool yardstick_observe(struct yardstick *yardstick, const struct sample *sample,
     };
     if (sample->outcome != OUTCOME_OK)
         return true;
-    double value = sample->values.median, expected = yardstick_expected(yardstick, observation);
+    double value = sample->values.median;
+    double expected = value == 0 ? yardstick_expected(yardstick, observation) : NAN;
     if (value > 0)
         observation->slowness = (float)slowness_of(yardstick->measure, value);
-    else if (value == 0 && yardstick->measure->better == BETTER_HIGHER && expected < 0)
+    else if (yardstick->measure->better == BETTER_HIGHER && expected < 0)
         observation->slowness = (float)(expected + 2 * CRAWL_SIZE);
     else
         return false;
-    observation->residual = (float)(observation->slowness - expected);
+    yardstick_hold(yardstick, observation);
     return true;
 }

@@ -28,6 +28,7 @@ struct observation {
     bool launch_lost : 1;     /* every sample of its launch failed or crawled */
     bool met_traffic : 1;     /* other nodes were slow between the same two leaves in its job */
     bool in_crowd : 1;        /* one node alone cannot have set `job_residual` */
+    bool in_block : 1;        /* with no topology, its ends seem to share a leaf */
     float slowness, residual; /* INFINITY if it failed */
     float job_residual;       /* what three in four of its job's samples have at least */
     float load;               /* the usual residual of the measure at its time */
@@ -67,6 +68,9 @@ struct series {
 
     struct blocks blocks; /* of pairs whose path is not known */
     struct density noise;
+    /* By `in_block`, since users' traffic is between leaves. Of too few samples, they are `noise`.
+     */
+    struct density noises[2];
     size_t count;
     struct remembered past[REMEMBERED]; /* a fair pick of its latest days, oldest first */
 };
@@ -110,6 +114,9 @@ bool yardstick_observe(struct yardstick *yardstick, const struct sample *sample,
                        const struct sample_place *place, struct observation *observation);
 /* The slowness that it should have had, or NAN. */
 double yardstick_expected(const struct yardstick *yardstick, const struct observation *observation);
+
+/* Sets its residual, by what the yardstick knows now. */
+void yardstick_hold(const struct yardstick *yardstick, struct observation *observation);
 
 /* What its nodes' own pasts, and the step between their blocks, add to the level. */
 struct allowance {

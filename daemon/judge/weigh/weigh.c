@@ -83,15 +83,17 @@ static float ratio_at(struct ratios ratios, int cell)
 static struct ratios ratios_of(struct detector *detector, struct entry entry,
                                const struct view *view, double residual, double room)
 {
-    size_t series = detector->kept[entry.index].seen.series;
+    const struct observation *seen = &detector->kept[entry.index].seen;
+    size_t noise = 2 * (size_t)seen->series + seen->in_block;
     bool is_group =
         view->key.kind == CULPRIT_GROUP || (view->own && view->own->key.kind == CULPRIT_GROUP);
-    while (detector->shifts_count <= series)
+    while (detector->shifts_count <= noise)
         *array_push(detector->shifts, detector->shifts_count) = NULL;
-    if (!detector->shifts[series])
-        detector->shifts[series] = shifts_create(&detector->yardstick->series[series]->noise,
-                                                 detector->yardstick->least_size);
-    return (struct ratios){ shifts_ratios(detector->shifts[series], residual, entry.twice),
+    if (!detector->shifts[noise])
+        detector->shifts[noise] =
+            shifts_create(&detector->yardstick->series[seen->series]->noises[seen->in_block],
+                          detector->yardstick->least_size);
+    return (struct ratios){ shifts_ratios(detector->shifts[noise], residual, entry.twice),
                             room > 0 ? shift_cell(room) + SHIFT_SHARES : 0,
                             is_group                ? 0
                             : view->proven_size > 0 ? shift_cell(view->proven_size)
