@@ -28,7 +28,9 @@ struct culprit {
     const char *name;  /* of a switch, link or stack, or of the fact that changed */
     const char *value; /* that the fact got; or the links or switches that may as well be meant */
     const char *group;
-    bool is_some; /* of a group: its members are at fault each by itself, and the rest are well */
+    /* Of a group: its members are at fault each by itself, and the rest are well. Of neighbours:
+     * they may be only some of their switch's nodes. */
+    bool is_some;
     int64_t mark; /* in place of a fact */
     /* Only paths of this class or beyond; of neighbours, only those that leave them. Or unknown. */
     enum path from_path;

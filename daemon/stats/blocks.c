@@ -52,6 +52,14 @@ bool blocks_join(const struct blocks *blocks, struct seat a, struct seat b)
     return blocks->count > 0 && distance(blocks, a, b) == 0;
 }
 
+bool blocks_are_even(const struct blocks *blocks)
+{
+    for (const struct cut *cut = blocks->cuts; cut < blocks->cuts + blocks->count; cut++)
+        if (cut->width != WHOLE_ROW && cut->phase != blocks->first_number)
+            return false;
+    return blocks->count > 0;
+}
+
 bool blocks_have_same_cuts(const struct blocks *a, const struct blocks *b)
 {
     return a->count == b->count && !memcmp(a->cuts, b->cuts, a->count * sizeof *a->cuts);

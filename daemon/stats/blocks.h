@@ -38,6 +38,9 @@ struct blocks {
 float blocks_step(const struct blocks *blocks, struct seat a, struct seat b);
 /* Whether they are in one of the narrowest blocks. */
 bool blocks_join(const struct blocks *blocks, struct seat a, struct seat b);
+/* Whether it has cuts, and all begin with the first name. Others are a rough fit to uneven leaves.
+ */
+bool blocks_are_even(const struct blocks *blocks);
 bool blocks_have_same_cuts(const struct blocks *a, const struct blocks *b);
 
 struct seated_pair {

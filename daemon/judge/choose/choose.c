@@ -203,7 +203,8 @@ static struct culprit culprit_with_twins(const struct detector *detector,
                                          const struct hearing *hearing, struct arena *arena)
 {
     struct culprit culprit = candidate_culprit(detector, hearing->candidate, arena);
-    culprit.is_some = hearing->is_some;
+    culprit.is_some = hearing->is_some || (culprit.kind == CULPRIT_NEIGHBOURS &&
+                                           !is_block(detector, hearing->candidate));
     /* Others may yet get the change and stay well. It is still this node's cause until then. */
     if (culprit.kind == CULPRIT_CHANGE && culprit.member_count == 1 && detector->nodes_seen > 2) {
         int64_t node = culprit.members[0].node;

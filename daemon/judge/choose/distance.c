@@ -144,9 +144,7 @@ bool may_be_distance(struct detector *detector, const struct hearing *hearing,
     if (kind == CULPRIT_NEIGHBOURS && !series_is_young(series) &&
         is_slow_within(detector, hearing, finding))
         return false;
-    bool is_allowed_for = series->count == REMEMBERED && series->blocks.count >= 2;
-    if (!is_allowed_for && finding->size < MOST_OF_TRAFFIC &&
-        are_all_far(detector, series, hearing, finding))
+    if (finding->size < MOST_OF_TRAFFIC && are_all_far(detector, series, hearing, finding))
         return true;
     /* In the first hours the longer paths may not have been seen at all. */
     if (kind == CULPRIT_NODE)

@@ -105,9 +105,9 @@ static bool are_others_well(struct detector *detector, const struct hearing *hea
     return weight <= -LEAD / 2;
 }
 
-static bool is_in_doubt(const struct detector *detector, const struct pick *bad)
+static bool is_in_doubt(const struct detector *detector, const struct pick *bad, int64_t doubt_us)
 {
-    return detector->cursor_us - bad->samples[bad->count / 2]->time_us < NODE_DOUBT_US;
+    return detector->cursor_us - bad->samples[bad->count / 2]->time_us < doubt_us;
 }
 
 /* Of a node whose bad samples all left by the uplinks of `key`. */
@@ -122,7 +122,10 @@ static bool may_be_uplink(struct detector *detector, const struct hearing *heari
         return true;
 
     const struct candidate *rival = candidate_find(detector, key);
-    if (detector->cursor_us - bad->samples[bad->count / 2]->time_us >= UPLINK_DOUBT_US)
+    /* A switch that has let go of the node's first bad sample has measured well since. */
+    bool stands = rival && rival->entries.count > 0 &&
+                  seen_at(detector, rival, 0)->time_us <= bad->samples[0]->time_us;
+    if (!is_in_doubt(detector, bad, stands ? UPLINK_DOUBT_US : NODE_DOUBT_US))
         return false;
     /* The smallest share of the switch's paths in which so much would be a fault. */
     int cell = hearing->fit.cell - hearing->fit.cell % SHIFT_SHARES + SHIFT_SHARES - 1;
@@ -155,7 +158,7 @@ static bool may_be_one_node(struct detector *detector, const struct hearing *hea
                             struct candidate_key key, const struct pick *bad, struct arena *arena)
 {
     if (hearing->candidate->key.kind != CULPRIT_CHANGE || key.kind != CULPRIT_NODE ||
-        cell_is_failing(hearing->fit.cell) || !is_in_doubt(detector, bad))
+        cell_is_failing(hearing->fit.cell) || !is_in_doubt(detector, bad, NODE_DOUBT_US))
         return false;
     struct culprit change = candidate_culprit(detector, hearing->candidate, arena);
     return change.member_count > 2 || !culprit_member(&change, (int64_t)key.id);
@@ -181,7 +184,7 @@ static bool may_yet_part(const struct detector *detector, const struct hearing *
     if (nodes == 2 || cell_is_failing(hearing->fit.cell) || rival.kind == CULPRIT_CHANGE ||
         has_most_nodes(detector, bad))
         return false;
-    return nodes == 1 ? is_in_doubt(detector, bad)
+    return nodes == 1 ? is_in_doubt(detector, bad, NODE_DOUBT_US)
                       : detector->cursor_us - bad->samples[0]->time_us < WIDE_DOUBT_US;
 }
 
@@ -219,8 +222,8 @@ void find_rivals(struct detector *detector, struct hearing *hearing, struct aren
              (rival->effect.weight != 0 || is_led(detector, hearing, rival, is_proven, arena))))
             continue;
         *arena_push(arena, hearing->rivals, hearing->rival_count) = rival;
-        hearing->is_contested |=
-            key.kind == own.kind || key.kind == CULPRIT_NODE || is_in_doubt(detector, &bad);
+        hearing->is_contested |= key.kind == own.kind || key.kind == CULPRIT_NODE ||
+                                 is_in_doubt(detector, &bad, NODE_DOUBT_US);
         hearing->must_wait |= is_proven && may_yet_part(detector, hearing, key, &bad);
     }
     map_destroy(bad.met);

@@ -388,24 +388,30 @@ static bool mend_anchor(const struct lesson *lesson, struct series *series,
     return true;
 }
 
+/* Users' traffic is between leaves, so the pairs within one would make it look smaller. */
 static void learn_noise(const struct lesson *lesson, struct series *series,
-                        const struct remembered *usual, double *residuals, size_t count)
+                        struct remembered *usual, double *residuals, size_t count, double centre)
 {
     enum { FEWEST_APART = 64 };
     const struct seat *seats = lesson->yardstick->seats;
     double *apart = lesson->scratch;
     size_t outside = 0, inside = count;
-    for (size_t i = 0; i < count; i++) {
-        bool in_block = usual[i].subject > 0 && usual[i].peer > 0 &&
-                        blocks_join(&series->blocks, seats[usual[i].subject], seats[usual[i].peer]);
-        apart[in_block ? --inside : outside++] = residuals[i];
-    }
+    learn_swings(series, usual, count, centre);
+    for (size_t i = 0; i < count; i++)
+        if (usual[i].subject > 0 && usual[i].peer > 0 &&
+            blocks_join(&series->blocks, seats[usual[i].subject], seats[usual[i].peer])) {
+            apart[--inside] = residuals[i];
+        } else {
+            apart[outside] = residuals[i];
+            usual[outside++] = usual[i];
+        }
     density_learn(&series->noise, residuals, count);
     series->noises[false] = series->noises[true] = series->noise;
     if (MIN(outside, count - outside) < FEWEST_APART)
         return;
     density_learn(&series->noises[false], apart, outside);
     density_learn(&series->noises[true], apart + outside, count - outside);
+    learn_swings(series, usual, outside, centre);
 }
 
 static void settle(const struct lesson *lesson, struct series *series)
@@ -431,8 +437,7 @@ static void settle(const struct lesson *lesson, struct series *series)
         values[i] -= centre;
     series->spread =
         robust_spread(memcpy(lesson->scratch, values, count * sizeof *values), count, 0);
-    learn_noise(lesson, series, usual, values, count);
-    learn_swings(series, usual, count, centre);
+    learn_noise(lesson, series, usual, values, count, centre);
 }
 
 bool yardstick_learn(struct yardstick *yardstick, struct observation *observations, size_t count)

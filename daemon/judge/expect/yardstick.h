@@ -68,9 +68,7 @@ struct series {
 
     struct blocks blocks; /* of pairs whose path is not known */
     struct density noise;
-    /* By `in_block`, since users' traffic is between leaves. Of too few samples, they are `noise`.
-     */
-    struct density noises[2];
+    struct density noises[2]; /* by `in_block`; of too few samples, the same as `noise` */
     size_t count;
     struct remembered past[REMEMBERED]; /* a fair pick of its latest days, oldest first */
 };

@@ -125,7 +125,7 @@ bool is_block(const struct detector *detector, const struct candidate *candidate
     for (const struct cut *cut = blocks->cuts; cut < blocks->cuts + blocks->count; cut++)
         if (candidate->key.id == run_id(*cut, yardstick->seats[seen->subject]) ||
             candidate->key.id == run_id(*cut, yardstick->seats[seen->peer]))
-            return blocks->count >= 2;
+            return blocks_are_even(blocks);
     return false;
 }
 

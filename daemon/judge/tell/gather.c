@@ -163,7 +163,7 @@ static struct name_range range_of(const struct cluster *cluster, const struct cu
 }
 
 /* Whether no more names lie between them than the smaller has, and that is no mere leaf beside a
- * pod. A lone node must be next door. */
+ * pod. A lone node must be next door, unless the run may end short of its switch. */
 static bool are_neighbours(const struct cluster *cluster, const struct culprit *a,
                            const struct culprit *b)
 {
@@ -175,8 +175,9 @@ static bool are_neighbours(const struct cluster *cluster, const struct culprit *
     size_t between = 0, most = MIN(a->member_count, b->member_count);
     for (const struct node *node = cluster->nodes; node < cluster->nodes + cluster->count; node++)
         between += hostname_compare(node->name, from) > 0 && hostname_compare(node->name, to) < 0;
-    return most == 1 ? between == 0
-                     : between <= most && MAX(a->member_count, b->member_count) <= 5 * most;
+    const struct culprit *wider = a->member_count > b->member_count ? a : b;
+    return most == 1 ? between <= (wider->is_some ? wider->member_count / 2 : 0)
+                     : between <= most && wider->member_count <= 5 * most;
 }
 
 static bool is_of_one_stack(const struct judge *judge, const struct finding *a,
