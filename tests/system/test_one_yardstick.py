@@ -134,6 +134,17 @@ def test_an_incidents_figure_follows_a_partial_repair(tmp_path, before, after):
     assert (incident["state"], incident["change"]) == ("open", pytest.approx(after - 1, abs=0.02))
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_an_incidents_figure_follows_a_growing_fault(tmp_path, seed):
+    site, rng = Site(tmp_path), random.Random(seed)
+    import_sweeps(site, rng, 60, lambda pair, ago: 1 + 0.005 * max(40 - ago, 0) if "n07" in pair else 1)
+    [incident] = site.json("incidents", "--all")["incidents"]
+    matrix = site.json("matrix", "--since", "7d")
+    shown = [distance for row, column, _, distance in matrix["cells"]
+             if "n07" in (matrix["names"][row], matrix["names"][column])]
+    assert incident["change"] == pytest.approx(statistics.median(shown), abs=0.01)
+
+
 def test_the_map_gives_an_incidents_nodes_its_figure(cluster):
     for incident in (each for each in cluster.sized if each["scope"] != "link"):
         shown = [cluster.maps[incident["measure"]][node] for node in incident["nodes"]]

@@ -115,6 +115,17 @@ TEST(a_suspect_gets_partners_or_is_waited_for)
     guest_destroy(guest);
 }
 
+TEST(with_no_topology_a_suspect_gets_the_free_node_next_to_it)
+{
+    struct guest *guest = all_fresh(40, SLURM PAIRS_ONLY);
+    visited(guest, 29, MINUTE_US)->recall = RECALL_SUSPECT;
+    for (size_t i = 26; i < 31; i++)
+        guest->cluster.nodes[i].state = i == 29 ? NODE_IDLE : NODE_BUSY;
+    struct job_order order = plan_now(guest).orders.items[0];
+    assert_true(strings_contain(&order.nodes, "n30") && strings_contain(&order.nodes, "n32"));
+    guest_destroy(guest);
+}
+
 TEST(two_suspects_are_not_measured_with_each_other_alone)
 {
     for (enum node_state theirs = NODE_IDLE; theirs <= NODE_BUSY; theirs++) {
@@ -257,6 +268,7 @@ int main(void)
         cmocka_unit_test(two_nodes_that_come_due_together_meet_others_too),
         cmocka_unit_test(busy_nodes_are_caught_by_a_job_that_excludes_the_fresh_ones),
         cmocka_unit_test(a_suspect_gets_partners_or_is_waited_for),
+        cmocka_unit_test(with_no_topology_a_suspect_gets_the_free_node_next_to_it),
         cmocka_unit_test(two_suspects_are_not_measured_with_each_other_alone),
         cmocka_unit_test(a_node_that_is_back_in_service_is_visited_early),
         cmocka_unit_test(no_job_spans_groups_or_takes_a_node_that_is_out_of_service),

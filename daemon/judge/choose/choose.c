@@ -361,7 +361,9 @@ void visit_suspects(struct detector *detector, suspect_visitor *visit, void *con
                                    .fit = chosen->fit };
         int64_t since_us = seen_at(detector, chosen, chosen->fit.first)->time_us;
         find_rivals(detector, &hearing, choice.arena);
-        visit(context, chosen->key, since_us);
+        if (chosen->key.kind != CULPRIT_NEIGHBOURS ||
+            is_slow_within(detector, chosen, &chosen->fit))
+            visit(context, chosen->key, since_us);
         for (size_t j = 0; j < hearing.rival_count; j++)
             if (hearing.rivals[j]->key.kind == CULPRIT_NODE)
                 visit(context, hearing.rivals[j]->key, since_us);

@@ -5,7 +5,8 @@
 /* ---- choose.c */
 
 typedef void suspect_visitor(void *context, struct candidate_key key, int64_t since_us);
-/* The few candidates that best explain what no finding does, and the nodes that rival them. */
+/* The few candidates that best explain what no finding does, and the nodes that rival them. It
+ * leaves out neighbours that may be no more than a long path. */
 void visit_suspects(struct detector *detector, suspect_visitor *visit, void *context);
 /* Confirms the culprits that have proof and a lead. */
 void choose_culprits(struct detector *detector);

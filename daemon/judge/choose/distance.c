@@ -118,17 +118,15 @@ static bool are_all_far(const struct detector *detector, const struct series *se
     return (3 * too_slow < bad || 2 * too_slow < compared) && !has_many;
 }
 
-/* No distance makes all the pairs among a few neighbours slow. */
-static bool is_slow_within(const struct detector *detector, const struct hearing *hearing,
-                           const struct finding *finding)
+bool is_slow_within(const struct detector *detector, const struct candidate *run,
+                    const struct fit *fit)
 {
     enum { ENOUGH = 12 };
-    const struct candidate *run = hearing->candidate;
     size_t within = 0, slow = 0;
-    for (size_t i = hearing->fit.first; i < run->entries.count; i++) {
+    for (size_t i = fit->first; i < run->entries.count; i++) {
         within += run->entries.items[i].twice;
-        slow +=
-            run->entries.items[i].twice && seen_at(detector, run, i)->residual >= finding->size / 2;
+        slow += run->entries.items[i].twice &&
+                seen_at(detector, run, i)->residual >= cell_size(fit->cell) / 2;
     }
     return slow >= ENOUGH && 10 * slow >= 9 * within;
 }
@@ -142,7 +140,7 @@ bool may_be_distance(struct detector *detector, const struct hearing *hearing,
     if (!first->peer || series->key.path != PATH_UNKNOWN || finding_is_failing(finding))
         return false;
     if (kind == CULPRIT_NEIGHBOURS && !series_is_young(series) &&
-        is_slow_within(detector, hearing, finding))
+        is_slow_within(detector, hearing->candidate, &hearing->fit))
         return false;
     if (finding->size < MOST_OF_TRAFFIC && are_all_far(detector, series, hearing, finding))
         return true;

@@ -36,5 +36,8 @@ struct parts {
 struct parts parts_of(struct detector *detector, const struct candidate *broad,
                       const struct fit *fit, const struct view *view, struct arena *arena);
 
+/* No distance makes all the pairs among a few neighbours slow. */
+bool is_slow_within(const struct detector *detector, const struct candidate *run,
+                    const struct fit *fit);
 bool may_be_distance(struct detector *detector, const struct hearing *hearing,
                      const struct finding *finding);

@@ -1,6 +1,7 @@
 /* A few bad parts, as a rival to the whole that they are in. */
 #include "base/memory.h"
 #include "judge/choose/hearing.h"
+#include "judge/list/list.h"
 #include "judge/weigh/weigh.h"
 
 #include <math.h>
@@ -129,6 +130,10 @@ struct parts parts_of(struct detector *detector, const struct candidate *broad,
         return best;
     if (cell < SHIFT_CELLS + FAILURE_SHARES)
         best = few_of(detector, broad, fit, view, CULPRIT_NODE, cell, arena);
+    /* Most of a run's nodes are that run. */
+    if (broad->key.kind == CULPRIT_NEIGHBOURS &&
+        4 * best.count >= 3 * (size_t)run_width(broad->key))
+        best = (struct parts){ .weight = -INFINITY };
     if (broad->key.kind == CULPRIT_GROUP && broad->key.from_path == PATH_UNKNOWN &&
         !cell_is_failing(cell)) {
         /* Where most nodes are slow, most pairs may be so twice over. */

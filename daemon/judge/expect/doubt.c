@@ -8,14 +8,25 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Neighbours may be no more than a long path, and where a whole group fits best, it may be the
- * yardstick that is wrong. */
-static void note_suspect(void *onsets, struct candidate_key key, int64_t since_us)
+/* When each suspect began. */
+struct onsets {
+    struct map *all, *of_runs;
+};
+
+static void note_onset(struct map *onsets, struct candidate_key key, int64_t since_us)
 {
-    if (key.kind == CULPRIT_NEIGHBOURS || key.kind == CULPRIT_GROUP)
-        return;
     int64_t *onset_us = map_slot(onsets, &key, sizeof key);
     *onset_us = *onset_us ? MIN(*onset_us, since_us) : since_us;
+}
+
+/* Where a whole group fits best, it may be the yardstick that is wrong. */
+static void note_suspect(void *context, struct candidate_key key, int64_t since_us)
+{
+    struct onsets *onsets = context;
+    if (key.kind != CULPRIT_GROUP)
+        note_onset(onsets->all, key, since_us);
+    if (key.kind == CULPRIT_NEIGHBOURS)
+        note_onset(onsets->of_runs, key, since_us);
 }
 
 struct doubt {
@@ -97,19 +108,20 @@ static int64_t all_suspected_since(const struct detector *detector)
 size_t drop_doubted(struct detector *detector, struct observation *items, size_t count)
 {
     int64_t doubt_us = all_suspected_since(detector);
-    struct map *onsets = map_create(sizeof(int64_t));
-    visit_suspects(detector, note_suspect, onsets);
+    struct onsets onsets = { map_create(sizeof(int64_t)), map_create(sizeof(int64_t)) };
+    visit_suspects(detector, note_suspect, &onsets);
     bool *spares_nodes = xcalloc(detector->yardstick->series_count + 1, sizeof *spares_nodes);
     for (size_t i = 0; i < detector->yardstick->series_count; i++)
-        spares_nodes[i] = must_take_level(detector, i, items, count, onsets);
+        spares_nodes[i] = must_take_level(detector, i, items, count, onsets.all);
 
     size_t kept = 0;
     for (const struct observation *each = items; each < items + count; each++)
         if ((each->time_us < doubt_us &&
-             !is_doubted(detector, each, onsets, spares_nodes[each->series])) ||
-            may_be_far(detector, each))
+             !is_doubted(detector, each, onsets.all, spares_nodes[each->series])) ||
+            (may_be_far(detector, each) && !is_doubted(detector, each, onsets.of_runs, false)))
             items[kept++] = *each;
     free(spares_nodes);
-    map_destroy(onsets);
+    map_destroy(onsets.all);
+    map_destroy(onsets.of_runs);
     return kept;
 }

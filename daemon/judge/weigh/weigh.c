@@ -100,7 +100,12 @@ static struct ratios ratios_of(struct detector *detector, struct entry entry,
                                                     : SHIFT_CELLS };
 }
 
-/* A node that is slow only when its neighbours are too does not come and go by itself. */
+static bool was_slow_with_others(const struct observation *seen)
+{
+    return seen->met_traffic || (seen->in_crowd && 2 * seen->job_residual >= seen->residual);
+}
+
+/* A node that is slow only when others are too does not come and go by itself. */
 static void excuse(struct ratios ratios, float *sums)
 {
     for (int cell = 0; cell < SHIFT_CELLS; cell++)
@@ -153,7 +158,7 @@ size_t weigh_job(struct detector *detector, const struct entries *entries, size_
             sums[cell] += ratios.cells[cell];
         for (int cell = 0; cell < ratios.hidden; cell++)
             sums[cell] += ratio_at(ratios, cell) - ratios.cells[cell];
-        if (kept->seen.met_traffic && view->key.kind == CULPRIT_NODE)
+        if (view->key.kind == CULPRIT_NODE && was_slow_with_others(&kept->seen))
             excuse(ratios, sums);
     }
     /* Of all that a lost launch had in it, what most of its samples met is the simplest account. */
