@@ -4,6 +4,7 @@
 #include "query/expectations.h"
 #include "query/headlines.h"
 #include "stats/robust.h"
+#include "store/incidents.h"
 #include <math.h>
 #include <stdlib.h>
 
@@ -103,6 +104,27 @@ static void take_samples(struct crossed_reader *reader, const struct points *poi
     }
 }
 
+/* A measure may have found a switch's fault only in pieces, which must not be taken out of it. */
+static int drop_own_findings(struct crossed_reader *reader, struct pl_error *err)
+{
+    struct findings *findings = &reader->expectations.findings;
+    struct incident *incidents;
+    size_t count;
+    if (store_judged_incidents(reader->survey->store, reader->crossed->since_us,
+                               reader->survey->arena, &incidents, &count, err) < 0)
+        return -1;
+    for (const struct incident *own = incidents; own < incidents + count; own++) {
+        if (!same(own->culprit, reader->crossed->by))
+            continue;
+        size_t kept = 0;
+        for (size_t i = 0; i < findings->count; i++)
+            if (findings->items[i]->incident != own->id)
+                findings->items[kept++] = findings->items[i];
+        findings->count = kept;
+    }
+    return 0;
+}
+
 /* Reads every node's samples, for those read by node have lost their direction. */
 static int read_samples(struct crossed_reader *reader, struct pl_error *err)
 {
@@ -111,7 +133,8 @@ static int read_samples(struct crossed_reader *reader, struct pl_error *err)
     struct points points = { 0 };
     if (expectations_choose(&reader->expectations, crossed->measure, crossed->until_us, err) < 0 ||
         expectations_find_faults(&reader->expectations, crossed->since_us, crossed->until_us, err) <
-            0)
+            0 ||
+        drop_own_findings(reader, err) < 0)
         return -1;
     int status =
         points_read_days(reader->survey, crossed->measure, &extent, ENOUGH_SAMPLES, &points, err);

@@ -13,7 +13,8 @@ from support.site import BUILD, SOAK, Site
 
 pytestmark = [pytest.mark.soak, pytest.mark.large]
 
-SEEDS = range(1, 13) if SOAK else [1, 6]  # in the second, a pod and a link to one of its spines fail together
+# In 6, a pod and a link to one of its spines fail together. In 107, one measure finds a pod's fault only in pieces.
+SEEDS = [*range(1, 13), 107] if SOAK else [1, 6]
 FILES = ("first.ibnetdiscover", "routes.dump_fts", "later.ibnetdiscover", "facts.csv", "samples.csv")
 NODES = [f"n{i:02}" for i in range(32)]
 ROUNDING = 0.002

@@ -269,24 +269,41 @@ static bool has_eased(struct detector *detector, const struct watch *watch,
     return fit.evidence >= 2 * LEAD && cell_is_steady(fit.cell);
 }
 
+/* Whether it is steady, and has had no good job since its last bad one. */
+static bool goes_on(const struct watch *watch, const struct recovery *recovery)
+{
+    return cell_is_steady(recovery->cell) && !cell_is_failing(recovery->cell) &&
+           recovery->first_good == watch->entries.count;
+}
+
+static size_t first_of_week(const struct detector *detector, const struct watch *watch)
+{
+    size_t first = watch->entries.count;
+    for (int jobs = 0; first > 0; first--) {
+        const struct observation *seen = seen_in(detector, watch, first - 1);
+        jobs += jobs == 0 || seen->job != seen_in(detector, watch, first)->job;
+        if (jobs > FEWEST_REVIEWED_JOBS && seen->time_us < detector->cursor_us - REVIEWED_US)
+            break;
+    }
+    return first;
+}
+
 static void forget_old_jobs(struct detector *detector, struct watch *watch,
                             const struct recovery *recovery)
 {
     struct entries *entries = &watch->entries;
     size_t needed = recovery->first_good, first = needed;
-    bool may_grow = cell_is_steady(watch->cell) && !cell_is_failing(watch->cell) &&
-                    recovery->fault_end == entries->count;
     for (int jobs = 0; first > 0; first--) {
         if (first < needed &&
             seen_in(detector, watch, first - 1)->job == seen_in(detector, watch, first)->job)
             continue;
-        bool is_stale = may_grow && seen_in(detector, watch, first - 1)->time_us <
-                                         detector->cursor_us - REVIEWED_US;
         if (jobs == MOST_REVIEWED_JOBS ||
-            (jobs >= FEWEST_REVIEWED_JOBS && (is_stale || needed - first >= REVIEWED_SAMPLES)))
+            (jobs >= FEWEST_REVIEWED_JOBS && needed - first >= REVIEWED_SAMPLES))
             break;
         jobs++;
     }
+    if (goes_on(watch, recovery) && recovery->fault_end == entries->count)
+        first = MAX(first, first_of_week(detector, watch));
     if (has_eased(detector, watch, recovery))
         first = MAX(first, recovery->fault_end);
     first = MAX(first, entries->count - MIN(entries->count, (size_t)MOST_ENTRIES));
@@ -320,8 +337,12 @@ static enum revision review(struct detector *detector, struct watch *watch)
         return REVISED_EXTENT;
     }
     struct finding refitted = *finding;
-    describe_size(detector, &refitted, entries, recovery.fault_first, recovery.fault_end, &view,
-                  recovery.cell);
+    size_t first = recovery.fault_first, end = recovery.fault_end;
+    if (goes_on(watch, &recovery)) {
+        first = MAX(first, first_of_week(detector, watch));
+        end = entries->count;
+    }
+    describe_size(detector, &refitted, entries, first, end, &view, recovery.cell);
     if (recovery.fault_end > 0 && (finding_is_failing(finding) || isfinite(refitted.value))) {
         *finding = refitted;
         watch->cell = recovery.cell;

@@ -78,9 +78,9 @@ struct fitted fitted_size(struct detector *detector, const struct entries *entri
     /* A lull makes a fault look smaller, unless the fault is what the load is told from. */
     double lulls = view->own && view->own->key.kind == CULPRIT_GROUP ? 0 : read.lulls;
     double upper = size + fmin(scatter, SLACK * size) + (sqrt(read.variances) + lulls) / n;
+    bool is_shown = read.pure >= SURE_READINGS && fabs(median - size) < 2 * SLACK * size;
     return (struct fitted){ .size = size,
-                            .shown =
-                                read.pure >= SURE_READINGS && median > size / 2 ? median : size,
+                            .shown = is_shown ? median : size,
                             .upper = fmax(size, fmin(upper, 2 * size)),
                             .low = robust_quantile(read.nets, read.count, 0.25),
                             .load = read.loads / n };
