@@ -48,7 +48,7 @@ struct yardstick *gate_learn(const struct gate *gate, const struct measure *meas
             struct series *series = yardstick->series[observations[i].series];
             series->first_us = series->first_us ? series->first_us : observations[i].time_us;
         }
-        yardstick_learn(yardstick, observations + first, end - first);
+        yardstick_learn(yardstick, observations + first, end - first, (struct known_faults){ 0 });
     }
     free(observations);
     return yardstick;

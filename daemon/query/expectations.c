@@ -82,7 +82,7 @@ static int learn(struct expectations *expectations, int64_t time_us, struct pl_e
                  observe(expectations, point, &place, &observations[count]);
     }
     if (count > 0)
-        yardstick_learn(expectations->yardstick, observations, count);
+        yardstick_learn(expectations->yardstick, observations, count, (struct known_faults){ 0 });
     for (size_t i = 0; i < expectations->yardstick->series_count; i++)
         if (expectations->yardstick->series[i]->count < LEAST_SAMPLES)
             expectations->yardstick->series[i]->level = NAN;

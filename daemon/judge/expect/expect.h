@@ -17,7 +17,7 @@ bool detector_observe(struct detector *detector, const struct sample *sample,
 /* Fills in what a job's samples say of each other, and the levels that pages show. */
 void note_job(struct detector *detector, struct kept *kept, size_t count);
 
-/* ---- lessons.c: which samples the yardstick learns from, and when */
+/* ---- teach.c: which samples the yardstick learns from, and when */
 
 /* A young series cannot wait so long, and learns from the first half of its life. */
 #define LAG_US (2 * DAY_US)

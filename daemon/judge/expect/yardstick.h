@@ -77,7 +77,6 @@ struct node_offset {
     float offset, gain;
     uint8_t learned, times_faster;
     bool seen;
-    bool is_at_fault; /* as of the latest lesson, which therefore lacked its samples */
 };
 
 struct yardstick {
@@ -88,7 +87,6 @@ struct yardstick {
     struct node_offset *offsets; /* by node id */
     struct seat *seats;          /* likewise */
     size_t offset_count;
-    bool is_all_at_fault; /* so a lesson has had a guess at that fault taken out of it */
     int32_t first_number; /* 0 or 1: what the nodes' names count from */
     double launches, failures,
         losses; /* of late: all, those in which a sample failed, and in which all did */
@@ -135,7 +133,14 @@ static inline bool series_is_thin(const struct series *series)
  * are left, which is never none of some. */
 size_t without_odd_nodes(const struct series *series, double least_size, struct remembered *usual);
 
+/* What the open findings have done to a lesson. */
+struct known_faults {
+    const bool *nodes;  /* by id: those whose samples it lacks. NULL if none */
+    bool is_everywhere; /* so a guess at that fault was taken out of every sample */
+};
+
 /* Learns from observations in order of time, which no fault should be known to have touched. A
  * series' first lesson leaves out the nodes that stand out from the rest. Returns whether an
  * improvement has become the level. */
-bool yardstick_learn(struct yardstick *yardstick, struct observation *observations, size_t count);
+bool yardstick_learn(struct yardstick *yardstick, struct observation *observations, size_t count,
+                     struct known_faults faults);

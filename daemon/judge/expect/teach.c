@@ -68,32 +68,33 @@ static struct lesson_list observe(struct detector *detector, const struct sample
     return list;
 }
 
-static void note_nodes_at_fault(struct detector *detector)
+static bool learn_beside_faults(struct detector *detector, struct lesson_list list)
 {
     struct yardstick *yardstick = detector->yardstick;
-    for (size_t i = 0; i < yardstick->offset_count; i++)
-        yardstick->offsets[i].is_at_fault = false;
-    yardstick->is_all_at_fault = false;
+    bool *nodes = xcalloc(yardstick->offset_count, sizeof *nodes);
+    struct known_faults faults = { .nodes = nodes };
     for (size_t i = 0; i < detector->watch_count; i++) {
         const struct watch *watch = detector->watches[i];
         const struct culprit *culprit = &watch->finding->culprit;
         if (watch->finding->closed_us)
             continue;
-        yardstick->is_all_at_fault |= watch->effect.everywhere && !watch->effect.failing;
+        faults.is_everywhere |= watch->effect.everywhere && !watch->effect.failing;
         for (size_t j = 0; j < culprit->member_count && !watch->effect.everywhere; j++)
             if ((size_t)culprit->members[j].node < yardstick->offset_count)
-                yardstick->offsets[culprit->members[j].node].is_at_fault = true;
+                nodes[culprit->members[j].node] = true;
     }
+    bool has_improved = yardstick_learn(yardstick, list.items, list.count, faults);
+    free(nodes);
+    return has_improved;
 }
 
 static void teach(struct detector *detector, struct lesson_list list)
 {
-    size_t kept = drop_doubted(detector, list.items, list.count);
-    note_nodes_at_fault(detector);
-    bool has_improved = yardstick_learn(detector->yardstick, list.items, kept);
+    list.count = drop_doubted(detector, list.items, list.count);
+    bool has_improved = learn_beside_faults(detector, list);
     free(list.items);
     detector->has_learned = true;
-    if (kept == 0)
+    if (list.count == 0)
         return;
     for (size_t i = 0; i < detector->kept_count; i++) {
         struct observation *seen = &detector->kept[i].seen;
