@@ -60,6 +60,7 @@ struct finding {
 
     double size, share; /* so much worse, in so many of its samples */
     double scatter;     /* how much more of a sample it may explain; not stored */
+    double twice_size;  /* where both ends of a pair meet it, or 0 if not known; not stored */
     double first_size;  /* as it was confirmed */
     double former_size; /* of the finding that this one followed when the fault got worse, or 0 */
     double value;       /* what it measures now, or NAN */

@@ -63,6 +63,7 @@ static void try_effect(struct detector *detector, struct candidate *candidate)
         .key = candidate->key,
         .size = sizes.size,
         .upper_size = sizes.upper,
+        .upper_twice = 2 * sizes.upper,
         .steady = cell_is_steady(fit->cell),
         .failing = cell_is_failing(fit->cell),
         .everywhere = candidate->key.kind == CULPRIT_GROUP,

@@ -129,6 +129,8 @@ void describe_size(struct detector *detector, struct finding *finding,
     struct fitted sizes = fitted_size(detector, entries, first, end, view, cell);
     finding->size = sizes.shown;
     finding->scatter = fmax(0, sizes.upper - sizes.shown);
+    double twice = finding->share == 1 ? twice_size(detector, entries, first, end, view) : 0;
+    finding->twice_size = isnan(twice) ? finding->twice_size : twice;
     finding->value =
         cell_is_failing(cell) ? NAN : bad_value(detector, entries, first, end, view, cell);
 }

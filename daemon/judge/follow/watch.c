@@ -17,10 +17,13 @@ static bool stands(const struct watch *watch)
  */
 struct effect effect_of(const struct finding *finding)
 {
+    double upper = finding->size + finding->scatter;
+    double twice = fmax(finding->twice_size, finding->size) + finding->scatter;
     return (struct effect){
         .key = culprit_key(&finding->culprit),
         .size = finding->size,
-        .upper_size = finding->size + finding->scatter,
+        .upper_size = upper,
+        .upper_twice = finding->twice_size ? fmin(twice, 2 * upper) : 2 * upper,
         .told_size = 1.1 * fmin(finding->size, 1.2 * finding->first_size) + finding->scatter,
         .steady = finding->share == 1,
         .failing = finding_is_failing(finding),

@@ -36,6 +36,7 @@ static struct explained explained_by_others(const struct kept *kept, const struc
     double everywhere = 0, worst = 0, sum = 0, least_at_times = INFINITY, at_times = 0;
     for (size_t i = 0; i < kept->effect_count; i++) {
         const struct effect *effect = kept->effects[i];
+        double upper = kept->meetings[i] == 2 ? effect->upper_twice : effect->upper_size;
         if (effect == view->own || (effect->failing ? residual < CRAWL_SIZE : isinf(residual)))
             continue;
         if (!memcmp(&effect->key, &view->key, sizeof view->key) && !effect->failing &&
@@ -49,13 +50,13 @@ static struct explained explained_by_others(const struct kept *kept, const struc
                                     : !view->own || 2 * effect->weight >= view->own->weight)
                 return (struct explained){ NAN, NAN, NAN };
         } else if (!effect->steady) {
-            at_times += effect->upper_size * kept->meetings[i];
+            at_times += upper;
             least_at_times = fmin(least_at_times, effect->size);
         } else if (effect->everywhere) {
             everywhere += effect->size;
             sum += effect->upper_size - effect->size;
         } else {
-            sum += effect->upper_size * kept->meetings[i];
+            sum += upper;
             worst = fmax(worst, effect->size);
         }
     }

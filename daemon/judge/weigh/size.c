@@ -86,6 +86,20 @@ struct fitted fitted_size(struct detector *detector, const struct entries *entri
                             .load = read.loads / n };
 }
 
+/* Some faults add up over a pair's two ends, and of others one end is as bad as both. */
+double twice_size(const struct detector *detector, const struct entries *entries, size_t first,
+                  size_t end, const struct view *view)
+{
+    double values[MOST_READINGS];
+    size_t count = 0;
+    while (end-- > first && count < MOST_READINGS) {
+        const struct kept *kept = &detector->kept[entries->items[end].index];
+        if (entries->items[end].twice && met_no_other(kept, view) && isfinite(kept->seen.residual))
+            values[count++] = kept->seen.residual;
+    }
+    return count >= SURE_READINGS ? robust_median(values, count) : NAN;
+}
+
 static double limit_of(double size, const double *swings, int loads, int64_t duration_us)
 {
     double variance = 0;

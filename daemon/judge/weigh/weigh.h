@@ -78,6 +78,9 @@ struct fitted {
 };
 struct fitted fitted_size(struct detector *detector, const struct entries *entries, size_t first,
                           size_t end, const struct view *view, int cell);
+/* That of a steady fault where both ends of a pair met it. NAN if too few did. */
+double twice_size(const struct detector *detector, const struct entries *entries, size_t first,
+                  size_t end, const struct view *view);
 /* Whether a good sample clears its nodes of such a fault, and cannot be a lull in the load. */
 bool outweighs_lulls(const struct detector *detector, const struct entries *entries, double size);
 /* The most that samples over so long a time can prove, since load does the same for a while. */
