@@ -193,7 +193,7 @@ static bool is_one_node_apart(const struct blocks *blocks, const struct seated_p
     return all_of_a || all_of_b;
 }
 
-struct blocks blocks_learn(struct seated_pair *pairs, size_t count, int32_t first_number)
+struct blocks blocks_learn(struct seated_pair *pairs, size_t count, struct blocks known)
 {
     double *values = xcalloc(count + 1, sizeof *values);
     for (size_t i = 0; i < count; i++)
@@ -204,10 +204,12 @@ struct blocks blocks_learn(struct seated_pair *pairs, size_t count, int32_t firs
         pairs[i].slowness = fmax(low, fmin(pairs[i].slowness, high)) - usual;
 
     /* Few pairs lie near a pod's edge, so it is found again among the edges of the leaves. */
-    struct blocks blocks = { .first_number = first_number };
-    while (add_cut(&blocks, pairs, count, false))
-        continue;
-    blocks.count = is_one_node_apart(&blocks, pairs, count) ? 0 : MIN(blocks.count, 1U);
+    struct blocks blocks = known;
+    if (known.count == 0) {
+        while (add_cut(&blocks, pairs, count, false))
+            continue;
+        blocks.count = is_one_node_apart(&blocks, pairs, count) ? 0 : MIN(blocks.count, 1U);
+    }
     while (blocks.count > 0 && add_cut(&blocks, pairs, count, true))
         continue;
 
@@ -216,7 +218,7 @@ struct blocks blocks_learn(struct seated_pair *pairs, size_t count, int32_t firs
         for (size_t i = 0; i < count; i++)
             if (distance(&blocks, pairs[i].a, pairs[i].b) == place)
                 values[found++] = pairs[i].slowness;
-        blocks.steps[place] = found ? (float)robust_median(values, found) : 0;
+        blocks.steps[place] = found >= FEWEST_PAIRS ? (float)robust_median(values, found) : 0;
     }
     free(values);
     return blocks;

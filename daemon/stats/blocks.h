@@ -48,5 +48,5 @@ struct seated_pair {
     double slowness;
 };
 
-/* Overwrites the pairs' wild values. */
-struct blocks blocks_learn(struct seated_pair *pairs, size_t count, int32_t first_number);
+/* Goes on from the cuts that are known, if any. Overwrites the pairs' wild values. */
+struct blocks blocks_learn(struct seated_pair *pairs, size_t count, struct blocks known);

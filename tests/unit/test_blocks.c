@@ -7,6 +7,7 @@
 #include <math.h>
 
 enum { PAIRS = 600, NODES = 720 };
+static const struct blocks from_one = { .first_number = 1 };
 
 TEST(a_seat_is_the_last_number_in_a_name)
 {
@@ -31,7 +32,7 @@ static struct blocks learn(uint64_t seed, int leaf, int pod, double step, int sl
         slowness += (i % 100 == 0) + (a == slow_node || b == slow_node);
         pairs[i] = (struct seated_pair){ { 1, a + 1 }, { 1, b + 1 }, slowness };
     }
-    return blocks_learn(pairs, PAIRS, 1);
+    return blocks_learn(pairs, PAIRS, from_one);
 }
 
 TEST(leaves_and_pods_of_any_width_are_found)
@@ -50,7 +51,7 @@ TEST(noise_and_a_slow_node_make_no_blocks)
 {
     for (uint64_t seed = 0; seed < 30; seed++)
         assert_int_equal(learn(seed, 16, 128, 0, 0).count, 0);
-    assert_int_equal(blocks_learn(NULL, 0, 1).count, 0);
+    assert_int_equal(blocks_learn(NULL, 0, from_one).count, 0);
 }
 
 TEST(nor_does_the_first_of_eight_nodes_though_it_has_a_quarter_of_the_pairs)
@@ -62,7 +63,7 @@ TEST(nor_does_the_first_of_eight_nodes_though_it_has_a_quarter_of_the_pairs)
         double slowness = 0.3 * (a == 0 || b == 0) + 0.02 * random_normal(&random);
         pairs[i] = (struct seated_pair){ { 1, a + 1 }, { 1, b + 1 }, slowness };
     }
-    assert_int_equal(blocks_learn(pairs, PAIRS, 1).count, 0);
+    assert_int_equal(blocks_learn(pairs, PAIRS, from_one).count, 0);
 }
 
 /* Few pairs have a node at a leaf's edge, so cuts a node or two off fit about as well. */
@@ -77,7 +78,7 @@ TEST(of_cuts_that_fit_alike_the_one_from_the_first_name_is_taken)
             double slowness = 0.2 * (a / 32 != b / 32) + 0.03 * random_normal(&random);
             pairs[i] = (struct seated_pair){ { 1, a + 1 }, { 1, b + 1 }, slowness };
         }
-        struct blocks blocks = blocks_learn(pairs, COUNT_OF(pairs), 1);
+        struct blocks blocks = blocks_learn(pairs, COUNT_OF(pairs), from_one);
         assert_int_equal(blocks.count, 1);
         assert_int_equal(blocks.cuts[0].phase, 1);
         assert_in_range(blocks.cuts[0].width, 31, 32);

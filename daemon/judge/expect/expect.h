@@ -28,6 +28,11 @@ void learn_due(struct detector *detector, int64_t now_us);
 /* Gives a level to the series that have none, in the latest job. That begins at `job`. */
 void learn_new_series(struct detector *detector, struct kept *job);
 
+/* ---- guide.c */
+
+/* Sets the `guide` of each series that is still learning its blocks, from samples up to a time. */
+void find_guides(struct detector *detector, int64_t until_us);
+
 /* ---- doubt.c */
 
 /* Moves the samples that met no suspect to the front, and returns how many they are. */

@@ -46,6 +46,12 @@ bool series_is_young(const struct series *series)
     return isnan(series->anchor) || series->learned_us - series->first_us < SETTLING_US;
 }
 
+bool series_learns_blocks(const struct series *series)
+{
+    return series->key.path == PATH_UNKNOWN &&
+           (series_is_young(series) || series->count < REMEMBERED);
+}
+
 static float step_of(const struct yardstick *yardstick, const struct blocks *blocks,
                      const struct remembered *past)
 {
@@ -54,14 +60,13 @@ static float step_of(const struct yardstick *yardstick, const struct blocks *blo
                : 0;
 }
 
-/* A small cluster takes weeks to show its blocks. After youth only other cuts are taken, or the
- * steps would follow a fault of the spines. Returns whether it took any. */
+/* After youth only other cuts are taken, or the steps would follow a fault of the spines. Returns
+ * whether it took any. */
 static bool learn_blocks(const struct yardstick *yardstick, struct series *series)
 {
     struct seated_pair pairs[REMEMBERED];
     size_t count = 0;
-    bool is_young = series_is_young(series);
-    if (series->key.path != PATH_UNKNOWN || (!is_young && series->count == REMEMBERED))
+    if (!series_learns_blocks(series))
         return false;
     for (const struct remembered *past = series->past; past < series->past + series->count; past++)
         if (past->subject > 0 && past->peer > 0)
@@ -69,8 +74,9 @@ static bool learn_blocks(const struct yardstick *yardstick, struct series *serie
                 (struct seated_pair){ yardstick->seats[past->subject], yardstick->seats[past->peer],
                                       past->slowness - past->gain +
                                           step_of(yardstick, &series->blocks, past) };
-    struct blocks blocks = blocks_learn(pairs, count, yardstick->first_number);
-    if (!is_young &&
+    series->guide.first_number = yardstick->first_number;
+    struct blocks blocks = blocks_learn(pairs, count, series->guide);
+    if (!series_is_young(series) &&
         (blocks.count < series->blocks.count || blocks_have_same_cuts(&blocks, &series->blocks)))
         return false;
     for (struct remembered *past = series->past; past < series->past + series->count; past++)

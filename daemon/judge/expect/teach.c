@@ -91,6 +91,8 @@ static bool learn_beside_faults(struct detector *detector, struct lesson_list li
 static void teach(struct detector *detector, struct lesson_list list)
 {
     list.count = drop_doubted(detector, list.items, list.count);
+    if (list.count > 0)
+        find_guides(detector, list.items[list.count - 1].time_us);
     bool has_improved = learn_beside_faults(detector, list);
     free(list.items);
     detector->has_learned = true;

@@ -67,6 +67,7 @@ struct series {
     double swings[LOADS]; /* how far load moves all of its samples at once */
 
     struct blocks blocks; /* of pairs whose path is not known */
+    struct blocks guide;  /* those of a latency, for a rate to start from; or none */
     struct density noise;
     struct density noises[2]; /* by `in_block`; of too few samples, the same as `noise` */
     size_t count;
@@ -123,6 +124,8 @@ struct allowance yardstick_allowance(const struct yardstick *yardstick,
 
 /* Whether it still follows its latest samples wherever they go. */
 bool series_is_young(const struct series *series);
+/* A small cluster takes weeks to show its blocks. */
+bool series_learns_blocks(const struct series *series);
 /* Whether it rests on so few samples that one slow node or one long path may have set its level. */
 static inline bool series_is_thin(const struct series *series)
 {

@@ -359,7 +359,7 @@ static enum revision review(struct detector *detector, struct watch *watch)
     if (effect.steady == watch->effect.steady &&
         fabs(effect.size - watch->effect.size) +
                 fabs(effect.upper_size - watch->effect.upper_size) +
- fabs(effect.upper_twice - watch->effect.upper_twice) / 2 <
+                fabs(effect.upper_twice - watch->effect.upper_twice) / 2 <
             NEW_SIZE * effect.size)
         return REVISED_NOTHING;
     watch->effect = effect;

@@ -60,7 +60,8 @@ static struct window harm_onset_of(const struct finding *finding)
 static bool began_within(const struct finding *a, const struct finding *b, int64_t slack_us)
 {
     struct window first = harm_onset_of(a), second = harm_onset_of(b);
-    return first.from_us <= second.until_us + slack_us && second.from_us <= first.until_us + slack_us;
+    return first.from_us <= second.until_us + slack_us &&
+           second.from_us <= first.until_us + slack_us;
 }
 
 bool began_together(const struct finding *a, const struct finding *b)
