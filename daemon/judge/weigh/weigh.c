@@ -74,10 +74,15 @@ struct ratios {
 
 /* A sample that could hide a fault is as likely to show it as not. Many of those must not outvote a
  * group's clear ones, nor end a fault that was proven. */
+static float ratio_if_hidden(struct ratios ratios, int cell)
+{
+    return cell < ratios.guarded ? (float)-M_LN2 : -0.15F;
+}
+
 static float ratio_at(struct ratios ratios, int cell)
 {
-    float least = cell < ratios.guarded ? (float)-M_LN2 : -0.15F;
-    return cell < ratios.hidden ? MAX(ratios.cells[cell], least) : ratios.cells[cell];
+    return cell < ratios.hidden ? MAX(ratios.cells[cell], ratio_if_hidden(ratios, cell))
+                                : ratios.cells[cell];
 }
 
 static struct ratios ratios_of(struct detector *detector, struct entry entry,
@@ -135,6 +140,8 @@ size_t weigh_job(struct detector *detector, const struct entries *entries, size_
     const struct kept *opening = &detector->kept[entries->items[first].index];
     double samples[2] = { 0 }, launches[2] = { 0 }; /* well, and failed */
     double lost = 0;
+    float if_hidden[SHIFT_CELLS] = { 0 };
+    int most_hidden = 0;
     const struct kept *former = NULL;
     for (int cell = 0; cell < CELLS; cell++)
         sums[cell] = 0;
@@ -157,10 +164,14 @@ size_t weigh_job(struct detector *detector, const struct entries *entries, size_
         for (int cell = 0; cell < SHIFT_CELLS; cell++)
             sums[cell] += ratios.cells[cell];
         for (int cell = 0; cell < ratios.hidden; cell++)
-            sums[cell] += ratio_at(ratios, cell) - ratios.cells[cell];
+            if_hidden[cell] += ratio_if_hidden(ratios, cell) - ratios.cells[cell];
+        most_hidden = MAX(most_hidden, ratios.hidden);
         if (view->key.kind == CULPRIT_NODE && was_slow_with_others(&kept->seen))
             excuse(ratios, sums);
     }
+    /* Others' faults hide it in all of a job's samples that met them, or in none. */
+    for (int cell = 0; cell < most_hidden; cell++)
+        sums[cell] += fmaxf(0, if_hidden[cell]);
     /* Of all that a lost launch had in it, what most of its samples met is the simplest account. */
     double breadth = lost > launches[1] ? launches[1] * log(lost / launches[1]) / 2 : 0;
     for (int cell = SHIFT_CELLS; cell < CELLS; cell++) {
