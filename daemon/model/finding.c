@@ -114,6 +114,13 @@ static size_t members_at(const struct culprit *culprit, const struct sample_plac
     return count;
 }
 
+static bool are_on_two_leaves(const struct culprit *culprit, const struct sample_place *pair)
+{
+    const struct member *a = culprit_member(culprit, pair->nodes[0]->id);
+    const struct member *b = culprit_member(culprit, pair->nodes[1]->id);
+    return a && b && a->leaf != b->leaf;
+}
+
 int culprit_meetings(const struct culprit *culprit, const struct sample_place *place,
                      int64_t time_us)
 {
@@ -127,7 +134,7 @@ int culprit_meetings(const struct culprit *culprit, const struct sample_place *p
     if (culprit->kind == CULPRIT_PAIR)
         return count == culprit->member_count;
     if (culprit->from_path != PATH_UNKNOWN)
-        return place->is_pair && count == 1;
+        return place->is_pair && (count == 1 || (count == 2 && are_on_two_leaves(culprit, place)));
     return place->is_pair ? (int)count : count > 0;
 }
 

@@ -20,6 +20,7 @@ extern const char *const culprit_kind_names[8];
 struct member {
     int64_t node, since_us;
     int64_t until_us; /* when it was seen to be well again without the change, or 0 */
+    int64_t leaf; /* tells a run's leaves apart, if the paths between them are bad too; else 0 */
 };
 
 /* Text that does not apply is "". */
@@ -58,10 +59,11 @@ struct finding {
     enum severity severity; /* of hardware and contrasts, which know their own */
     struct culprit culprit;
 
-    double size, share; /* so much worse, in so many of its samples */
-    double scatter;     /* how much more of a sample it may explain; not stored */
-    double twice_size;  /* where both ends of a pair meet it, or 0 if not known; not stored */
-    double first_size;  /* as it was confirmed */
+    double size, share;    /* so much worse, in so many of its samples */
+    double scatter;        /* how much more of a sample it may explain; not stored */
+    double twice_size;     /* where both ends of a pair meet it, or 0 if not known; not stored */
+    double inner_evidence; /* that the paths between its run's leaves have it; not stored */
+    double first_size;     /* as it was confirmed */
     double former_size; /* of the finding that this one followed when the fault got worse, or 0 */
     double value;       /* what it measures now, or NAN */
     double yardstick;   /* what a contrast holds that against */

@@ -55,6 +55,11 @@ void wish_for_recoveries(struct detector *detector);
 /* Whether the entries that look well, from `first_good` on, lack what the rest have gained. */
 bool is_still_behind(struct detector *detector, const struct watch *watch, size_t first_good);
 
+/* ---- widen.c */
+
+/* Weighs the latest job's paths between a run's own leaves. Returns whether it took those in. */
+bool widen_run(struct detector *detector, struct watch *watch);
+
 /* ---- narrow.c */
 
 /* Those that do not meet the culprit as it is now. */

@@ -371,6 +371,8 @@ void review_findings(struct detector *detector, bool all)
     enum revision most = REVISED_NOTHING;
     for (size_t i = 0; i < detector->watch_count; i++) {
         struct watch *watch = detector->watches[i];
+        if (!all && watch->entries.count > 0 && widen_run(detector, watch))
+            most = REVISED_EXTENT;
         if (watch->entries.count == 0 ||
             (!all && seen_in(detector, watch, watch->entries.count - 1)->job != detector->job))
             continue;

@@ -338,7 +338,7 @@ static void set_members(const struct audit *audit, struct finding *finding)
     for (const struct node *node = cluster->nodes; node < cluster->nodes + cluster->count; node++)
         if (same(node->group, audit->level->group) && !node->retired)
             culprit_add_member(culprit, audit->judge->arena,
-                               (struct member){ node->id, finding->began_us, 0 });
+                               (struct member){ .node = node->id, .since_us = finding->began_us });
 }
 
 /* Whether `verify` has passed every one of its nodes since a time. */

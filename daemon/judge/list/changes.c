@@ -127,7 +127,9 @@ void add_recipients(const struct detector *detector, struct culprit *culprit, in
             change_concerns(change, detector->measure) &&
             (is_empty(culprit->group) ||
              same(cluster_node(judge->setting->cluster, change->node)->group, culprit->group)))
-            culprit_add_member(culprit, arena, (struct member){ change->node, change->time_us, 0 });
+            culprit_add_member(
+                culprit, arena,
+                (struct member){ .node = change->node, .since_us = change->time_us });
     }
 }
 
@@ -163,7 +165,8 @@ bool add_newcomers(const struct detector *detector, struct culprit *culprit,
         map_slot(asked, &id, sizeof id);
         int64_t since_us = came_with_at(detector, culprit, node, detector->cursor_us);
         if (since_us)
-            culprit_add_member(culprit, detector->judge->arena, (struct member){ id, since_us, 0 });
+            culprit_add_member(culprit, detector->judge->arena,
+                               (struct member){ .node = id, .since_us = since_us });
     }
     map_destroy(asked);
     return culprit->member_count > before;

@@ -327,10 +327,21 @@ static bool follows(const struct finding *worse, const struct finding *lesser)
            culprits_share_node(&worse->culprit, &lesser->culprit);
 }
 
+/* A fault's first jobs may point at too much of the fabric or too little. That finding soon ends,
+ * as the right one begins. */
+static bool was_first_guess(const struct finding *guess, const struct finding *right)
+{
+    return guess->ended_us && guess->ended_us - guess->began_us <= FIRST_ROUND_US &&
+           (is_of_paths(guess) || guess->culprit.kind == CULPRIT_GROUP) && is_of_paths(right) &&
+           right->began_us >= guess->began_us && onset_of(right).from_us <= guess->ended_us &&
+           right->began_us <= guess->closed_us + DAY_US && look_alike(guess, right) &&
+           are_much_alike(guess, right) && culprits_share_node(&guess->culprit, &right->culprit);
+}
+
 static bool belong_together(struct judge *judge, const struct finding *a, const struct finding *b)
 {
-    if (follows(a, b) || follows(b, a) || defect_explains(judge, a, b) ||
-        defect_explains(judge, b, a))
+    if (follows(a, b) || follows(b, a) || was_first_guess(a, b) || was_first_guess(b, a) ||
+        defect_explains(judge, a, b) || defect_explains(judge, b, a))
         return true;
     return are_of_one_time(a, b) &&
            (a->culprit.kind <= b->culprit.kind ? are_one_fault(judge, a, b)
