@@ -67,15 +67,21 @@ static void list_components(const struct listing *listing)
     }
 }
 
+static bool are_clear(const struct blocks *blocks)
+{
+    return blocks->count >= 2 && blocks->steps[1] - blocks->steps[0] >= CLEAR_STEP;
+}
+
 /* The blocks that a node's group was found to have, and unless those are clear, runs of any width.
  */
 static size_t list_cuts(const struct detector *detector, const struct node *node, struct cut *cuts)
 {
     struct yardstick *yardstick = detector->yardstick;
-    size_t series = yardstick_series_named(yardstick, node->group, node->group, PATH_UNKNOWN);
-    const struct blocks *blocks = &yardstick->series[series]->blocks;
+    size_t index = yardstick_series_named(yardstick, node->group, node->group, PATH_UNKNOWN);
+    const struct series *series = yardstick->series[index];
+    const struct blocks *blocks = &series->blocks;
     size_t count = blocks->count;
-    bool is_clear = count >= 2 && blocks->steps[1] - blocks->steps[0] >= CLEAR_STEP;
+    bool is_clear = are_clear(blocks) || (count > 0 && are_clear(&series->guide));
     memcpy(cuts, blocks->cuts, count * sizeof *cuts);
     for (int32_t width = FEWEST_NEIGHBOURS;
          !is_clear && width <= MOST_NEIGHBOURS && 4 * (size_t)width <= detector->nodes_seen;
