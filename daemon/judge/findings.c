@@ -24,6 +24,14 @@ void judge_return_findings(struct judge *judge, struct findings taken)
         findings_add(&judge->findings, judge->arena, taken.items[i]);
 }
 
+/* A group or a change may have been narrowed to a switch since. */
+static bool was_narrowed(const struct finding *found, const struct finding *old)
+{
+    return (old->culprit.kind == CULPRIT_GROUP || old->culprit.kind == CULPRIT_CHANGE) &&
+           (found->culprit.kind == CULPRIT_SWITCH || found->culprit.kind == CULPRIT_NEIGHBOURS) &&
+           found->began_us == old->began_us && found->confirmed_us == old->confirmed_us;
+}
+
 static bool continues(const struct finding *found, const struct finding *old)
 {
     return found->confirmed_us && old->confirmed_us &&
@@ -31,7 +39,7 @@ static bool continues(const struct finding *found, const struct finding *old)
            same(found->subject, old->subject) &&
            (!found->closed_us || old->began_us < found->ended_us) &&
            (!old->closed_us || found->began_us <= old->closed_us) &&
-           culprits_match(&found->culprit, &old->culprit);
+           (culprits_match(&found->culprit, &old->culprit) || was_narrowed(found, old));
 }
 
 /* One that was updated in place cannot be compared with what it was. */

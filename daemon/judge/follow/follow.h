@@ -60,6 +60,11 @@ bool is_still_behind(struct detector *detector, const struct watch *watch, size_
 /* Weighs the latest job's paths between a run's own leaves. Returns whether it took those in. */
 bool widen_run(struct detector *detector, struct watch *watch);
 
+/* ---- part.c */
+
+/* Blames a switch or run in place of a group, if it explains the entries up to `end` far better. */
+bool narrow_to_part(struct detector *detector, struct watch *watch, size_t end);
+
 /* ---- narrow.c */
 
 /* Those that do not meet the culprit as it is now. */

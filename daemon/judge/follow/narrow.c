@@ -193,7 +193,7 @@ static bool narrow(struct detector *detector, struct watch *watch, size_t end)
     case CULPRIT_NEIGHBOURS:
         return narrow_paths(detector, watch, end) || narrow_run(detector, watch, end);
     case CULPRIT_GROUP:
-        return narrow_paths(detector, watch, end) ||
+        return narrow_to_part(detector, watch, end) || narrow_paths(detector, watch, end) ||
                (!cell_is_failing(watch->cell) &&
                 outweighs_lulls(detector, &watch->entries, watch->finding->size) &&
                 narrow_nodes(detector, watch, end));

@@ -186,6 +186,13 @@ static bool are_neighbours(const struct cluster *cluster, const struct culprit *
                      : between <= most && wider->member_count <= 5 * most;
 }
 
+/* Whole leaves or pods, of which one is slow by a bad uplink and the other by all its paths. */
+static bool are_unlike_leaves(const struct finding *a, const struct finding *b)
+{
+    return a->culprit.kind == b->culprit.kind && !a->culprit.is_some && !b->culprit.is_some &&
+           (a->share < 1) != (b->share < 1);
+}
+
 static bool is_of_one_stack(const struct judge *judge, const struct finding *a,
                             const struct finding *b)
 {
@@ -292,7 +299,8 @@ static bool are_one_fault(struct judge *judge, const struct finding *a, const st
                                      : llabs(a->began_us - b->began_us) <= FIRST_ROUND_US) &&
         (culprits_share_node(&a->culprit, &b->culprit)
              ? first == CULPRIT_NEIGHBOURS && are_much_alike(a, b)
-             : are_neighbours(judge->setting->cluster, &a->culprit, &b->culprit)))
+             : !are_unlike_leaves(a, b) &&
+                   are_neighbours(judge->setting->cluster, &a->culprit, &b->culprit)))
         return true;
     if (!fail_alike || !began_together(a, b))
         return false;
