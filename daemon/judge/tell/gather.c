@@ -57,16 +57,10 @@ static struct window harm_onset_of(const struct finding *finding)
     return onset;
 }
 
-static bool began_within(const struct finding *a, const struct finding *b, int64_t slack_us)
-{
-    struct window first = harm_onset_of(a), second = harm_onset_of(b);
-    return first.from_us <= second.until_us + slack_us &&
-           second.from_us <= first.until_us + slack_us;
-}
-
 bool began_together(const struct finding *a, const struct finding *b)
 {
-    return began_within(a, b, 0);
+    struct window first = harm_onset_of(a), second = harm_onset_of(b);
+    return first.from_us <= second.until_us && second.from_us <= first.until_us;
 }
 
 bool lasted_together(const struct finding *a, const struct finding *b)
@@ -244,7 +238,7 @@ static bool is_piece_of(const struct judge *judge, const struct finding *part,
         part->measure == whole->measure || !is_alike ||
         !(is_of_paths(part) ||
           (part->kind == KIND_ERRATIC && part->culprit.kind == CULPRIT_NODE)) ||
-        !is_within(part, whole) || (part->share == 1 && !began_within(part, whole, FIRST_ROUND_US)))
+        !is_within(part, whole) || (part->share == 1 && !began_together(part, whole)))
         return false;
     for (size_t i = 0; i < judge->findings.count; i++) {
         const struct finding *other = judge->findings.items[i];
