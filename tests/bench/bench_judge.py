@@ -16,7 +16,7 @@ from pathlib import Path
 from support.costs import cost_of, median_cost
 from support.site import BUILD, Site
 
-FIRST_SEED = 1000  # lower seeds are for tuning
+FIRST_SEED = 2000  # lower seeds are for tuning
 BUSY = [
     ("12 faults, closed loop", "--months 20"),
     ("12 faults, one import", "--months 20 --feed import"),

@@ -47,6 +47,26 @@ TEST(leaves_and_pods_of_any_width_are_found)
     }
 }
 
+TEST(leaves_are_found_though_few_pairs_lie_within_one)
+{
+    for (uint64_t seed = 0; seed < 10; seed++) {
+        struct random random = { seed };
+        struct seated_pair pairs[1000];
+        for (size_t i = 0; i < COUNT_OF(pairs); i++) {
+            int a = (int)random_below(&random, 1024);
+            int b = (a + 1 + (int)random_below(&random, 1023)) % 1024;
+            double slowness = 0.2 * ((a / 16 != b / 16) + (a / 128 != b / 128));
+            pairs[i] = (struct seated_pair){ { 1, a + 1 },
+                                             { 1, b + 1 },
+                                             slowness + 0.03 * random_normal(&random) };
+        }
+        struct blocks blocks = blocks_learn(pairs, COUNT_OF(pairs), from_one);
+        assert_int_equal(blocks.count, 2);
+        assert_int_equal(blocks.cuts[0].width, 16);
+        assert_int_equal(blocks.cuts[1].width, 128);
+    }
+}
+
 TEST(noise_and_a_slow_node_make_no_blocks)
 {
     for (uint64_t seed = 0; seed < 30; seed++)
@@ -90,6 +110,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_seat_is_the_last_number_in_a_name),
         cmocka_unit_test(leaves_and_pods_of_any_width_are_found),
+        cmocka_unit_test(leaves_are_found_though_few_pairs_lie_within_one),
         cmocka_unit_test(of_cuts_that_fit_alike_the_one_from_the_first_name_is_taken),
         cmocka_unit_test(noise_and_a_slow_node_make_no_blocks),
         cmocka_unit_test(nor_does_the_first_of_eight_nodes_though_it_has_a_quarter_of_the_pairs),

@@ -69,7 +69,8 @@ static void list_components(const struct listing *listing)
 
 static bool are_clear(const struct blocks *blocks)
 {
-    return blocks->count >= 2 && blocks->steps[1] - blocks->steps[0] >= CLEAR_STEP;
+    return blocks->count >= 2 && blocks_are_even(blocks) &&
+           blocks->steps[1] - blocks->steps[0] >= CLEAR_STEP;
 }
 
 /* The blocks that a node's group was found to have, and unless those are clear, runs of any width.
