@@ -198,9 +198,10 @@ struct blocks blocks_learn(struct seated_pair *pairs, size_t count, struct block
     double *values = xcalloc(count + 1, sizeof *values);
     for (size_t i = 0; i < count; i++)
         values[i] = pairs[i].slowness;
+    double low = robust_quantile(values, count, 0.02), high = robust_quantile(values, count, 0.95);
     /* Of pairs that are drawn at random, as few as one in a hundred share a leaf. */
-    double low = robust_quantile(values, count, fmin(0.02, FEWEST_PAIRS / ((double)count + 1)));
-    double high = robust_quantile(values, count, 0.95);
+    double lowest = robust_quantile(values, count, FEWEST_PAIRS / (double)(count + FEWEST_PAIRS));
+    low = low - lowest >= CLEAR_STEP / 2 ? lowest : low;
     double usual = robust_median(values, count);
     for (size_t i = 0; i < count; i++)
         pairs[i].slowness = fmax(low, fmin(pairs[i].slowness, high)) - usual;

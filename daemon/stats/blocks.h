@@ -27,6 +27,9 @@ int32_t cut_start(struct cut cut, struct seat seat);
 /* Fewer nodes cannot make two blocks. */
 enum { FEWEST_IN_BLOCKS = 4 };
 
+/* A smaller step between blocks may have been learned from noise. */
+#define CLEAR_STEP 0.1
+
 /* All zeros is a cluster with no blocks. */
 struct blocks {
     struct cut cuts[MOST_CUTS]; /* narrowest first */

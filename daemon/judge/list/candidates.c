@@ -4,9 +4,6 @@
 
 #include <string.h>
 
-/* A smaller step between blocks may have been learned from noise. */
-static const double CLEAR_STEP = 0.1;
-
 struct listing {
     const struct detector *detector;
     const struct sample_place *place;
