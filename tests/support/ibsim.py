@@ -3,6 +3,7 @@ leaves and spines that carry the lab's real traffic."""
 
 import re
 import subprocess
+import time
 
 from support.lab import HOLDER
 from support.site import wait_for
@@ -39,9 +40,14 @@ class Subnet:
 
     def set_width(self, link, mask):
         """At both ends. 1 allows only 1x, and 3 allows 4x too."""
-        for switch, port in (end.split(":") for end in link.split("--")):
-            lid = re.search(rf'"{switch}" \w+ port 0 lid (\d+)', self.run("ibnetdiscover"))[1]
-            self.run("ibportstate", lid, port, "width", mask)
+        def has_taken():
+            for switch, port in (end.split(":") for end in link.split("--")):
+                lid = re.search(rf'"{switch}" \w+ port 0 lid (\d+)', self.run("ibnetdiscover"))[1]
+                self.run("ibportstate", lid, port, "width", mask)
+            time.sleep(0.5)  # the old width sometimes outlasts the sweep that the first end's trap starts
+            return (" 1x" in self.run("ibnetdiscover")) == (mask == 1)
+
+        wait_for(has_taken, "the link's new width")
 
     def routes(self):
         """The port by which each switch reaches each host."""
