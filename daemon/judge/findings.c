@@ -28,8 +28,8 @@ void judge_return_findings(struct judge *judge, struct findings taken)
 static bool was_narrowed(const struct finding *found, const struct finding *old)
 {
     return (old->culprit.kind == CULPRIT_GROUP || old->culprit.kind == CULPRIT_CHANGE) &&
-           (found->culprit.kind == CULPRIT_SWITCH || found->culprit.kind == CULPRIT_NEIGHBOURS) &&
-           found->began_us == old->began_us && found->confirmed_us == old->confirmed_us;
+           kind_is_switch(found->culprit.kind) && found->began_us == old->began_us &&
+           found->confirmed_us == old->confirmed_us;
 }
 
 static bool continues(const struct finding *found, const struct finding *old)

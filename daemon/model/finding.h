@@ -17,6 +17,12 @@ enum culprit_kind {
 };
 extern const char *const culprit_kind_names[8];
 
+/* With no topology, neighbours stand in for one. */
+static inline bool kind_is_switch(enum culprit_kind kind)
+{
+    return kind == CULPRIT_SWITCH || kind == CULPRIT_NEIGHBOURS;
+}
+
 struct member {
     int64_t node, since_us;
     int64_t until_us; /* when it was seen to be well again without the change, or 0 */

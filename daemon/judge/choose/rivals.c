@@ -71,8 +71,7 @@ static bool is_same_story(struct candidate_key a, struct candidate_key b)
 
 static bool is_of_uplinks(struct candidate_key key)
 {
-    return (key.kind == CULPRIT_SWITCH || key.kind == CULPRIT_NEIGHBOURS) &&
-           key.from_path != PATH_UNKNOWN;
+    return kind_is_switch(key.kind) && key.from_path != PATH_UNKNOWN;
 }
 
 /* All that goes to one node takes the same uplink, however often it is measured. So each node that

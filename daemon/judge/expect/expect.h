@@ -3,6 +3,11 @@
 #pragma once
 #include "judge/detector.h"
 
+struct observations {
+    struct observation *items;
+    size_t count;
+};
+
 /* ---- observe.c */
 
 /* In order of time, and otherwise the same however they were stored. Free the items. */

@@ -38,11 +38,6 @@ static const struct measure *choose_guide(const struct judge *judge, int64_t sin
     return best;
 }
 
-struct observations {
-    struct observation *items;
-    size_t count;
-};
-
 /* Whole days, from the latest back. */
 static struct observations read_pairs(struct detector *guide, int64_t since_us, int64_t until_us)
 {

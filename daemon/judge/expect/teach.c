@@ -11,11 +11,6 @@
 static const int64_t LOOK_BACK_US = 7 * DAY_US, FAR_BACK_US = 90 * DAY_US;
 enum { ENOUGH_PAST = 32 };
 
-struct lesson_list {
-    struct observation *items;
-    size_t count;
-};
-
 bool is_grown(const struct series *series, int64_t now_us)
 {
     return now_us - series->first_us >= 2 * LAG_US;
@@ -47,10 +42,10 @@ static bool take_out_faults(const struct detector *detector, struct kept *kept, 
     return true;
 }
 
-static struct lesson_list observe(struct detector *detector, const struct sample_list *samples,
-                                  bool may_guess)
+static struct observations observe(struct detector *detector, const struct sample_list *samples,
+                                   bool may_guess)
 {
-    struct lesson_list list = { xcalloc(samples->count + 1, sizeof *list.items), 0 };
+    struct observations list = { xcalloc(samples->count + 1, sizeof *list.items), 0 };
     uint32_t job = 0;
     for (size_t first = 0, length; first < samples->count; first += length, job++) {
         length = job_length(samples->items + first, samples->count - first);
@@ -68,7 +63,7 @@ static struct lesson_list observe(struct detector *detector, const struct sample
     return list;
 }
 
-static bool learn_beside_faults(struct detector *detector, struct lesson_list list)
+static bool learn_beside_faults(struct detector *detector, struct observations list)
 {
     struct yardstick *yardstick = detector->yardstick;
     bool *nodes = xcalloc(yardstick->offset_count, sizeof *nodes);
@@ -88,7 +83,7 @@ static bool learn_beside_faults(struct detector *detector, struct lesson_list li
     return has_improved;
 }
 
-static void teach(struct detector *detector, struct lesson_list list)
+static void teach(struct detector *detector, struct observations list)
 {
     list.count = drop_doubted(detector, list.items, list.count);
     if (list.count > 0)
@@ -127,7 +122,7 @@ void learn_due(struct detector *detector, int64_t now_us)
     if (!is_due)
         return;
     struct sample_list samples = detector_read(detector, 0, since_us, until_us);
-    struct lesson_list list = observe(detector, &samples, false);
+    struct observations list = observe(detector, &samples, false);
     free(samples.items);
     size_t kept = 0;
     for (size_t i = 0; i < list.count; i++) {
@@ -146,7 +141,7 @@ void learn_due(struct detector *detector, int64_t now_us)
 }
 
 /* Each takes at least the first job in which it had a value. */
-static void teach_new_series(struct detector *detector, struct lesson_list list, int64_t now_us)
+static void teach_new_series(struct detector *detector, struct observations list, int64_t now_us)
 {
     struct yardstick *yardstick = detector->yardstick;
     uint32_t *first_jobs = xcalloc(yardstick->series_count, sizeof *first_jobs);

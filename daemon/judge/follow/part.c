@@ -27,7 +27,7 @@ static void add_to_account(void *context, struct candidate_key key, bool twice)
 {
     (void)twice;
     struct tally *tally = context;
-    if (key.kind != CULPRIT_SWITCH && key.kind != CULPRIT_NEIGHBOURS)
+    if (!kind_is_switch(key.kind))
         return;
     struct account *account = map_slot(tally->accounts, &key, sizeof key);
     account->weight += tally->ratio;

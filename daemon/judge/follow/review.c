@@ -166,9 +166,7 @@ static bool has_tried_every_uplink(const struct detector *detector, const struct
                                    size_t first)
 {
     enum { ENOUGH = 24 };
-    enum culprit_kind kind = watch->finding->culprit.kind;
-    if ((kind != CULPRIT_SWITCH && kind != CULPRIT_NEIGHBOURS) ||
-        !seen_in(detector, watch, first)->peer)
+    if (!kind_is_switch(watch->finding->culprit.kind) || !seen_in(detector, watch, first)->peer)
         return true;
     struct map *peers = map_create(1);
     for (size_t i = first; i < watch->entries.count; i++)

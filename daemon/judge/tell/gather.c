@@ -216,8 +216,7 @@ static bool got_the_change(const struct finding *change, const struct finding *n
 
 static bool is_of_paths(const struct finding *finding)
 {
-    return finding->kind == KIND_SLOW &&
-           (finding->culprit.kind == CULPRIT_SWITCH || finding->culprit.kind == CULPRIT_NEIGHBOURS);
+    return finding->kind == KIND_SLOW && kind_is_switch(finding->culprit.kind);
 }
 
 static bool is_within(const struct finding *part, const struct finding *whole)
