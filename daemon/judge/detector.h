@@ -23,6 +23,7 @@ struct effect {
     struct candidate_key key; /* of the one that has the same samples */
     double size, upper_size;  /* the median, and the most that it explains */
     double upper_twice;       /* the most, where both ends of a pair meet it */
+    struct toll toll;
     double told_size; /* no more than it was confirmed with: what its own candidate is held to */
     double weight;    /* of a candidate that is being tried; 0 for a finding */
     bool steady, failing;

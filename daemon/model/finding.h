@@ -58,6 +58,13 @@ struct launch_counts {
     double worst; /* the size of the slowest that ended */
 };
 
+/* A fault may add a fixed delay to a time, or cap a rate, and so cost fast paths the most. Each is
+ * in the measure's unit, or 0 where the fault keeps to one ratio. */
+struct toll {
+    double delay, cap;
+    int64_t is_plain; /* its samples show that, and do not merely leave it open */
+};
+
 struct finding {
     int64_t id, incident; /* 0 until stored */
     int64_t measure;      /* 0 for hardware */
@@ -67,6 +74,7 @@ struct finding {
 
     double size, share;    /* so much worse, in so many of its samples */
     double scatter;        /* how much more of a sample it may explain; not stored */
+    struct toll toll;      /* not stored */
     double twice_size;     /* where both ends of a pair meet it, or 0 if not known; not stored */
     double inner_evidence; /* that the paths between its run's leaves have it; not stored */
     double first_size;     /* as it was confirmed */

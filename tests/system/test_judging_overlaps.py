@@ -38,13 +38,16 @@ def pairs_of_job(draw):
     return zip(nodes[::2], nodes[1::2])
 
 
+def usual_us(a, b):
+    return 1.2 + 0.3 * (leaf_of(a) != leaf_of(b)) + 0.3 * (pod_of(a) != pod_of(b))
+
+
 def import_jobs(site, seed, latency=lambda day, a, b: 1, bandwidth=lambda day, a, b: 1):
     """A job every half hour for 24 days. Only latency depends on the distance."""
     draw, rows = random.Random(seed), []
     for day in (job / 48 for job in range(48 * 24)):
         for a, b in pairs_of_job(draw):
-            usual = 1.2 + 0.3 * (leaf_of(a) != leaf_of(b)) + 0.3 * (pod_of(a) != pod_of(b))
-            us = usual * math.exp(draw.gauss(0, 0.015)) * latency(day, a, b)
+            us = usual_us(a, b) * math.exp(draw.gauss(0, 0.015)) * latency(day, a, b)
             rate = 12000 * math.exp(draw.gauss(0, 0.01)) / bandwidth(day, a, b)
             pair = f"{when(6 * day)},pairs,n{a:03},n{b:03}"
             rows += [f"{pair},latency,us,{us:.3f}", f"{pair},bandwidth,MB/s,{rate:.0f}"]
@@ -136,3 +139,53 @@ def test_traffic_on_top_of_a_roll_out_is_no_fault_of_the_cluster(site, seed):
     import_roll_out(site, NUMBERS[:160], day=8)
     import_jobs(site, seed, bandwidth=bandwidth)
     assert told(site) == [("n[001-160]", "open")]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("pod_day, factor", [(7.5, 1.12), (12, 1.2)])
+def test_a_roll_out_does_not_take_in_the_fault_of_a_pod_that_has_most_of_its_nodes(site, seed, pod_day, factor):
+    """Half of all nodes get faster meanwhile, so each fault's size varies from node to node."""
+    def latency(day, a, b):
+        ends = [1.15 ** (day >= 8 and 61 <= end <= 170) * 0.95 ** (day >= 6 and end % 2) for end in (a, b)]
+        return math.prod(ends) * (factor if day >= pod_day and leaves_by(pod_of, 1, a, b) else 1)
+
+    give_topology(site)
+    import_roll_out(site, range(61, 171), day=8)
+    import_jobs(site, seed, latency)
+    assert told(site) == [("n[061-170]", "open"), ("n[081-160]", "open")]
+    changes = {incident["hostlist"]: incident["change"] for incident in incidents(site)}
+    assert changes["n[061-170]"] == pytest.approx(1.15 * 0.95 - 1, abs=0.03)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_roll_out_that_adds_a_fixed_delay_is_no_second_fault_of_nodes_on_short_paths(site, seed):
+    def latency(day, a, b):
+        return 1 + 0.25 * sum(day >= 8 and 61 <= end <= 170 for end in (a, b)) / usual_us(a, b)
+
+    give_topology(site)
+    import_roll_out(site, range(61, 171), day=8)
+    import_jobs(site, seed, latency)
+    assert told(site) == [("n[061-170]", "open")]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_pod_is_not_left_blamed_for_a_leaf_that_failed_in_a_spell_of_its_traffic(site, seed):
+    def latency(day, a, b):
+        is_busy = day < 10.3 and 1 in (pod_of(a), pod_of(b)) and leaf_of(a) != leaf_of(b)
+        return 1.3 if day >= 10 and (leaves_by(leaf_of, 5, a, b) or is_busy) else 1
+
+    give_topology(site)
+    import_jobs(site, seed, latency)
+    assert told(site) == [("n[101-120]", "open")]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("numbers, hostlist", [(range(61, 171), "n[061-170]"), (NUMBERS, "n[001-240]")])
+def test_a_cap_on_bandwidth_is_no_second_fault_of_nodes_on_fast_paths(site, seed, numbers, hostlist):
+    def bandwidth(day, a, b):
+        return 2 if day >= 8 and (a in numbers or b in numbers) else usual_us(a, b) ** 0.8
+
+    give_topology(site)
+    import_roll_out(site, numbers, day=8)
+    import_jobs(site, seed, bandwidth=bandwidth)
+    assert [(incident["hostlist"], incident["worsened"]) for incident in incidents(site)] == [(hostlist, None)]

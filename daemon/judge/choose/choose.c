@@ -51,12 +51,28 @@ static struct candidate *queue_pop(struct choice *choice)
 
 /* ---- Choosing */
 
-static void try_effect(struct detector *detector, struct candidate *candidate)
+/* A switch or change needs proof beyond the worst that other faults do. Once it has that, its size
+ * is what it adds to their usual. */
+static struct view view_for_size(struct detector *detector, const struct candidate *candidate,
+                                 struct fit *fit)
+{
+    struct view view = view_of(candidate), usual = view;
+    usual.evens_out = true;
+    if (breadth_of(candidate->key.kind) != OF_PART || cell_is_failing(fit->cell) ||
+        !has_proof(detector, candidate, fit))
+        return view;
+    struct fit beside = weigh(detector, candidate, &usual);
+    if (cell_is_failing(beside.cell) || !cell_is_steady(beside.cell))
+        return view;
+    fit->cell = beside.cell;
+    fit->weight = beside.weight;
+    return usual;
+}
+
+static void try_effect(struct detector *detector, struct candidate *candidate, struct view view)
 {
     const struct fit *fit = &candidate->fit;
     const struct entries *entries = &candidate->entries;
-    struct view view = view_of(candidate);
-
     struct fitted sizes =
         fitted_size(detector, entries, fit->first, entries->count, &view, fit->cell);
     candidate->effect = (struct effect){
@@ -64,6 +80,7 @@ static void try_effect(struct detector *detector, struct candidate *candidate)
         .size = sizes.size,
         .upper_size = sizes.upper,
         .upper_twice = 2 * sizes.upper,
+        .toll = sizes.toll,
         .steady = cell_is_steady(fit->cell),
         .failing = cell_is_failing(fit->cell),
         .everywhere = candidate->key.kind == CULPRIT_GROUP,
@@ -107,9 +124,9 @@ static bool weigh_for_choice(struct detector *detector, struct candidate *candid
     return candidate->fit.evidence >= SUSPICION;
 }
 
-static void take(struct choice *choice, struct candidate *candidate)
+static void take(struct choice *choice, struct candidate *candidate, struct view view)
 {
-    try_effect(choice->detector, candidate);
+    try_effect(choice->detector, candidate, view);
     *arena_push(choice->arena, choice->chosen, choice->chosen_count) = candidate;
 }
 
@@ -148,17 +165,17 @@ static struct choice choose(struct detector *detector)
             continue;
         }
         best = block_for(detector, best);
-        struct view view = view_of(best);
+        struct view view = view_for_size(detector, best, &best->fit);
         struct parts parts = parts_of(detector, best, &best->fit, &view, choice.arena);
         if (parts.are_many || parts.weight < best->fit.weight) {
-            take(&choice, best);
+            take(&choice, best, view);
             best->of_many = parts.are_many;
             continue;
         }
         /* Each by itself would wait its turn behind every switch that has a few of them. */
         for (size_t i = 0; i < parts.count && parts.items[i]->key.kind == CULPRIT_NODE; i++)
             if (weigh_for_choice(detector, parts.items[i]))
-                take(&choice, parts.items[i]);
+                take(&choice, parts.items[i], view_of(parts.items[i]));
     }
     return choice;
 }
@@ -190,6 +207,7 @@ static struct hearing try_candidate(const struct choice *choice, struct candidat
     hearing.fit = weigh_beside_others(detector, candidate);
     if (hearing.fit.evidence < SUSPICION)
         return hearing;
+    hearing.view = view_for_size(detector, candidate, &hearing.fit);
     struct fitted sizes = fitted_size(detector, entries, hearing.fit.first, entries->count,
                                       &hearing.view, hearing.fit.cell);
     hearing.size = sizes.size;

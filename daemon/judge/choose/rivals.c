@@ -190,7 +190,8 @@ static bool may_yet_part(const struct detector *detector, const struct hearing *
 static bool is_led(struct detector *detector, const struct hearing *hearing,
                    const struct candidate *rival, bool is_proven, struct arena *arena)
 {
-    struct view view = { .own = &hearing->candidate->effect, .key = rival->key };
+    struct view view = hearing->view;
+    view.key = rival->key;
     struct fit fit = weigh(detector, rival, &view);
     return standing(rival, &fit) <= standing(hearing->candidate, &hearing->fit) - LEAD ||
            (is_proven && parts_of(detector, rival, &fit, &view, arena).weight >= fit.weight);

@@ -115,6 +115,20 @@ static double bad_value(struct detector *detector, const struct entries *entries
     return value;
 }
 
+size_t first_of_week(const struct detector *detector, const struct entries *entries, size_t end)
+{
+    const struct observation *last = &detector->kept[entries->items[end - 1].index].seen;
+    uint32_t job = last->job;
+    for (int jobs = 1; end > 0; end--) {
+        const struct observation *seen = &detector->kept[entries->items[end - 1].index].seen;
+        jobs += seen->job != job;
+        job = seen->job;
+        if (jobs > FEWEST_SIZING_JOBS && seen->time_us < last->time_us - 7 * DAY_US)
+            break;
+    }
+    return end;
+}
+
 void describe_size(struct detector *detector, struct finding *finding,
                    const struct entries *entries, size_t first, size_t end, const struct view *view,
                    int cell)
@@ -129,6 +143,7 @@ void describe_size(struct detector *detector, struct finding *finding,
     struct fitted sizes = fitted_size(detector, entries, first, end, view, cell);
     finding->size = sizes.shown;
     finding->scatter = fmax(0, sizes.upper - sizes.shown);
+    finding->toll = sizes.toll;
     double twice = finding->share == 1 ? twice_size(detector, entries, first, end, view) : 0;
     finding->twice_size = isnan(twice) ? finding->twice_size : twice;
     finding->value =
@@ -171,6 +186,9 @@ struct finding *describe_finding(struct detector *detector, const struct candida
     for (size_t next = fit->first; next < entries->count;)
         next = describe_job(detector, finding, entries, next, view, fit->cell);
     finding->first_size = finding->size;
+    size_t week = first_of_week(detector, entries, entries->count);
+    if (finding->kind == KIND_SLOW && finding->share == 1 && week > fit->first)
+        describe_size(detector, finding, entries, week, entries->count, view, fit->cell);
     return finding;
 }
 

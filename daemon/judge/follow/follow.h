@@ -11,6 +11,9 @@ struct finding *describe_finding(struct detector *detector, const struct candida
 /* Counts the job of one entry, and returns the entry after it. */
 size_t describe_job(struct detector *detector, struct finding *finding,
                     const struct entries *entries, size_t first, const struct view *view, int cell);
+/* A steady fault may be growing, so a week's jobs give its size, or these if that has fewer. */
+enum { FEWEST_SIZING_JOBS = 4 };
+size_t first_of_week(const struct detector *detector, const struct entries *entries, size_t end);
 /* Sets its kind, size, share and value from the entries between `first` and `end`. */
 void describe_size(struct detector *detector, struct finding *finding,
                    const struct entries *entries, size_t first, size_t end, const struct view *view,
@@ -55,6 +58,11 @@ void wish_for_recoveries(struct detector *detector);
 /* Whether the entries that look well, from `first_good` on, lack what the rest have gained. */
 bool is_still_behind(struct detector *detector, const struct watch *watch, size_t first_good);
 
+/* ---- overlay.c */
+
+/* Whether a switch or change that has proof, but is not yet confirmed, has many of its samples. */
+bool may_be_overlaid(const struct detector *detector, const struct watch *watch);
+
 /* ---- widen.c */
 
 /* Weighs the latest job's paths between a run's own leaves. Returns whether it took those in. */
@@ -62,7 +70,7 @@ bool widen_run(struct detector *detector, struct watch *watch);
 
 /* ---- part.c */
 
-/* Blames a switch or run in place of a group, if it explains the entries up to `end` far better. */
+/* Blames a switch or run within a group or pod, if it fits the entries up to `end` far better. */
 bool narrow_to_part(struct detector *detector, struct watch *watch, size_t end);
 
 /* ---- narrow.c */

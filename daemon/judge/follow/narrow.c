@@ -20,7 +20,7 @@ static enum path path_of(const struct detector *detector, const struct watch *wa
 /* What one node by itself says for a fault within the switch. It may have one of its own. */
 static double most_of_one_node(struct detector *detector, const struct watch *watch, size_t end)
 {
-    struct view view = { .own = &watch->effect };
+    struct view view = view_of_watch(watch);
     double *sums = xcalloc(detector->yardstick->offset_count, sizeof *sums), most = 0;
     for (size_t i = 0; i < end; i++) {
         struct entry entry = watch->entries.items[i];
@@ -38,7 +38,7 @@ static double most_of_one_node(struct detector *detector, const struct watch *wa
 static bool narrow_paths(struct detector *detector, struct watch *watch, size_t end)
 {
     const struct entries *entries = &watch->entries;
-    struct view view = { .own = &watch->effect };
+    struct view view = view_of_watch(watch);
     double sums[PATH_COUNT] = { 0 }, all = 0;
     for (size_t i = 0; i < end; i++) {
         double ratio = sample_ratio(detector, entries->items[i], &view, watch->cell);
@@ -85,7 +85,7 @@ static int half_of(const struct detector *detector, const struct culprit *run, i
 static bool narrow_run(struct detector *detector, struct watch *watch, size_t end)
 {
     struct culprit *run = &watch->finding->culprit;
-    struct view view = { .own = &watch->effect };
+    struct view view = view_of_watch(watch);
     int64_t numbers = 0;
     if (run->member_count < 2 * FEWEST_NEIGHBOURS)
         return false;
@@ -127,7 +127,7 @@ static bool holds(const struct alibi *alibi)
 static bool narrow_nodes(struct detector *detector, struct watch *watch, size_t end)
 {
     struct culprit *culprit = &watch->finding->culprit;
-    struct view view = { .own = &watch->effect };
+    struct view view = view_of_watch(watch);
     struct alibi *alibis = xcalloc(detector->yardstick->offset_count, sizeof *alibis);
     int steady = watch->cell - watch->cell % SHIFT_SHARES;
     size_t good = 0, doubted = 0, kept = 0;
@@ -189,7 +189,7 @@ static bool narrow(struct detector *detector, struct watch *watch, size_t end)
     case CULPRIT_CHANGE:
         return narrow_mark(detector, watch, end);
     case CULPRIT_SWITCH:
-        return narrow_paths(detector, watch, end);
+        return narrow_to_part(detector, watch, end) || narrow_paths(detector, watch, end);
     case CULPRIT_NEIGHBOURS:
         return narrow_paths(detector, watch, end) || narrow_run(detector, watch, end);
     case CULPRIT_GROUP:

@@ -1,5 +1,5 @@
-/* A pod that fails in a spell of load passes for its whole group, and would stay hidden in that
- * finding as "some of the samples". */
+/* A pod that fails in a spell of load passes for its whole group, and a leaf for its pod. It would
+ * stay hidden in that finding as "some of the samples". */
 #include "base/memory.h"
 #include "judge/expect/expect.h"
 #include "judge/follow/follow.h"
@@ -34,11 +34,23 @@ static void add_to_account(void *context, struct candidate_key key, bool twice)
     account->latest = tally->entry;
 }
 
+/* Of a switch elsewhere, the finding has seen too few samples to blame it. */
+static bool is_within(const struct detector *detector, const struct candidate *part,
+                      const struct watch *watch)
+{
+    const struct culprit *whole = &watch->finding->culprit;
+    if (whole->kind == CULPRIT_GROUP)
+        return true;
+    struct culprit culprit = candidate_culprit(detector, part, detector->judge->pass_arena);
+    return culprit.member_count < whole->member_count &&
+           culprits_shared_nodes(&culprit, whole) == culprit.member_count;
+}
+
 bool narrow_to_part(struct detector *detector, struct watch *watch, size_t end)
 {
     if (cell_is_failing(watch->cell) || cell_is_steady(watch->cell))
         return false;
-    struct view view = { .own = &watch->effect };
+    struct view view = view_of_watch(watch);
     struct tally tally = { .accounts = map_create(sizeof(struct account)) };
     int steady = watch->cell - watch->cell % SHIFT_SHARES;
     double own = 0;
@@ -61,10 +73,11 @@ bool narrow_to_part(struct detector *detector, struct watch *watch, size_t end)
         memcpy(&best.key, map_key_at(tally.accounts, i), sizeof best.key);
         best.entries = (struct entries){ &account->latest, 1 };
     }
-    if (best.entries.count > 0) {
+    bool is_narrowed = best.entries.count > 0 && is_within(detector, &best, watch);
+    if (is_narrowed) {
         watch->finding->culprit = candidate_culprit(detector, &best, detector->judge->arena);
         watch->cell = steady;
     }
     map_destroy(tally.accounts);
-    return best.entries.count > 0;
+    return is_narrowed;
 }

@@ -16,10 +16,8 @@ static const double RECOVERY = 0.75;
 static const int64_t QUIET_US = 2 * DAY_US;
 /* All candidates are weighed again when an effect has moved by this share of its size. */
 static const double NEW_SIZE = 0.08;
-/* A review looks at the latest bad jobs: fewer where they are large. A steady fault may be growing,
- * and a few jobs show its size, so of those it takes a week's. */
-enum { MOST_REVIEWED_JOBS = 48, FEWEST_REVIEWED_JOBS = 4, REVIEWED_SAMPLES = 512 };
-static const int64_t REVIEWED_US = 7 * DAY_US;
+/* A review looks at the latest bad jobs: fewer where they are large. */
+enum { MOST_REVIEWED_JOBS = 48, REVIEWED_SAMPLES = 512 };
 
 /* The stretch of a finding's entries that has its fault, and how surely the rest have not. */
 struct recovery {
@@ -40,10 +38,10 @@ static const struct observation *seen_in(const struct detector *detector, const 
 static bool may_become(const struct watch *watch, int cell)
 {
     const struct finding *finding = watch->finding;
-    double most =
-        cell_share(cell) < cell_share(watch->cell) ? 1.2 * fmin(finding->size, finding->first_size)
-        : finding->culprit.kind == CULPRIT_GROUP   ? 1.4 * finding->first_size
-                                                   : 2 * fmax(finding->size, finding->first_size);
+    double size = fmax(finding->size, cell_size(watch->cell));
+    double most = cell_share(cell) < cell_share(watch->cell) ? 1.2 * fmin(size, finding->first_size)
+                  : finding->culprit.kind == CULPRIT_GROUP   ? 1.4 * finding->first_size
+                                                             : 2 * fmax(size, finding->first_size);
     return cell_is_failing(cell) || cell <= shift_cell(most) + SHIFT_SHARES - 1;
 }
 
@@ -256,7 +254,7 @@ static bool has_eased(struct detector *detector, const struct watch *watch,
             QUIET_US)
         return false;
     /* What other faults leave unexplained would pass for it. */
-    struct view view = { .own = &watch->effect };
+    struct view view = view_of_watch(watch);
     struct candidate since = { .key = watch->effect.key };
     for (const struct entry *entry = watch->entries.items + first;
          entry < watch->entries.items + end; entry++)
@@ -274,18 +272,6 @@ static bool goes_on(const struct watch *watch, const struct recovery *recovery)
            recovery->first_good == watch->entries.count;
 }
 
-static size_t first_of_week(const struct detector *detector, const struct watch *watch)
-{
-    size_t first = watch->entries.count;
-    for (int jobs = 0; first > 0; first--) {
-        const struct observation *seen = seen_in(detector, watch, first - 1);
-        jobs += jobs == 0 || seen->job != seen_in(detector, watch, first)->job;
-        if (jobs > FEWEST_REVIEWED_JOBS && seen->time_us < detector->cursor_us - REVIEWED_US)
-            break;
-    }
-    return first;
-}
-
 static void forget_old_jobs(struct detector *detector, struct watch *watch,
                             const struct recovery *recovery)
 {
@@ -296,17 +282,40 @@ static void forget_old_jobs(struct detector *detector, struct watch *watch,
             seen_in(detector, watch, first - 1)->job == seen_in(detector, watch, first)->job)
             continue;
         if (jobs == MOST_REVIEWED_JOBS ||
-            (jobs >= FEWEST_REVIEWED_JOBS && needed - first >= REVIEWED_SAMPLES))
+            (jobs >= FEWEST_SIZING_JOBS && needed - first >= REVIEWED_SAMPLES))
             break;
         jobs++;
     }
     if (goes_on(watch, recovery) && recovery->fault_end == entries->count)
-        first = MAX(first, first_of_week(detector, watch));
+        first = MAX(first, first_of_week(detector, entries, entries->count));
     if (has_eased(detector, watch, recovery))
         first = MAX(first, recovery->fault_end);
     first = MAX(first, entries->count - MIN(entries->count, (size_t)MOST_ENTRIES));
     entries->count -= first;
     memmove(entries->items, entries->items + first, entries->count * sizeof *entries->items);
+}
+
+/* A steady fault is told by the week up to its last bad job, and once it is over, by its stretch.
+ */
+static void refit(struct detector *detector, struct watch *watch, const struct recovery *recovery,
+                  bool is_over)
+{
+    struct finding *finding = watch->finding, refitted = *finding;
+    struct view view = view_of_watch(watch);
+    size_t first = recovery->fault_first, end = recovery->fault_end;
+    if (end == 0)
+        return;
+    if (!is_over && cell_is_steady(recovery->cell) && !cell_is_failing(recovery->cell)) {
+        end = recovery->first_good;
+        first = first_of_week(detector, &watch->entries, end);
+    }
+    describe_size(detector, &refitted, &watch->entries, first, end, &view, recovery->cell);
+    bool has_grown = refitted.size + refitted.scatter > finding->size + finding->scatter;
+    if ((!finding_is_failing(finding) && !isfinite(refitted.value)) ||
+        (has_grown && view.evens_out && may_be_overlaid(detector, watch)))
+        return;
+    *finding = refitted;
+    watch->cell = recovery->cell;
 }
 
 /* What a review changes for the other candidates. */
@@ -316,7 +325,7 @@ static enum revision review(struct detector *detector, struct watch *watch)
 {
     struct finding *finding = watch->finding;
     struct entries *entries = &watch->entries;
-    struct view view = { .own = &watch->effect };
+    struct view view = view_of_watch(watch);
     size_t latest = entries->count;
     while (latest > 0 && seen_in(detector, watch, latest - 1)->job == detector->job)
         latest--;
@@ -334,18 +343,8 @@ static enum revision review(struct detector *detector, struct watch *watch)
         watch->effect = effect_of(finding);
         return REVISED_EXTENT;
     }
-    struct finding refitted = *finding;
-    size_t first = recovery.fault_first, end = recovery.fault_end;
-    if (goes_on(watch, &recovery)) {
-        first = MAX(first, first_of_week(detector, watch));
-        end = entries->count;
-    }
-    describe_size(detector, &refitted, entries, first, end, &view, recovery.cell);
-    if (recovery.fault_end > 0 && (finding_is_failing(finding) || isfinite(refitted.value))) {
-        *finding = refitted;
-        watch->cell = recovery.cell;
-    }
     bool looks_well = has_recovered(detector, watch, &recovery);
+    refit(detector, watch, &recovery, looks_well);
     watch->is_recovering = !looks_well && is_recovering(detector, watch, &recovery);
     if (looks_well && !is_still_behind(detector, watch, recovery.first_good)) {
         end_finding(detector, watch, seen_in(detector, watch, recovery.first_good)->time_us,

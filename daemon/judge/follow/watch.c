@@ -24,6 +24,7 @@ struct effect effect_of(const struct finding *finding)
         .size = finding->size,
         .upper_size = upper,
         .upper_twice = finding->twice_size ? fmin(twice, 2 * upper) : 2 * upper,
+        .toll = finding->toll,
         .told_size = 1.1 * fmin(finding->size, 1.2 * finding->first_size) + finding->scatter,
         .steady = finding->share == 1,
         .failing = finding_is_failing(finding),
@@ -175,7 +176,7 @@ void note_parts_apart(struct detector *detector, const struct finding *whole)
         if (!stands(part) || part->finding->culprit.member_count >= whole->culprit.member_count ||
             !culprits_share_node(&part->finding->culprit, &whole->culprit))
             continue;
-        struct view view = { .own = &part->effect };
+        struct view view = view_of_watch(part);
         double weight = 0;
         for (size_t j = 0; j < part->entries.count; j++)
             if (detector->kept[part->entries.items[j].index].seen.time_us >= whole->began_us)

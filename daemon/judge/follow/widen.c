@@ -19,7 +19,7 @@ bool widen_run(struct detector *detector, struct watch *watch)
     if (run->kind != CULPRIT_NEIGHBOURS || run->from_path == PATH_UNKNOWN ||
         run->member_count == 0 || run->members->leaf)
         return false;
-    struct view view = { .own = &watch->effect };
+    struct view view = view_of_watch(watch);
     const struct observation *inside = NULL;
     double sum = 0;
     for (size_t i = detector->kept_count; i-- > 0 && detector->kept[i].seen.job == detector->job;)

@@ -118,6 +118,15 @@ static bool is_among(const char *name, const char *names)
     return false;
 }
 
+/* The samples could not tell one from the other. One that fails days later is a fault of its own.
+ */
+static bool are_twins(const struct finding *a, const struct finding *b)
+{
+    return (is_among(a->culprit.name, b->culprit.value) ||
+            is_among(b->culprit.name, a->culprit.value)) &&
+           (a->kind == KIND_HARDWARE || b->kind == KIND_HARDWARE || began_together(a, b));
+}
+
 static bool is_end_of(const char *device, const char *link)
 {
     const char *second = strstr(link, "--");
@@ -126,17 +135,28 @@ static bool is_end_of(const char *device, const char *link)
            (second && starts_with(second + 2, device) && second[2 + length] == ':');
 }
 
-/* Where routes are not known, the samples can name only the switch that a bad link is on. Where
- * they are, a switch that is slow by all of its links has a fault of its own. */
-static bool are_one_part(const struct judge *judge, const struct finding *link,
-                         const struct finding *other)
+/* Where routes are known, a switch that is slow by all of its links, in whichever measure, has a
+ * fault of its own. */
+static bool is_beside_link(const struct judge *judge, const struct finding *link,
+                           const struct finding *other)
+{
+    if (link->culprit.kind != CULPRIT_LINK || other->culprit.kind != CULPRIT_SWITCH ||
+        other->kind != KIND_SLOW ||
+        !fabric_has_routes(fabric_at(judge->setting->fabrics, other->confirmed_us)))
+        return false;
+    for (size_t i = 0; i < judge->findings.count; i++) {
+        const struct finding *own = judge->findings.items[i];
+        if (own->confirmed_us && own->kind == KIND_SLOW && own->share == 1 &&
+            culprits_match(&own->culprit, &other->culprit) && lasted_together(own, other))
+            return true;
+    }
+    return false;
+}
+
+/* Where they are not, the samples can name only the switch that a bad link is on. */
+static bool are_one_part(const struct finding *link, const struct finding *other)
 {
     const struct culprit *a = &link->culprit, *b = &other->culprit;
-    if (is_among(a->name, b->value) || is_among(b->name, a->value))
-        return true;
-    if (other->kind == KIND_SLOW && other->share == 1 &&
-        fabric_has_routes(fabric_at(judge->setting->fabrics, other->confirmed_us)))
-        return false;
     return a->kind == CULPRIT_LINK && b->kind == CULPRIT_SWITCH &&
            (is_end_of(b->name, a->name) || (strchr(b->name, '[') && culprits_share_node(a, b))) &&
            (link->kind == KIND_HARDWARE
@@ -278,8 +298,11 @@ static bool are_one_fault(struct judge *judge, const struct finding *a, const st
     if (first == CULPRIT_NODE && second == CULPRIT_PAIR &&
         culprits_share_node(&a->culprit, &b->culprit))
         return true;
-    if ((first == CULPRIT_LINK || first == CULPRIT_SWITCH) && second <= CULPRIT_SWITCH &&
-        are_one_part(judge, a, b))
+    if (culprit_is_part(&a->culprit) && culprit_is_part(&b->culprit) && are_twins(a, b))
+        return true;
+    if (is_beside_link(judge, a, b))
+        return false;
+    if (are_one_part(a, b))
         return true;
     if (a->kind == KIND_HARDWARE || b->kind == KIND_HARDWARE)
         return (finding_is_failing(a) || finding_is_failing(b)) && second == CULPRIT_SWITCH &&
@@ -402,6 +425,34 @@ static int compare_confirmed(const void *left, const void *right)
     return first != second ? COMPARE(first, second) : strcmp(a->subject, b->subject);
 }
 
+/* Findings, as sets that are each one fault. */
+struct gathering {
+    struct findings all;
+    int32_t *sets;
+    bool *is_wide; /* by set: one of its findings has more than a node or a pair */
+};
+
+static bool is_wide(const struct finding *finding)
+{
+    return !is_of_nodes(finding) && finding->culprit.member_count != 1;
+}
+
+static void join(struct gathering *gathering, int32_t a, int32_t b)
+{
+    bool has_wide = gathering->is_wide[sets_find(gathering->sets, a)] ||
+                    gathering->is_wide[sets_find(gathering->sets, b)];
+    sets_join(gathering->sets, a, b);
+    gathering->is_wide[sets_find(gathering->sets, a)] = has_wide;
+}
+
+/* A node may pass for the first sign of two wider faults, which are two for all that. */
+static bool would_bridge(const struct gathering *gathering, int32_t a, int32_t b)
+{
+    return is_wide(gathering->all.items[a]) != is_wide(gathering->all.items[b]) &&
+           gathering->is_wide[sets_find(gathering->sets, a)] &&
+           gathering->is_wide[sets_find(gathering->sets, b)];
+}
+
 struct findings *gather_faults(struct judge *judge, struct arena *arena, size_t *count)
 {
     struct findings all = { 0 };
@@ -413,6 +464,9 @@ struct findings *gather_faults(struct judge *judge, struct arena *arena, size_t 
     extend_accepts(judge, all, accepts);
 
     int32_t *sets = sets_create(all.count), *crowd = arena_new(arena, int32_t, all.count);
+    struct gathering gathering = { all, sets, arena_new(arena, bool, all.count) };
+    for (size_t i = 0; i < all.count; i++)
+        gathering.is_wide[i] = is_wide(all.items[i]);
     for (int32_t i = 0; (size_t)i < all.count; i++) {
         const struct finding *finding = all.items[i];
         size_t together = 0;
@@ -422,11 +476,12 @@ struct findings *gather_faults(struct judge *judge, struct arena *arena, size_t 
             if (is_of_nodes(finding) && went_wrong_together(finding, all.items[j]))
                 crowd[together++] = j;
             if (j < i && sets_find(sets, i) != sets_find(sets, j) &&
-                (accepts[i] || belong_together(judge, finding, all.items[j])))
-                sets_join(sets, i, j);
+                (accepts[i] || (!would_bridge(&gathering, i, j) &&
+                                belong_together(judge, finding, all.items[j]))))
+                join(&gathering, i, j);
         }
         for (size_t j = 0; j < together && together >= TOGETHER; j++)
-            sets_join(sets, i, crowd[j]);
+            join(&gathering, i, crowd[j]);
     }
 
     struct findings *faults = arena_new(arena, struct findings, all.count);

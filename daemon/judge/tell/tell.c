@@ -6,6 +6,7 @@
 
 #include <assert.h>
 #include <math.h>
+#include <string.h>
 
 /* Getting worse is news if it adds a tenth, and a third of what the fault was. Less is drift. */
 static const double MUCH_WORSE = 0.1;
@@ -94,7 +95,7 @@ static bool is_defect(const struct finding *finding)
 }
 
 /* For ranking: a stack, then what the fabric's own tools show, then by the number of nodes. Of
- * equals, a group or link is the better name. */
+ * equals, a group or link is the better name, then what is always slow, then a set of spines. */
 static double width_of(const struct finding *finding)
 {
     enum culprit_kind kind = finding->culprit.kind;
@@ -102,8 +103,10 @@ static double width_of(const struct finding *finding)
         return INFINITY;
     if (is_defect(finding))
         return HOSTLIST_MAX_NODES + 1;
-    return (double)finding->culprit.member_count +
-           (kind == CULPRIT_GROUP || kind == CULPRIT_LINK ? 0.5 : 0);
+    double nodes = (double)finding->culprit.member_count;
+    if (kind == CULPRIT_SWITCH)
+        return nodes + 0.2 * finding->share + (strchr(finding->culprit.name, '[') ? 0.05 : 0);
+    return nodes + (kind == CULPRIT_GROUP || kind == CULPRIT_LINK ? 0.5 : 0);
 }
 
 static void pick_widest(struct telling *telling)
@@ -129,9 +132,12 @@ static const struct finding *speaker_of(struct findings findings)
 
 static size_t count_members(struct findings findings)
 {
-    size_t count = 0;
+    struct map *nodes = map_create(1);
     for (size_t i = 0; i < findings.count; i++)
-        count += findings.items[i]->culprit.member_count;
+        for (size_t j = 0; j < findings.items[i]->culprit.member_count; j++)
+            map_slot(nodes, &findings.items[i]->culprit.members[j].node, sizeof(int64_t));
+    size_t count = map_count(nodes);
+    map_destroy(nodes);
     return count;
 }
 

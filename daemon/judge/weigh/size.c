@@ -4,6 +4,7 @@
 #include "stats/robust.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Users' traffic moves the paths through one switch much more than it moves a whole group, and a
  * node has little load but its own job's. */
@@ -17,12 +18,13 @@ static int purity(const struct kept *kept, struct entry entry, const struct view
     return entry.twice ? 0 : 1 + met_no_other(kept, view);
 }
 
-enum { ENOUGH_READINGS = 3, SURE_READINGS = 9, MOST_READINGS = 256 };
+enum { ENOUGH_READINGS = 3, FEW_READINGS = 5, SURE_READINGS = 9, MOST_READINGS = 256 };
 
 /* A fair pick of the samples that show a fault. */
 struct readings {
     double values[MOST_READINGS];
-    double nets[MOST_READINGS]; /* less the load of their time */
+    double nets[MOST_READINGS];     /* less the load of their time */
+    double expected[MOST_READINGS]; /* slowness */
     size_t count;
     size_t pure; /* of those, with no other fault taken out of them */
     bool are_twice;
@@ -34,6 +36,7 @@ static void add_reading(struct readings *readings, const struct detector *detect
 {
     /* What looks like a lull may be other nodes that have got faster. */
     readings->nets[readings->count] = value - fmax(seen->load, seen->load / 2);
+    readings->expected[readings->count] = seen->slowness - seen->residual;
     readings->values[readings->count++] = value;
     double of_job = seen->job_residual < value ? fmin(seen->job_residual, NODE_SWING) : 0;
     readings->loads += fmax(fmax(0, seen->load), of_job);
@@ -41,12 +44,47 @@ static void add_reading(struct readings *readings, const struct detector *detect
     readings->variances += pow(detector->yardstick->series[seen->series]->spread, 2);
 }
 
+/* None if its readings clearly keep to one ratio. */
+static struct toll toll_of(const struct readings *read, const struct measure *measure,
+                           double median)
+{
+    bool is_rate = measure->better == BETTER_HIGHER;
+    double tolls[MOST_READINGS], lead = 0, squares = 0;
+    for (size_t i = 0; i < read->count; i++)
+        tolls[i] = is_rate ? exp(-read->expected[i] - read->values[i])
+                           : exp(read->expected[i]) * expm1(read->values[i]);
+    double middle = fmax(0, robust_median(tolls, read->count));
+    struct toll toll = { .delay = is_rate ? 0 : middle, .cap = is_rate ? middle : 0 };
+    for (size_t i = 0; i < read->count; i++) {
+        double gain = fabs(read->values[i] - size_of_toll(toll, read->expected[i])) -
+                      fabs(read->values[i] - median);
+        lead += gain;
+        squares += gain * gain;
+    }
+    toll.is_plain = lead < -2 * sqrt(squares);
+    return lead <= 2 * sqrt(squares) ? toll : (struct toll){ 0 };
+}
+
+static double within(double value, double middle, double share)
+{
+    return fmax(middle * (1 - share), fmin(value, middle * (1 + share)));
+}
+
+/* An admin who checks the figure takes the median. That of a few samples is often off by traffic,
+ * so the fit may correct it a little. Far from the fit, it is of another hump of the noise. */
+static double shown_size(double fit, double median, size_t readings)
+{
+    if (readings < FEW_READINGS)
+        return fit;
+    return within(readings < SURE_READINGS ? within(fit, median, SLACK / 2) : median, fit, 0.5);
+}
+
 /* The median is truer than the grid, unless the noise has several humps and it falls on another. */
 struct fitted fitted_size(struct detector *detector, const struct entries *entries, size_t first,
                           size_t end, const struct view *view, int cell)
 {
     if (cell_is_failing(cell))
-        return (struct fitted){ CRAWL_SIZE, CRAWL_SIZE, CRAWL_SIZE, CRAWL_SIZE, 0 };
+        return (struct fitted){ CRAWL_SIZE, CRAWL_SIZE, CRAWL_SIZE, CRAWL_SIZE, 0, { 0, 0, 0 } };
     struct readings read = { 0 };
     size_t step = 1 + (end - first) / MOST_READINGS;
     for (int wanted = 2; wanted >= 0 && read.count < (wanted ? ENOUGH_READINGS : 1); wanted--)
@@ -63,7 +101,9 @@ struct fitted fitted_size(struct detector *detector, const struct entries *entri
             }
         }
     double n = fmax((double)read.count, 1), size = shift_size(cell);
-    double median = robust_median(read.values, read.count);
+    double sorted[MOST_READINGS];
+    memcpy(sorted, read.values, read.count * sizeof *sorted);
+    double median = robust_median(sorted, read.count);
     bool is_beyond_grid = (median < size && cell < first_cell(detector) + SHIFT_SHARES) ||
                           (median > size && cell >= SHIFT_CELLS - SHIFT_SHARES);
     /* Once a change has reached both ends of every pair, that is what it costs. */
@@ -73,17 +113,17 @@ struct fitted fitted_size(struct detector *detector, const struct entries *entri
         size = median;
 
     /* Noise alone puts a quartile some 0.7 deviations off. The rest is the fault's own scatter. */
-    double spread = median - robust_quantile(read.values, read.count, 0.25);
+    double spread = median - robust_quantile(sorted, read.count, 0.25);
     double scatter = sqrt(fmax(0, spread * spread - read.variances / n / 2));
     /* A lull makes a fault look smaller, unless the fault is what the load is told from. */
     double lulls = view->own && view->own->key.kind == CULPRIT_GROUP ? 0 : read.lulls;
     double upper = size + fmin(scatter, SLACK * size) + (sqrt(read.variances) + lulls) / n;
-    bool is_shown = read.pure >= SURE_READINGS && fabs(median - size) < 2 * SLACK * size;
     return (struct fitted){ .size = size,
-                            .shown = is_shown ? median : size,
+                            .shown = shown_size(size, median, read.pure),
                             .upper = fmax(size, fmin(upper, 2 * size)),
                             .low = robust_quantile(read.nets, read.count, 0.25),
-                            .load = read.loads / n };
+                            .load = read.loads / n,
+                            .toll = toll_of(&read, detector->measure, median) };
 }
 
 /* Some faults add up over a pair's two ends, and of others one end is as bad as both. */

@@ -8,11 +8,14 @@
 struct view {
     const struct effect *own; /* not this one */
     struct candidate_key key; /* who is looking, or zeros */
+    bool stands;              /* it is a finding, and no mere candidate */
+    bool evens_out;           /* it is proven and wide, so others count at their usual size */
     double proven_size;       /* of a fault that stands, or 0 */
     bool adds_up;             /* its fault has been seen on top of others, so they cannot hide it */
 };
 
 struct view view_of(const struct candidate *candidate);
+struct view view_of_watch(const struct watch *watch);
 bool met_no_other(const struct kept *kept, const struct view *view);
 /* The residual less what others explain. False if they leave nothing to go by. */
 bool residual_left(const struct kept *kept, const struct view *view, double *residual);
@@ -20,6 +23,8 @@ bool residual_left(const struct kept *kept, const struct view *view, double *res
 bool leave_explained(const struct kept *kept, const struct view *view, bool is_rate,
                      double *residual, double *room);
 void add_effect(struct kept *kept, const struct effect *effect, int meetings);
+/* The size of a fault with that toll, on a sample that should have had this slowness. */
+double size_of_toll(struct toll toll, double expected);
 
 /* ---- weigh.c */
 
@@ -75,6 +80,7 @@ struct fitted {
     double upper; /* the most that it explains of a sample */
     double low;   /* what three in four samples show, beyond the load of their time */
     double load;  /* how much of the size may be load */
+    struct toll toll;
 };
 struct fitted fitted_size(struct detector *detector, const struct entries *entries, size_t first,
                           size_t end, const struct view *view, int cell);
