@@ -29,7 +29,7 @@
  *   group: number[], switch: number[], value: Value[], distance: Value[], age_s: Value[],
  *   failed: number[], at_times: number[], incident: Value[]}} ClusterMap
  * @typedef {{by: string, since: Text, time: string, names: string[], switches: Text[], samples: number[],
- *   cells: [number, number, Value, Value][]}} Matrix
+ *   cells: [number, number, Value, Value][], incidents: number[][]}} Matrix
  * @typedef {{name: string, group: string, switch: Text, state: string, reason: Text, retired: boolean,
  *   coverage: string, why: Text, last_measured: Text, incidents: number[]}} NodeState
  * @typedef {{fact: string, value: string, since: string, usual: Text, share: Value,

@@ -35,6 +35,8 @@ struct matrix_cell {
     int row, column;        /* the row is not past the column */
     double value, distance; /* medians; both NAN where most launches failed */
     size_t samples;
+    int64_t *incidents; /* whose faults any of its samples met */
+    size_t incident_count;
 };
 
 /* One measure between every two nodes or switches. */

@@ -33,12 +33,22 @@ void expectations_close(struct expectations *expectations)
     expectations->yardstick = NULL;
 }
 
+void expectations_place_set(const struct expectations *expectations, const struct point *point,
+                            const struct node *const *nodes, size_t count,
+                            struct sample_place *place)
+{
+    struct measure measure = *expectations->measure;
+    if (expectations->is_undirected)
+        measure.better = BETTER_LOWER;
+    sample_place_find(place, &expectations->survey->cluster,
+                      fabric_at(&expectations->fabrics, point->time_us), &measure, point->subject,
+                      point->peer, nodes, count);
+}
+
 void expectations_place(const struct expectations *expectations, const struct point *point,
                         struct sample_place *place)
 {
-    sample_place_find(place, &expectations->survey->cluster,
-                      fabric_at(&expectations->fabrics, point->time_us), expectations->measure,
-                      point->subject, point->peer, NULL, 0);
+    expectations_place_set(expectations, point, NULL, 0, place);
 }
 
 static bool observe(const struct expectations *expectations, const struct point *point,

@@ -8,6 +8,7 @@
 struct expectations {
     struct survey *survey;
     struct fabric_history fabrics;
+    bool is_undirected; /* pairs read by node have lost their direction, so both routes count */
 
     const struct measure *measure; /* this and the next are set by expectations_choose */
     struct yardstick *yardstick;
@@ -42,6 +43,10 @@ bool finding_comes_and_goes(const struct finding *finding);
 /* Where a sample of one node or a pair was taken, in the fabric of its time. */
 void expectations_place(const struct expectations *expectations, const struct point *point,
                         struct sample_place *place);
+/* The same for a sample that may be of these nodes as a set. */
+void expectations_place_set(const struct expectations *expectations, const struct point *point,
+                            const struct node *const *nodes, size_t count,
+                            struct sample_place *place);
 /* NAN if there is no level for such a place. */
 double expected_value(const struct expectations *expectations, const struct point *point,
                       const struct sample_place *place);

@@ -83,6 +83,32 @@ static int *make_lines(const struct survey *survey, const struct node_choice *as
     return line_of;
 }
 
+static void add_incident(struct matrix_cell *cell, int64_t incident, struct arena *arena)
+{
+    for (size_t i = 0; i < cell->incident_count; i++)
+        if (cell->incidents[i] == incident)
+            return;
+    *arena_push(arena, cell->incidents, cell->incident_count) = incident;
+}
+
+static struct matrix_cell cell_of(const struct expectations *expectations,
+                                  const struct point *point, const struct sample_place *place,
+                                  int a, int b)
+{
+    struct matrix_cell cell = {
+        .row = MIN(a, b),
+        .column = MAX(a, b),
+        .value = point->value,
+        .distance = point->value / expected_value(expectations, point, place) - 1,
+    };
+    const struct findings *findings = &expectations->findings;
+    for (size_t i = 0; i < findings->count; i++)
+        if (findings->items[i]->incident &&
+            finding_explains(findings->items[i], place, point->time_us))
+            add_incident(&cell, findings->items[i]->incident, expectations->survey->arena);
+    return cell;
+}
+
 /* Gives a cell for each pair with a line at each end, and a value or a failure. */
 static size_t place_points(const struct expectations *expectations, const int *line_of,
                            const struct points *points, struct matrix_cell *singles)
@@ -98,10 +124,7 @@ static size_t place_points(const struct expectations *expectations, const int *l
             continue;
         int a = line_of[place.ends[0] - nodes], b = line_of[place.ends[1] - nodes];
         if (a != NO_LINE && b != NO_LINE)
-            singles[count++] = (struct matrix_cell){
-                MIN(a, b), MAX(a, b), point->value,
-                point->value / expected_value(expectations, point, &place) - 1, 1
-            };
+            singles[count++] = cell_of(expectations, point, &place, a, b);
     }
     return count;
 }
@@ -118,11 +141,13 @@ static void merge_cells(struct matrix_cell *singles, size_t count, struct pair_m
     array_sort(singles, count, sizeof *singles, by_cell);
     double *values = xcalloc(2 * count, sizeof *values), *distances = values + count;
     for (size_t first = 0, end = 0; first < count; first = end) {
-        for (; end < count && by_cell(&singles[first], &singles[end]) == 0; end++) {
+        struct matrix_cell cell = singles[first];
+        for (; end < count && by_cell(&cell, &singles[end]) == 0; end++) {
             values[end - first] = singles[end].value;
             distances[end - first] = singles[end].distance;
+            for (size_t i = 0; i < singles[end].incident_count; i++)
+                add_incident(&cell, singles[end].incidents[i], arena);
         }
-        struct matrix_cell cell = singles[first];
         cell.samples = end - first;
         size_t known = robust_keep_finite(distances, cell.samples, distances);
         size_t measured = robust_keep_finite(values, cell.samples, values);
@@ -135,17 +160,19 @@ static void merge_cells(struct matrix_cell *singles, size_t count, struct pair_m
 }
 
 static int fill_cells(struct survey *survey, const int *line_of, const struct points *points,
-                      struct pair_matrix *matrix, struct pl_error *err)
+                      bool were_read_by_node, struct pair_matrix *matrix, struct pl_error *err)
 {
     matrix->since_us = matrix->time_us;
     for (size_t i = 0; i < points->count; i++)
         matrix->since_us = MIN(matrix->since_us, points->items[i].time_us);
     struct expectations expectations;
     if (expectations_open(survey, matrix->since_us, matrix->time_us, &expectations, err) < 0 ||
-        expectations_choose(&expectations, matrix->measure, matrix->time_us, err) < 0) {
+        expectations_choose(&expectations, matrix->measure, matrix->time_us, err) < 0 ||
+        expectations_find_faults(&expectations, matrix->since_us, matrix->time_us, err) < 0) {
         expectations_close(&expectations);
         return -1;
     }
+    expectations.is_undirected = were_read_by_node;
     struct matrix_cell *singles = xcalloc(points->count, sizeof *singles);
     size_t count = place_points(&expectations, line_of, points, singles);
     expectations_close(&expectations);
@@ -170,7 +197,7 @@ int matrix_of(struct survey *survey, const struct filter *filter, struct pair_ma
     struct points points = { 0 };
     int status = points_read_days(survey, matrix->measure, &extent, MAX_SAMPLES, &points, err);
     if (status == 0 && points.count > 0)
-        status = fill_cells(survey, line_of, &points, matrix, err);
+        status = fill_cells(survey, line_of, &points, extent.nodes != NULL, matrix, err);
     points_free(&points);
     return status;
 }

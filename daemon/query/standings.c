@@ -89,12 +89,8 @@ static int take_point(struct standings_reader *reader, const struct point *point
         place_count_chosen(expectations->survey, &nodes, &reader->lacking) == 0)
         return 0;
 
-    /* Read by node, a pair has lost its direction, so the routes of both directions count. */
-    struct measure undirected = *expectations->measure;
-    undirected.better = BETTER_LOWER;
     struct sample_place place;
-    sample_place_find(&place, cluster, fabric_at(&expectations->fabrics, point->time_us),
-                      &undirected, point->subject, point->peer, nodes.nodes, nodes.count);
+    expectations_place_set(expectations, point, nodes.nodes, nodes.count, &place);
     struct held_sample sample = { point->time_us, point->value,
                                   expected_value(expectations, point, &place) };
     bool has_culprit = findings_explain(&expectations->findings, &place, point->time_us);
@@ -230,7 +226,9 @@ static int read_nodes(struct standings_reader *reader, int64_t time_us,
     reader->lacking.items = arena_new(survey->arena, const struct node *, survey->cluster.count);
     reader->lacking.has = arena_new(survey->arena, bool, survey->cluster.count);
     reader->places = places_create(survey);
+    reader->expectations->is_undirected = true;
     int status = read_days(reader, &days, time_us, nodes, err);
+    reader->expectations->is_undirected = false;
     places_destroy(reader->places);
     return status;
 }

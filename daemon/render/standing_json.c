@@ -67,12 +67,17 @@ void json_put_matrix(json_t *object, const struct pair_matrix *matrix)
         json_push(switches, json_text(matrix->lines[i].switch_name));
     }
     json_t *cells = json_put_array(object, "cells"), *samples = json_put_array(object, "samples");
+    json_t *incidents = json_put_array(object, "incidents");
     for (const struct matrix_cell *cell = matrix->cells; cell < matrix->cells + matrix->cell_count;
          cell++) {
         json_push(cells,
                   json_pack("[iioo]", cell->row, cell->column, json_rounded_value(cell->value),
                             json_rounded_distance(cell->distance)));
         json_push(samples, json_count(cell->samples));
+        json_t *met = json_array();
+        for (size_t i = 0; i < cell->incident_count; i++)
+            json_push(met, json_integer(cell->incidents[i]));
+        json_push(incidents, met);
     }
 }
 

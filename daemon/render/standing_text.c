@@ -94,7 +94,7 @@ void matrix_print(const struct pair_matrix *matrix, struct terminal *terminal)
                                  i };
     }
     size_t count = begin_list(matrix->measure, rows, matrix->cell_count, terminal);
-    struct table *table = table_create(terminal, "BETWEEN|AND|VALUE>|DISTANCE>|SAMPLES>");
+    struct table *table = table_create(terminal, "BETWEEN|AND|VALUE>|DISTANCE>|SAMPLES>|INCIDENTS");
     for (size_t i = 0; i < count; i++) {
         const struct matrix_cell *cell = &matrix->cells[rows[i].index];
         table_text(table, matrix->lines[cell->row].name);
@@ -102,6 +102,11 @@ void matrix_print(const struct pair_matrix *matrix, struct terminal *terminal)
         table_text(table, number_label(cell->value).text);
         add_distance(table, cell->distance, isnan(cell->value), false);
         table_cell(table, TONE_PLAIN, "%zu", cell->samples);
+        struct strings ids = { 0 };
+        for (size_t j = 0; j < cell->incident_count; j++)
+            strings_add(&ids, terminal->arena,
+                        arena_printf(terminal->arena, "%" PRId64, cell->incidents[j]));
+        table_cell(table, TONE_BAD, "%s", strings_join(&ids, ", ", terminal->arena));
     }
     table_print(table);
 }

@@ -60,6 +60,7 @@ export function pairMatrix(matrix, measure, href) {
       value,
       distance,
       samples: matrix.samples[index],
+      incidents: matrix.incidents[index],
       look: value == null ? LOOKS.failed : lookOf(distance, measure),
     };
     return [{ ...pair, row: i, column: j }, ...(i === j ? [] : [{ ...pair, row: j, column: i }])];
@@ -87,11 +88,13 @@ export function pairMatrix(matrix, measure, href) {
     withCursor(frame, canvas, {
       cells,
       size,
-      describe: ({ pair: { row, column, value, distance, samples } }) => [
+      describe: ({ pair: { row, column, value, distance, samples, incidents } }) => [
         el("strong", {}, `${names[row]} and ${names[column]}`),
         value == null ? "most of its launches failed" : quantity(value, measure.unit),
         distance != null && `${change(distance)} from expected`,
         count(samples, "sample"),
+        incidents.length > 0 &&
+          `met the fault of incident${incidents.length > 1 ? "s" : ""} ${incidents.join(", ")}`,
       ],
       href: ({ pair }) => href(pair.row, pair.column),
     });

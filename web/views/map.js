@@ -122,7 +122,7 @@ function matrixCard(matrix, measure, href) {
 
 /** Those that were bad more than once: one wild run says nothing of a pair.
  * @param {Matrix} matrix @param {Measure} measure @param {Addresses} href */
-function worstPairsCard({ names, cells, samples }, measure, href) {
+function worstPairsCard({ names, cells, samples, incidents }, measure, href) {
   const badness = (/** @type {Matrix["cells"][number]} */ cell) =>
     cell[2] == null ? Number.MAX_VALUE : harm(cell[3] ?? 0, measure);
   const worst = cells
@@ -131,6 +131,7 @@ function worstPairsCard({ names, cells, samples }, measure, href) {
         samples[i] > 2 && (value == null || lookOf(distance, measure).dot),
     )
     .sort((a, b) => badness(b) - badness(a));
+  const incidentsOf = new Map(cells.map((cell, i) => [cell, incidents[i]]));
   const list = portion("pairs", worst, MOST_LISTED, (rows) =>
     table("Pairs furthest from what was expected", rows, [
       {
@@ -142,6 +143,13 @@ function worstPairsCard({ names, cells, samples }, measure, href) {
         title: "From expected",
         cell: ([, , value, distance]) => (value == null ? "failed" : change(distance)),
         style: "number",
+      },
+      {
+        title: "Incident",
+        cell: (cell) =>
+          dotted(...(incidentsOf.get(cell) ?? []).map((id) => numbered("incident", id))),
+        style: "number",
+        optional: true,
       },
     ]),
   );
