@@ -22,6 +22,7 @@ const char scene_usage[] =
     "  --measures N (6, up to 10)  --partners N (3)  --pass-every MINUTES (30)\n"
     "  --sweeps-per-day N  --spread SECONDS  --job-nodes N   how an idle machine is swept\n"
     "  --now            end the history now, not in March 2026\n"
+    "  --today          end it at the last midnight, so that any hour gives the same incidents\n"
     "  -v               show each month's faults and incidents\n";
 
 enum {
@@ -33,6 +34,7 @@ enum {
     FAULTS,
     HEALTHY,
     NOW,
+    TODAY,
     SEED,
     MONTHS,
     DAYS,
@@ -62,6 +64,7 @@ static const struct {
     [FAULTS] = { .name = "faults" },
     [HEALTHY] = { .name = "healthy" },
     [NOW] = { .name = "now" },
+    [TODAY] = { .name = "today" },
     [SEED] = { "seed", .most = INT32_MAX },
     [MONTHS] = { "months", .least = 1, .most = 10000 },
     [DAYS] = { "days", .least = 1, .most = 10000 },
@@ -93,7 +96,7 @@ static bool read_flaws(const char *list, int64_t *bits)
 static bool read_value(int option, const char *text, int64_t *value)
 {
     *value = 1;
-    if (option == HEALTHY || option == NOW)
+    if (option >= HEALTHY && option <= TODAY)
         return true;
     if (option == FAULTS)
         return read_flaws(text, value);
@@ -141,7 +144,9 @@ static struct scene make_scene(const int64_t *given)
         .feed = or_else(given[FEED], given[SCENE] == SCENE_SWEEPS ? FEED_IMPORT : FEED_LIVE),
         .months = or_else(given[MONTHS], 10),
         .pass_every_us = or_else(given[PASS_EVERY], 30) * MINUTE_US,
-        .ends_now = given[NOW] > 0,
+        .end_step_us = given[NOW] > 0     ? MINUTE_US
+                       : given[TODAY] > 0 ? DAY_US
+                                          : 0,
     };
 }
 
@@ -150,7 +155,7 @@ int scene_read(int argc, char **argv, const char *usual, struct scene *scene)
     int64_t given[OPTIONS];
     struct option options[OPTIONS + 1] = { 0 };
     for (int i = 0; i < OPTIONS; i++) {
-        options[i] = (struct option){ known[i].name, i != HEALTHY && i != NOW, NULL, i };
+        options[i] = (struct option){ known[i].name, i < HEALTHY || i > TODAY, NULL, i };
         given[i] = -1;
     }
     read_value(SCENE, usual, &given[SCENE]);

@@ -8,7 +8,8 @@ struct scene {
     enum trial_feed feed;
     int months; /* each with the next seed */
     int64_t pass_every_us;
-    bool verbose, ends_now;
+    int64_t end_step_us; /* its history ends at the latest multiple of this; if 0, in March 2026 */
+    bool verbose;
 };
 
 extern const char scene_usage[];

@@ -197,8 +197,9 @@ int main(int argc, char **argv)
     }
     struct machine *machine = scene_machine(&scene, scene.options.seed);
     const struct machine_options *options = &machine->options;
-    if (scene.ends_now)
-        shift_us = clock_unix_us() / MINUTE_US * MINUTE_US - machine_end_us(machine) +
+    if (scene.end_step_us)
+        shift_us = clock_unix_us() / scene.end_step_us * scene.end_step_us -
+                   machine_end_us(machine) +
                    (options->busy ? 0 : options->sweep_us - options->spread_us);
     machine_open(machine);
     struct pl_error err;

@@ -14,14 +14,15 @@ from support.site import BUILD, SOAK, Site
 pytestmark = [pytest.mark.soak, pytest.mark.large]
 
 # In 6, a pod and a link to one of its spines fail together. In 107, one measure finds a pod's fault only in pieces.
-SEEDS = [*range(1, 13), 107] if SOAK else [1, 6]
+# In 25 a link and its pod fail a day apart, and in 99 a leaf and its pod. In 56 and 78, a roll-out lies in a bad pod.
+SEEDS = [*range(1, 13), 25, 56, 78, 99, 107] if SOAK else [1, 6]
 FILES = ("first.ibnetdiscover", "routes.dump_fts", "later.ibnetdiscover", "facts.csv", "samples.csv")
 NODES = [f"n{i:02}" for i in range(32)]
 ROUNDING = 0.002
 
 
 def import_busy_cluster(site, seed):
-    subprocess.run([BUILD / "tests/sim/sim_fabric", "--scene=busy", "--feed=import", "--topology=routes", "--now",
+    subprocess.run([BUILD / "tests/sim/sim_fabric", "--scene=busy", "--feed=import", "--topology=routes", "--today",
                     "--nodes=256", "--measures=2", f"--seed={seed}", site.folder], check=True)
     site.run("import", *FILES)
 
@@ -82,6 +83,11 @@ def gauges_of(site):
 
 def size(change):
     return abs(math.log1p(change))
+
+
+def shifted(time, **by):
+    form = "%Y-%m-%dT%H:%M:%SZ"
+    return f"{datetime.datetime.strptime(time, form) + datetime.timedelta(**by):{form}}"
 
 
 def near(told, allowed_for=0):
@@ -191,13 +197,14 @@ def test_why_gives_its_slowest_node_the_maps_figure(cluster):
 
 def test_the_matrix_and_the_crossings_bear_out_a_steady_fault(cluster):
     daemon = cluster.serve()
-    # An incident's figure is that of its latest samples.
-    week_ago = f"{datetime.datetime.now(datetime.timezone.utc) - datetime.timedelta(days=7):%Y-%m-%dT%H:%M:%SZ}"
     for incident in (each for each in cluster.sized if each["kind"] == "slow"):
-        if daemon.get(f"incidents?id={incident['id']}")["incidents"][0]["evidence"]["share"] < 1:
+        evidence = daemon.get(f"incidents?id={incident['id']}")["incidents"][0]["evidence"]
+        if evidence["share"] < 1:
             continue
         measure, told = incident["measure"], size(incident["change"])
-        since = max(incident["worsened"] or incident["began"], week_ago)
+        # An incident's figure is that of the week up to its latest bad job.
+        until = [job["time"] for job in evidence["series"] if job["bad"]][-1]
+        since = max(incident["worsened"] or incident["began"], shifted(until, days=-7))
         if incident["scope"] in ("link", "switch"):
             crossed = daemon.get(f"crossed?name={incident['culprit']}&measure={measure}&since={since}")["crossed"]
             overlapping = sum(size(other["change"]) for other in cluster.sized
@@ -205,15 +212,16 @@ def test_the_matrix_and_the_crossings_bear_out_a_steady_fault(cluster):
             assert size(crossed["distance"]) == near(told, overlapping), incident["summary"]
             continue
         # A cell shows all the faults that its pair met, so only those that met this one, once, are held to it.
-        others = {node for other in cluster.open if other is not incident for node in other["nodes"]}
-        matrix = daemon.get(f"matrix?measure={measure}&since={since}")
-        names = matrix["names"]
-        cells = [({names[row], names[column]}, distance) for row, column, _, distance in matrix["cells"]]
-        cells = [(ends, size(distance)) for ends, distance in cells
-                 if distance is not None and ends & set(incident["nodes"])]
-        assert statistics.median(shown for _, shown in cells) > 0.75 * told, incident["summary"]
-        alone = [shown for ends, shown in cells
-                 if not ends & others and (incident["scope"] == "cluster" or ends - set(incident["nodes"]))]
+        matrix = daemon.get(f"matrix?measure={measure}&since={since}&time={shifted(until, hours=1)}")
+        names, sign = matrix["names"], math.copysign(1, incident["change"])
+        cells = [({names[row], names[column]}, sign * math.log1p(distance), met)
+                 for (row, column, _, distance), met in zip(matrix["cells"], matrix["incidents"])
+                 if distance is not None]
+        assert all(ends & set(incident["nodes"]) for ends, _, met in cells if incident["id"] in met)
+        cells = [cell for cell in cells if cell[0] & set(incident["nodes"])]
+        assert statistics.median(shown for _, shown, _ in cells) > 0.75 * told, incident["summary"]
+        alone = [shown for ends, shown, met in cells
+                 if met == [incident["id"]] and (incident["scope"] == "cluster" or ends - set(incident["nodes"]))]
         assert len(alone) < 5 or statistics.median(alone) == near(told), incident["summary"]
     daemon.stop()
 
