@@ -29,8 +29,16 @@ struct standings_reader {
     struct node_choice lacking;   /* those that earlier samples may still tell more of */
 };
 
+static bool is_now_and_then_anywhere(const struct finding *finding)
+{
+    return finding->culprit.kind == CULPRIT_GROUP && finding_comes_and_goes(finding);
+}
+
+/* What a whole group does now and then must not hide the figure of one of its nodes. */
 static bool is_graver(const struct finding *a, const struct finding *b)
 {
+    if (is_now_and_then_anywhere(a) != is_now_and_then_anywhere(b))
+        return is_now_and_then_anywhere(b);
     if (finding_is_failing(a) != finding_is_failing(b))
         return finding_is_failing(a);
     return a->size > b->size;
