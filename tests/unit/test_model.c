@@ -329,6 +329,12 @@ TEST(a_node_three_times_as_slow_is_not_learned_as_a_long_path)
     assert_true(run_sequence(40632, false));
 }
 
+/* Retention has taken the node's healthy past, so a rejudging is one job short of proof. */
+TEST(a_rejudging_does_not_end_a_fault_that_it_still_suspects)
+{
+    assert_true(run_sequence(5253, false));
+}
+
 /* The node was well for a while within its incident, and a new group's past begins just then. */
 TEST(a_regrouping_takes_no_fault_out_of_samples_that_lack_it)
 {
@@ -341,6 +347,7 @@ int main(void)
         cmocka_unit_test(a_slow_node_is_told_and_nothing_is_lost_whatever_the_order),
         cmocka_unit_test(a_regrouping_takes_no_level_from_a_suspect),
         cmocka_unit_test(a_node_three_times_as_slow_is_not_learned_as_a_long_path),
+        cmocka_unit_test(a_rejudging_does_not_end_a_fault_that_it_still_suspects),
         cmocka_unit_test(a_regrouping_takes_no_fault_out_of_samples_that_lack_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -71,6 +71,16 @@ static bool must_withdraw(const struct judge *judge, const struct incident *uncl
             has_finding_of(judge->dropped, unclaimed));
 }
 
+/* Judged afresh on fewer samples, a fault that lasts may be a job short of proof. */
+static bool is_still_suspected(const struct judgment *judgment, const struct incident *old)
+{
+    for (size_t i = 0; i < judgment->ruling_count && old->state == INCIDENT_OPEN; i++)
+        if (judgment->rulings[i].incident.state == INCIDENT_SUSPECT &&
+            tells_of_same(&judgment->rulings[i].incident, old))
+            return true;
+    return false;
+}
+
 /* An incident that no fault has kept goes to a new one that tells of the same, or is withdrawn. */
 static void settle_unclaimed(struct judge *judge, const struct incident *old)
 {
@@ -92,7 +102,7 @@ static void settle_unclaimed(struct judge *judge, const struct incident *old)
         }
         merged_into = !merged_into || has_its_findings ? ruling : merged_into;
     }
-    if (must_withdraw(judge, old))
+    if (must_withdraw(judge, old) && (merged_into || !is_still_suspected(judgment, old)))
         *arena_push(judge->pass_arena, judgment->withdrawals, judgment->withdrawal_count) =
             (struct withdrawal){ old, merged_into };
 }
