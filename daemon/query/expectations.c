@@ -109,6 +109,16 @@ static bool has_judged_after(const struct levels *levels, int64_t time_us)
     return false;
 }
 
+/* After a regrouping they are of names that no node has, until the judge has new samples. */
+static bool are_of_cluster(const struct levels *levels, const struct cluster *cluster)
+{
+    for (const struct level *level = levels->items; level < levels->items + levels->count; level++)
+        for (size_t i = 0; i < cluster->count; i++)
+            if (is_empty(level->group) || same(level->group, cluster->nodes[i].group))
+                return true;
+    return false;
+}
+
 /* The level of a single job may be that of a single sample, which would be held against itself. */
 static void drop_first_levels(struct levels *levels)
 {
@@ -155,7 +165,8 @@ int expectations_choose(struct expectations *expectations, const struct measure 
     struct yardstick *yardstick = yardstick_create(measure, NULL, &survey->cluster);
     expectations->measure = measure;
     expectations->yardstick = yardstick;
-    if (levels.count > 0 && !has_judged_after(&levels, time_us + LEVEL_HOLDS_US))
+    if (are_of_cluster(&levels, &survey->cluster) &&
+        !has_judged_after(&levels, time_us + LEVEL_HOLDS_US))
         return yardstick_recall(yardstick, survey->store, &levels, survey->arena, err);
     if (measure->better != BETTER_NEITHER && learn(expectations, time_us, err) < 0)
         return -1;

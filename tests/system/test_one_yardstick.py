@@ -226,6 +226,15 @@ def test_the_matrix_and_the_crossings_bear_out_a_steady_fault(cluster):
     daemon.stop()
 
 
+def test_a_regrouping_leaves_the_map_and_the_matrix_their_distances(tmp_path):
+    site = Site(tmp_path)
+    import_sweeps(site, random.Random(1), 20, lambda pair, ago: 1.3 if "n07" in pair and ago <= 10 else 1)
+    site.configure({"groups": {"renamed": {"nodes": "n[00-31]"}}})
+    shown = {name: node["distance"] for name, node in standings(site.json("map")).items()}
+    assert shown == pytest.approx({name: 0.3 * (name == "n07") for name in NODES}, abs=0.03)
+    assert all(distance is not None for *_, distance in site.json("matrix")["cells"])
+
+
 def test_a_lone_sample_is_not_held_against_itself(tmp_path):
     site = Site(tmp_path)
     site.write("one.csv", "time,check,metric,unit,node,value\n2026-03-01T12:00:00Z,own,time,us,n1,3")
