@@ -15,7 +15,8 @@ pytestmark = [pytest.mark.soak, pytest.mark.large]
 
 # In 6, a pod and a link to one of its spines fail together. In 107, one measure finds a pod's fault only in pieces.
 # In 25 a link and its pod fail a day apart, and in 99 a leaf and its pod. In 56 and 78, a roll-out lies in a bad pod.
-SEEDS = [*range(1, 13), 25, 56, 78, 99, 107] if SOAK else [1, 6]
+# In 3049, a slow node's whole stack fails now and then.
+SEEDS = [*range(1, 13), 25, 56, 78, 99, 107, 3049] if SOAK else [1, 6]
 FILES = ("first.ibnetdiscover", "routes.dump_fts", "later.ibnetdiscover", "facts.csv", "samples.csv")
 NODES = [f"n{i:02}" for i in range(32)]
 ROUNDING = 0.002

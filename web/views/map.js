@@ -146,8 +146,10 @@ function worstPairsCard({ names, cells, samples, incidents }, measure, href) {
       },
       {
         title: "Incident",
-        cell: (cell) =>
-          dotted(...(incidentsOf.get(cell) ?? []).map((id) => numbered("incident", id))),
+        cell: (cell) => {
+          const ids = incidentsOf.get(cell) ?? [];
+          return ids.length > 0 && dotted(...ids.map((id) => numbered("incident", id)));
+        },
         style: "number",
         optional: true,
       },
