@@ -273,6 +273,18 @@ static bool is_piece_of(const struct judge *judge, const struct finding *part,
     return true;
 }
 
+/* Whether only the paths that leave its nodes' switches meet it. */
+static bool is_above_nodes(const struct judge *judge, const struct finding *finding)
+{
+    const struct culprit *culprit = &finding->culprit;
+    if (culprit->kind == CULPRIT_SWITCH && culprit->from_path == PATH_UNKNOWN) {
+        const struct component *part = culprit_place(judge, finding, culprit->name).component;
+        return part && part->level > 1;
+    }
+    return culprit->kind == CULPRIT_LINK ||
+           (culprit->kind != CULPRIT_GROUP && culprit->from_path != PATH_UNKNOWN);
+}
+
 /* The kind of `a` is no later than that of `b`. */
 static bool are_one_fault(struct judge *judge, const struct finding *a, const struct finding *b)
 {
@@ -331,10 +343,9 @@ static bool are_one_fault(struct judge *judge, const struct finding *a, const st
     const struct finding *part = a->culprit.member_count <= b->culprit.member_count ? a : b;
     const struct finding *whole = part == a ? b : a;
     size_t shared = culprits_shared_nodes(&part->culprit, &whole->culprit);
+    double share = (double)shared / (double)whole->culprit.member_count;
     /* Uplinks are no matter of their nodes' software, unless it is just those nodes. */
-    bool is_far_fetched =
-        first == CULPRIT_CHANGE && second != CULPRIT_GROUP && b->culprit.from_path != PATH_UNKNOWN;
-    if ((double)shared > (is_far_fetched ? 0.9 : 0.5) * (double)whole->culprit.member_count)
+    if (share > 0.9 || (share > 0.5 && !(first == CULPRIT_CHANGE && is_above_nodes(judge, b))))
         return true;
     return shared > 0 && shared == part->culprit.member_count &&
            part->culprit.kind != CULPRIT_CHANGE && a->measure == b->measure && look_alike(a, b) &&
