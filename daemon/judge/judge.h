@@ -25,7 +25,7 @@ struct page {
 };
 
 /* Pages of another version cannot be read: drop them all, and take up from the findings. */
-enum { JUDGE_VERSION = 7 };
+enum { JUDGE_VERSION = 8 };
 
 /* The page that has a measure's node offsets, and how a yardstick takes them from it. */
 struct yardstick;

@@ -53,6 +53,10 @@ struct job_value {
 };
 enum { FINDING_JOBS = 24 };
 
+/* The sizes of other faults are estimates too, so a fault's figure is the median of the samples
+ * that met it alone. Of so many, two may be wild runs. */
+enum { ENOUGH_ALONE = 5 };
+
 struct launch_counts {
     int64_t total, slow, failed;
     double worst; /* the size of the slowest that ended */
@@ -73,6 +77,7 @@ struct finding {
     struct culprit culprit;
 
     double size, share;    /* so much worse, in so many of its samples */
+    double fit_size;       /* what the judge works with: steadier than a few samples; not stored */
     double scatter;        /* how much more of a sample it may explain; not stored */
     struct toll toll;      /* not stored */
     double twice_size;     /* where both ends of a pair meet it, or 0 if not known; not stored */

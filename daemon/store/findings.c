@@ -90,6 +90,7 @@ static struct finding *read_finding(struct query *query, struct arena *arena)
                      .is_some = query_int(query, 36),
                      .from_path = (enum path)query_int(query, 10) },
         .size = log(query_real(query, 12)),
+        .fit_size = log(query_real(query, 12)),
         .first_size = log(query_real(query, 13)),
         .former_size = log(query_real(query, 14)),
         .share = query_real(query, 15),

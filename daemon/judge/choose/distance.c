@@ -103,12 +103,12 @@ static bool are_all_far(const struct detector *detector, const struct series *se
     for (size_t i = candidate->entries.count; i-- > hearing->fit.first && bad < MOST_LOOKED_AT;) {
         const struct observation *seen = seen_at(detector, candidate, i);
         const int32_t pair[] = { MIN(seen->subject, seen->peer), MAX(seen->subject, seen->peer) };
-        if (pair[0] <= 0 || seen->residual < finding->size / 2)
+        if (pair[0] <= 0 || seen->residual < finding->fit_size / 2)
             continue;
         struct excess excess = excess_of(detector->yardstick, seen, &finding->culprit);
         bad++;
         compared += !isnan(fmax(excess.over_own, excess.over_others));
-        if (fmax(excess.over_own, excess.over_others) >= finding->size / 2)
+        if (fmax(excess.over_own, excess.over_others) >= finding->fit_size / 2)
             too_slow++;
         else if (isnan(excess.over_others))
             map_slot(outermost, pair, sizeof pair);
@@ -142,18 +142,18 @@ bool may_be_distance(struct detector *detector, const struct hearing *hearing,
     if (kind == CULPRIT_NEIGHBOURS && !series_is_young(series) &&
         is_slow_within(detector, hearing->candidate, &hearing->fit))
         return false;
-    if (finding->size < MOST_OF_TRAFFIC && are_all_far(detector, series, hearing, finding))
+    if (finding->fit_size < MOST_OF_TRAFFIC && are_all_far(detector, series, hearing, finding))
         return true;
     /* In the first hours the longer paths may not have been seen at all. */
     if (kind == CULPRIT_NODE)
         return detector->judge->setting->cluster->count >= FEWEST_IN_BLOCKS &&
-               finding->size < MOST_OF_TRAFFIC &&
+               finding->fit_size < MOST_OF_TRAFFIC &&
                series->learned_us - series->first_us < load_lasts_us[0];
     bool is_flaky = kind == CULPRIT_GROUP && finding->share < 1 && !finding->culprit.is_some &&
                     detector->nodes_seen > 2;
     if (kind != CULPRIT_NEIGHBOURS && !is_flaky)
         return false;
-    bool is_common = series->noise.below[density_bin(0.7 * finding->size)] < 0.9;
+    bool is_common = series->noise.below[density_bin(0.7 * finding->fit_size)] < 0.9;
     return finding->began_us - series->first_us < 2 * DAY_US ||
            (finding->share < 1 && (is_common || series_is_young(series))) ||
            !was_well(detector, finding);

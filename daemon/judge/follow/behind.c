@@ -43,13 +43,13 @@ bool is_still_behind(struct detector *detector, const struct watch *watch, size_
         return false;
     int64_t since_us = MAX(detector->kept[entry->index].seen.time_us, detector->cursor_us - DAY_US);
     double gain = gain_of_the_rest(detector, since_us);
-    if (gain < fmax(finding->size / 2, detector->yardstick->least_size))
+    if (gain < fmax(finding->fit_size / 2, detector->yardstick->least_size))
         return false;
     int votes = 0;
     for (; entry < watch->entries.items + watch->entries.count; entry++) {
         const struct observation *seen = &detector->kept[entry->index].seen;
         if (seen->time_us >= since_us)
-            votes += over_level(detector, seen) + gain >= finding->size / 2 ? 1 : -1;
+            votes += over_level(detector, seen) + gain >= finding->fit_size / 2 ? 1 : -1;
     }
     return votes > 0;
 }

@@ -141,13 +141,22 @@ void describe_size(struct detector *detector, struct finding *finding,
                     : finding->share < 1 && !is_of_paths ? KIND_ERRATIC
                                                          : KIND_SLOW;
     struct fitted sizes = fitted_size(detector, entries, first, end, view, cell);
-    finding->size = sizes.shown;
-    finding->scatter = fmax(0, sizes.upper - sizes.shown);
+    finding->size = finding->fit_size = sizes.size;
+    finding->scatter = sizes.upper - sizes.size;
     finding->toll = sizes.toll;
     double twice = finding->share == 1 ? twice_size(detector, entries, first, end, view) : 0;
     finding->twice_size = isnan(twice) ? finding->twice_size : twice;
     finding->value =
         cell_is_failing(cell) ? NAN : bad_value(detector, entries, first, end, view, cell);
+}
+
+void describe_week(struct detector *detector, struct finding *finding,
+                   const struct entries *entries, size_t first, size_t end, const struct view *view,
+                   int cell)
+{
+    first = MAX(first, first_of_week(detector, entries, end));
+    describe_size(detector, finding, entries, first, end, view, cell);
+    finding->size = plain_size(detector, entries, first, end, view, finding->fit_size);
 }
 
 /* A first job that was slow as a whole fits a fault of any of its nodes, and so dates none. */
@@ -185,10 +194,9 @@ struct finding *describe_finding(struct detector *detector, const struct candida
     describe_size(detector, finding, entries, fit->first, entries->count, view, fit->cell);
     for (size_t next = fit->first; next < entries->count;)
         next = describe_job(detector, finding, entries, next, view, fit->cell);
-    finding->first_size = finding->size;
-    size_t week = first_of_week(detector, entries, entries->count);
-    if (finding->kind == KIND_SLOW && finding->share == 1 && week > fit->first)
-        describe_size(detector, finding, entries, week, entries->count, view, fit->cell);
+    finding->first_size = finding->fit_size;
+    if (finding->kind == KIND_SLOW && finding->share == 1)
+        describe_week(detector, finding, entries, fit->first, entries->count, view, fit->cell);
     return finding;
 }
 
@@ -224,7 +232,7 @@ bool was_well(struct detector *detector, const struct finding *finding)
             struct observation seen;
             if (observe_past(detector, &finding->culprit, &samples.items[i], &seen)) {
                 count++;
-                bad += seen.residual >= finding->size / 2;
+                bad += seen.residual >= finding->fit_size / 2;
             }
         }
         free(samples.items);
@@ -250,7 +258,7 @@ static void read_jobs(struct detector *detector, const struct finding *finding, 
             continue;
         int64_t time_us = met[count - 1].time_us;
         struct job_value job = job_value_of(detector, met, count, time_us, false);
-        job.bad = met[count / 2].residual >= (finding->size - finding->former_size) / 2;
+        job.bad = met[count / 2].residual >= (finding->fit_size - finding->former_size) / 2;
         *array_push(*jobs, *job_count) = job;
     }
     free(met);

@@ -18,6 +18,10 @@ size_t first_of_week(const struct detector *detector, const struct entries *entr
 void describe_size(struct detector *detector, struct finding *finding,
                    const struct entries *entries, size_t first, size_t end, const struct view *view,
                    int cell);
+/* The same for a steady fault that lasts, from the last week of those entries. */
+void describe_week(struct detector *detector, struct finding *finding,
+                   const struct entries *entries, size_t first, size_t end, const struct view *view,
+                   int cell);
 /* Whether its samples were seen to be well in the days before it began. */
 bool was_well(struct detector *detector, const struct finding *finding);
 /* Adds the jobs before it began, and from them its last good time. */
@@ -60,8 +64,9 @@ bool is_still_behind(struct detector *detector, const struct watch *watch, size_
 
 /* ---- overlay.c */
 
-/* Whether a switch or change that has proof, but is not yet confirmed, has many of its samples. */
-bool may_be_overlaid(const struct detector *detector, const struct watch *watch);
+/* Whether a switch or change that has proof, but is not yet confirmed, may be why it seems to have
+ * grown to that size. */
+bool may_be_overlaid(const struct detector *detector, const struct watch *watch, double grown_size);
 
 /* ---- widen.c */
 

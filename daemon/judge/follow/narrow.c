@@ -99,7 +99,8 @@ static bool narrow_run(struct detector *detector, struct watch *watch, size_t en
         int half = MAX(half_of(detector, run, middle, seen->subject),
                        half_of(detector, run, middle, seen->peer));
         double ratio = sample_ratio(detector, entry, &view, watch->cell);
-        if (!entry.twice && half >= 0 && (ratio > 0 || seen->residual < watch->finding->size / 3))
+        if (!entry.twice && half >= 0 &&
+            (ratio > 0 || seen->residual < watch->finding->fit_size / 3))
             sums[half] += ratio;
     }
     int bad = sums[1] > sums[0];
@@ -142,7 +143,7 @@ static bool narrow_nodes(struct detector *detector, struct watch *watch, size_t 
             double ratio = sample_ratio(detector, watch->entries.items[i], &view, steady);
             struct alibi *a = &alibis[MAX(seen->subject, 0)],
                          *b = seen->peer ? &alibis[seen->peer] : a;
-            if (round == 0 && ratio < -LEAD / 2 && seen->residual < watch->finding->size / 3) {
+            if (round == 0 && ratio < -LEAD / 2 && seen->residual < watch->finding->fit_size / 3) {
                 a->good++;
                 b->good += a != b;
             } else if (round == 1 && holds(a) && holds(b)) {
@@ -195,7 +196,7 @@ static bool narrow(struct detector *detector, struct watch *watch, size_t end)
     case CULPRIT_GROUP:
         return narrow_to_part(detector, watch, end) || narrow_paths(detector, watch, end) ||
                (!cell_is_failing(watch->cell) &&
-                outweighs_lulls(detector, &watch->entries, watch->finding->size) &&
+                outweighs_lulls(detector, &watch->entries, watch->finding->fit_size) &&
                 narrow_nodes(detector, watch, end));
     default:
         return false;

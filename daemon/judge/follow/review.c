@@ -38,7 +38,7 @@ static const struct observation *seen_in(const struct detector *detector, const 
 static bool may_become(const struct watch *watch, int cell)
 {
     const struct finding *finding = watch->finding;
-    double size = fmax(finding->size, cell_size(watch->cell));
+    double size = fmax(finding->fit_size, cell_size(watch->cell));
     double most = cell_share(cell) < cell_share(watch->cell) ? 1.2 * fmin(size, finding->first_size)
                   : finding->culprit.kind == CULPRIT_GROUP   ? 1.4 * finding->first_size
                                                              : 2 * fmax(size, finding->first_size);
@@ -82,7 +82,7 @@ static bool adds_to_others(const struct detector *detector, const struct watch *
         const struct kept *kept = &detector->kept[watch->entries.items[i].index];
         double left;
         if (!met_no_other(kept, view) && residual_left(kept, view, &left))
-            votes += left >= watch->finding->size / 2 ? 1 : -1;
+            votes += left >= watch->finding->fit_size / 2 ? 1 : -1;
     }
     return votes >= 2;
 }
@@ -191,7 +191,7 @@ static bool has_recovered(const struct detector *detector, const struct watch *w
         (quiet_us < QUIET_US || !has_tried_every_uplink(detector, watch, recovery->first_good)))
         return false;
     return evidence_limit(detector, finding->culprit.kind, &watch->entries,
-                          finding->size * finding->share, 0, quiet_us) >= needed;
+                          finding->fit_size * finding->share, 0, quiet_us) >= needed;
 }
 
 /* Whether its latest jobs lack the fault, and are so few or so good that one more may end it. */
@@ -295,6 +295,19 @@ static void forget_old_jobs(struct detector *detector, struct watch *watch,
     memmove(entries->items, entries->items + first, entries->count * sizeof *entries->items);
 }
 
+/* The entry after the last job that the finding lists as bad. */
+static size_t end_of_bad_jobs(const struct detector *detector, const struct watch *watch)
+{
+    const struct finding *finding = watch->finding;
+    size_t job = finding->job_count, end = watch->entries.count;
+    while (job > 0 && !finding->jobs[job - 1].bad)
+        job--;
+    while (job < finding->job_count && end > 1 &&
+           seen_in(detector, watch, end - 1)->time_us >= finding->jobs[job].time_us)
+        end--;
+    return end;
+}
+
 /* A steady fault is told by the week up to its last bad job, and once it is over, by its stretch.
  */
 static void refit(struct detector *detector, struct watch *watch, const struct recovery *recovery,
@@ -302,20 +315,25 @@ static void refit(struct detector *detector, struct watch *watch, const struct r
 {
     struct finding *finding = watch->finding, refitted = *finding;
     struct view view = view_of_watch(watch);
-    size_t first = recovery->fault_first, end = recovery->fault_end;
-    if (end == 0)
+    if (recovery->fault_end == 0)
         return;
-    if (!is_over && cell_is_steady(recovery->cell) && !cell_is_failing(recovery->cell)) {
-        end = recovery->first_good;
-        first = first_of_week(detector, &watch->entries, end);
+    if (!is_over && cell_is_steady(recovery->cell) && !cell_is_failing(recovery->cell))
+        describe_week(detector, &refitted, &watch->entries, 0, end_of_bad_jobs(detector, watch),
+                      &view, recovery->cell);
+    else
+        describe_size(detector, &refitted, &watch->entries, recovery->fault_first,
+                      recovery->fault_end, &view, recovery->cell);
+    bool has_grown = refitted.fit_size + refitted.scatter > finding->fit_size + finding->scatter;
+    if (!finding_is_failing(finding) && !isfinite(refitted.value))
+        return;
+    if (!has_grown || !view.evens_out || !may_be_overlaid(detector, watch, refitted.fit_size)) {
+        *finding = refitted;
+        watch->cell = recovery->cell;
+    } else if (refitted.share == finding->share) {
+        /* It explains no more than before, but its figures are what the samples show. */
+        finding->size = refitted.size;
+        finding->value = refitted.value;
     }
-    describe_size(detector, &refitted, &watch->entries, first, end, &view, recovery->cell);
-    bool has_grown = refitted.size + refitted.scatter > finding->size + finding->scatter;
-    if ((!finding_is_failing(finding) && !isfinite(refitted.value)) ||
-        (has_grown && view.evens_out && may_be_overlaid(detector, watch)))
-        return;
-    *finding = refitted;
-    watch->cell = recovery->cell;
 }
 
 /* What a review changes for the other candidates. */

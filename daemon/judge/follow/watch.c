@@ -17,15 +17,15 @@ static bool stands(const struct watch *watch)
  */
 struct effect effect_of(const struct finding *finding)
 {
-    double upper = finding->size + finding->scatter;
-    double twice = fmax(finding->twice_size, finding->size) + finding->scatter;
+    double upper = finding->fit_size + finding->scatter;
+    double twice = fmax(finding->twice_size, finding->fit_size) + finding->scatter;
     return (struct effect){
         .key = culprit_key(&finding->culprit),
-        .size = finding->size,
+        .size = finding->fit_size,
         .upper_size = upper,
         .upper_twice = finding->twice_size ? fmin(twice, 2 * upper) : 2 * upper,
         .toll = finding->toll,
-        .told_size = 1.1 * fmin(finding->size, 1.2 * finding->first_size) + finding->scatter,
+        .told_size = 1.1 * fmin(finding->fit_size, 1.2 * finding->first_size) + finding->scatter,
         .steady = finding->share == 1,
         .failing = finding_is_failing(finding),
         .everywhere = finding->culprit.kind == CULPRIT_GROUP && !finding->culprit.is_some
@@ -36,7 +36,7 @@ struct watch *watch_finding(struct detector *detector, struct finding *finding)
 {
     struct watch *watch = arena_new(detector->judge->arena, struct watch, 1);
     watch->finding = finding;
-    watch->cell = finding_is_failing(finding) ? SHIFT_CELLS : shift_cell(finding->size);
+    watch->cell = finding_is_failing(finding) ? SHIFT_CELLS : shift_cell(finding->fit_size);
     for (int i = 1; i < SHIFT_SHARES && cell_share(watch->cell + 1) >= finding->share; i++)
         watch->cell++;
     watch->effect = effect_of(finding);
@@ -109,7 +109,8 @@ static void follow_lesser_fault(struct detector *detector, struct finding *findi
             !have_same_samples(&lesser->culprit, &finding->culprit))
             continue;
         finding->former_size = watch->effect.size;
-        finding->size = finding->first_size = watch->effect.told_size + finding->size;
+        finding->fit_size = finding->first_size = watch->effect.told_size + finding->fit_size;
+        finding->size += watch->effect.told_size;
         finding->began_us = MAX(finding->began_us, lesser->began_us + 1);
         end_finding(detector, watch, finding->began_us, detector->cursor_us);
     }

@@ -4,6 +4,7 @@
 #include "stats/robust.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Users' traffic moves the paths through one switch much more than it moves a whole group, and a
@@ -18,7 +19,7 @@ static int purity(const struct kept *kept, struct entry entry, const struct view
     return entry.twice ? 0 : 1 + met_no_other(kept, view);
 }
 
-enum { ENOUGH_READINGS = 3, FEW_READINGS = 5, SURE_READINGS = 9, MOST_READINGS = 256 };
+enum { ENOUGH_READINGS = 3, SURE_READINGS = 9, MOST_READINGS = 256 };
 
 /* A fair pick of the samples that show a fault. */
 struct readings {
@@ -26,7 +27,6 @@ struct readings {
     double nets[MOST_READINGS];     /* less the load of their time */
     double expected[MOST_READINGS]; /* slowness */
     size_t count;
-    size_t pure; /* of those, with no other fault taken out of them */
     bool are_twice;
     double loads, lulls, variances; /* sums */
 };
@@ -65,26 +65,12 @@ static struct toll toll_of(const struct readings *read, const struct measure *me
     return lead <= 2 * sqrt(squares) ? toll : (struct toll){ 0 };
 }
 
-static double within(double value, double middle, double share)
-{
-    return fmax(middle * (1 - share), fmin(value, middle * (1 + share)));
-}
-
-/* An admin who checks the figure takes the median. That of a few samples is often off by traffic,
- * so the fit may correct it a little. Far from the fit, it is of another hump of the noise. */
-static double shown_size(double fit, double median, size_t readings)
-{
-    if (readings < FEW_READINGS)
-        return fit;
-    return within(readings < SURE_READINGS ? within(fit, median, SLACK / 2) : median, fit, 0.5);
-}
-
 /* The median is truer than the grid, unless the noise has several humps and it falls on another. */
 struct fitted fitted_size(struct detector *detector, const struct entries *entries, size_t first,
                           size_t end, const struct view *view, int cell)
 {
     if (cell_is_failing(cell))
-        return (struct fitted){ CRAWL_SIZE, CRAWL_SIZE, CRAWL_SIZE, CRAWL_SIZE, 0, { 0, 0, 0 } };
+        return (struct fitted){ CRAWL_SIZE, CRAWL_SIZE, CRAWL_SIZE, 0, { 0, 0, 0 } };
     struct readings read = { 0 };
     size_t step = 1 + (end - first) / MOST_READINGS;
     for (int wanted = 2; wanted >= 0 && read.count < (wanted ? ENOUGH_READINGS : 1); wanted--)
@@ -96,7 +82,6 @@ struct fitted fitted_size(struct detector *detector, const struct entries *entri
                 isfinite(value) &&
                 (cell_is_steady(cell) || sample_ratio(detector, entry, view, cell) > 0)) {
                 add_reading(&read, detector, &kept->seen, value);
-                read.pure += wanted == 2;
                 read.are_twice = entry.twice;
             }
         }
@@ -119,11 +104,28 @@ struct fitted fitted_size(struct detector *detector, const struct entries *entri
     double lulls = view->own && view->own->key.kind == CULPRIT_GROUP ? 0 : read.lulls;
     double upper = size + fmin(scatter, SLACK * size) + (sqrt(read.variances) + lulls) / n;
     return (struct fitted){ .size = size,
-                            .shown = shown_size(size, median, read.pure),
                             .upper = fmax(size, fmin(upper, 2 * size)),
                             .low = robust_quantile(read.nets, read.count, 0.25),
                             .load = read.loads / n,
                             .toll = toll_of(&read, detector->measure, median) };
+}
+
+double plain_size(const struct detector *detector, const struct entries *entries, size_t first,
+                  size_t end, const struct view *view, double fit)
+{
+    double *values = xcalloc(end - first, sizeof *values);
+    size_t count = 0;
+    for (size_t i = first; i < end; i++) {
+        const struct kept *kept = &detector->kept[entries->items[i].index];
+        if (purity(kept, entries->items[i], view) == 2)
+            values[count++] =
+                kept->seen.slowness - yardstick_expected(detector->yardstick, &kept->seen);
+    }
+    count = robust_keep_finite(values, count, values);
+    double median = robust_median(values, count);
+    free(values);
+    bool is_near = count >= ENOUGH_READINGS && fabs(median - fit) < 2 * SLACK * fit;
+    return (count >= ENOUGH_ALONE || is_near) && median > 0 ? median : fit;
 }
 
 /* Some faults add up over a pair's two ends, and of others one end is as bad as both. */

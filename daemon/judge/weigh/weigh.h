@@ -76,7 +76,6 @@ bool leads_harmless(struct detector *detector, const struct entries *entries, si
 /* The size that the entries from `first` to `end` show, finer than the cell's. */
 struct fitted {
     double size;
-    double shown; /* their median, as an admin would work it out, once there are enough */
     double upper; /* the most that it explains of a sample */
     double low;   /* what three in four samples show, beyond the load of their time */
     double load;  /* how much of the size may be load */
@@ -84,6 +83,10 @@ struct fitted {
 };
 struct fitted fitted_size(struct detector *detector, const struct entries *entries, size_t first,
                           size_t end, const struct view *view, int cell);
+/* A steady fault's as an admin would work it out from the matrix: the median of the samples that
+ * met it alone, by today's yardstick. Of too few, that counts only near the fit. */
+double plain_size(const struct detector *detector, const struct entries *entries, size_t first,
+                  size_t end, const struct view *view, double fit);
 /* That of a steady fault where both ends of a pair met it. NAN if too few did. */
 double twice_size(const struct detector *detector, const struct entries *entries, size_t first,
                   size_t end, const struct view *view);
