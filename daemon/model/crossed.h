@@ -1,6 +1,6 @@
 /* crossed.h - the pairs that crossed a switch or link, against those that did not. A distance is a
  * value over what was expected of it, less 1; what is expected allows for the faults of other
- * culprits. */
+ * culprits. A side's distance is of the samples that met none of those, if there are enough. */
 #pragma once
 #include "model/measure.h"
 
@@ -27,6 +27,7 @@ struct crossed_pair {
     const char *node, *peer;
     int64_t time_us;
     double value, expected, distance; /* the value is NAN if the launch failed */
+    bool met_other;                   /* another culprit's fault */
 };
 
 struct crossed {

@@ -99,8 +99,14 @@ static void take_samples(struct crossed_reader *reader, const struct points *poi
         if (isnan(expected) && !isnan(expected_value(&reader->expectations, point, &place)))
             continue; /* another culprit hides what this one does */
         *array_push(reader->samples[side], reader->counts[side]) =
-            (struct crossed_pair){ a->name,      b->name,  point->time_us,
-                                   point->value, expected, point->value / expected - 1 };
+            (struct crossed_pair){ .node = a->name,
+                                   .peer = b->name,
+                                   .time_us = point->time_us,
+                                   .value = point->value,
+                                   .expected = expected,
+                                   .distance = point->value / expected - 1,
+                                   .met_other = findings_explain(&reader->expectations.findings,
+                                                                 &place, point->time_us) };
     }
 }
 
@@ -133,11 +139,13 @@ static int read_samples(struct crossed_reader *reader, struct pl_error *err)
     struct points points = { 0 };
     if (expectations_choose(&reader->expectations, crossed->measure, crossed->until_us, err) < 0 ||
         expectations_find_faults(&reader->expectations, crossed->since_us, crossed->until_us, err) <
-            0 ||
-        drop_own_findings(reader, err) < 0)
+            0)
         return -1;
     int status =
         points_read_days(reader->survey, crossed->measure, &extent, ENOUGH_SAMPLES, &points, err);
+    expectations_find_lull(&reader->expectations, &points);
+    if (status == 0)
+        status = drop_own_findings(reader, err);
     int64_t first_us = points.count ? crossed->until_us : crossed->since_us;
     for (size_t i = 0; i < points.count; i++)
         first_us = MIN(first_us, points.items[i].time_us);
@@ -164,6 +172,19 @@ static double median_of(const struct crossed_pair *samples, size_t count, bool o
         figures[i] = of_distances ? samples[i].distance : samples[i].value;
     double median = robust_median(figures, robust_keep_finite(figures, count, figures));
     free(figures);
+    return median;
+}
+
+static double distance_of(const struct crossed_pair *samples, size_t count)
+{
+    double *distances = xcalloc(count, sizeof *distances);
+    size_t alone = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!samples[i].met_other && isfinite(samples[i].distance))
+            distances[alone++] = samples[i].distance;
+    double median =
+        alone >= ENOUGH_ALONE ? robust_median(distances, alone) : median_of(samples, count, true);
+    free(distances);
     return median;
 }
 
@@ -207,7 +228,7 @@ static void summarise(struct crossed_reader *reader, enum crossed_side side)
         }
     reader->counts[side] = figures->count;
     figures->value = median_of(samples, figures->count, false);
-    figures->distance = median_of(samples, figures->count, true);
+    figures->distance = distance_of(samples, figures->count);
 }
 
 static void list_pairs(struct crossed_reader *reader)

@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "judge/expect/yardstick.h"
+#include "stats/robust.h"
 #include "store/fabric.h"
 #include "store/findings.h"
 #include "store/judge_state.h"
@@ -10,6 +11,7 @@
 
 enum {
     LESSON_SAMPLES = 20000,
+    LULL_SAMPLES = 2000,
     LEAST_SAMPLES = 3, /* with fewer, a sample would only be held against itself */
 };
 /* A fault in fewer of its culprit's samples than this does not move their median for sure. */
@@ -220,6 +222,22 @@ bool finding_comes_and_goes(const struct finding *finding)
     return finding->share < STEADY_SHARE;
 }
 
+void expectations_find_lull(struct expectations *expectations, const struct points *points)
+{
+    double gains[LULL_SAMPLES];
+    size_t count = 0;
+    for (size_t i = 0; i < points->count; i += points->count / LULL_SAMPLES + 1) {
+        const struct point *point = &points->items[i];
+        struct sample_place place;
+        struct observation seen;
+        expectations_place(expectations, point, &place);
+        if (!findings_explain(&expectations->findings, &place, point->time_us) &&
+            observe(expectations, point, &place, &seen))
+            gains[count++] = yardstick_expected(expectations->yardstick, &seen) - seen.slowness;
+    }
+    expectations->lull = fmax(0, robust_median(gains, robust_keep_finite(gains, count, gains)));
+}
+
 double expected_but_for(const struct expectations *expectations, const struct culprit *culprit,
                         const struct point *point, const struct sample_place *place)
 {
@@ -236,8 +254,8 @@ double expected_but_for(const struct expectations *expectations, const struct cu
             return NAN;
         /* The delays of both ends add up, but a rate is that of the narrower. */
         bool adds_up = expectations->measure->better != BETTER_HIGHER;
-        size +=
-            other->size * (adds_up ? culprit_meetings(&other->culprit, place, point->time_us) : 1);
+        size += (other->size + expectations->lull) *
+                (adds_up ? culprit_meetings(&other->culprit, place, point->time_us) : 1);
     }
     return expected_value(expectations, point, place) *
            (1 + change_of_size(expectations->measure, size));

@@ -13,6 +13,7 @@ struct expectations {
     const struct measure *measure; /* this and the next are set by expectations_choose */
     struct yardstick *yardstick;
     struct findings findings; /* set by expectations_find_faults */
+    double lull;              /* set by expectations_find_lull, else 0 */
 };
 
 /* For samples between two times. Reads the cluster and its fabric, which serve every measure. */
@@ -32,6 +33,9 @@ int yardstick_recall(struct yardstick *yardstick, struct store *store, const str
 /* Reads what the judge has confirmed from the measure's samples between two times. */
 int expectations_find_faults(struct expectations *expectations, int64_t since_us, int64_t until_us,
                              struct pl_error *err);
+/* How much better than expected the samples that met no fault were. Each fault's size lacks as
+ * much, which would count twice in a sample that met two. */
+void expectations_find_lull(struct expectations *expectations, const struct points *points);
 bool finding_lasted(const struct finding *finding, int64_t time_us);
 bool finding_explains(const struct finding *finding, const struct sample_place *place,
                       int64_t time_us);

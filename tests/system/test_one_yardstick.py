@@ -15,8 +15,10 @@ pytestmark = [pytest.mark.soak, pytest.mark.large]
 
 # In 6, a pod and a link to one of its spines fail together. In 107, one measure finds a pod's fault only in pieces.
 # In 25 a link and its pod fail a day apart, and in 99 a leaf and its pod. In 56 and 78, a roll-out lies in a bad pod.
-# In 3049, a slow node's whole stack fails now and then.
-SEEDS = [*range(1, 13), 25, 56, 78, 99, 107, 3049] if SOAK else [1, 6]
+# In 3049, a slow node's whole stack fails now and then. In 3035, a pod fails as a roll-out reaches it. In 3047,
+# a pod's first samples understate its fault. In 3023 and 3140, a node's last week is unlike its earlier ones.
+# In 4130, two of the three samples that met only a node's fault are wild runs.
+SEEDS = [*range(1, 13), 25, 56, 78, 99, 107, 3023, 3035, 3047, 3049, 3140, 4130] if SOAK else [1, 6, 3035, 3047]
 FILES = ("first.ibnetdiscover", "routes.dump_fts", "later.ibnetdiscover", "facts.csv", "samples.csv")
 NODES = [f"n{i:02}" for i in range(32)]
 ROUNDING = 0.002
@@ -91,9 +93,16 @@ def shifted(time, **by):
     return f"{datetime.datetime.strptime(time, form) + datetime.timedelta(**by):{form}}"
 
 
-def near(told, allowed_for=0):
-    """For the median of a few noisy samples, from which the sizes of other faults were taken, each as uncertain."""
-    return pytest.approx(told, abs=max(0.03, 0.25 * (told + allowed_for)))
+def leeway(told, allowed_for=0):
+    """The judge held each sample to the level of its time, and the sizes of other faults are estimates."""
+    return max(0.03, 0.15 * (told + allowed_for))
+
+
+def bounds_of_median(cells):
+    """A cell of several samples gives only their median, so half of them may lie anywhere on either side."""
+    return [statistics.median(each for shown, samples in cells
+                              for each in [shown] * (samples - samples // 2) + [side] * (samples // 2))
+            for side in (-math.inf, math.inf)]
 
 
 def test_slow_nodes_are_shown_as_slow_though_they_are_the_most(tmp_path):
@@ -203,27 +212,30 @@ def test_the_matrix_and_the_crossings_bear_out_a_steady_fault(cluster):
         if evidence["share"] < 1:
             continue
         measure, told = incident["measure"], size(incident["change"])
-        # An incident's figure is that of the week up to its latest bad job.
+        # An incident's figure is that of the week up to its latest bad job, and of four jobs at least.
         until = [job["time"] for job in evidence["series"] if job["bad"]][-1]
-        since = max(incident["worsened"] or incident["began"], shifted(until, days=-7))
+        fourth_last = [job["time"] for job in evidence["series"] if job["time"] <= until][-4:][0]
+        since = max(incident["worsened"] or incident["began"], min(shifted(until, days=-7), fourth_last))
         if incident["scope"] in ("link", "switch"):
             crossed = daemon.get(f"crossed?name={incident['culprit']}&measure={measure}&since={since}")["crossed"]
             overlapping = sum(size(other["change"]) for other in cluster.sized
                               if other is not incident and set(other["nodes"]) >= set(incident["nodes"]))
-            assert size(crossed["distance"]) == near(told, overlapping), incident["summary"]
+            assert size(crossed["distance"]) == pytest.approx(told, abs=leeway(told, overlapping)), incident["summary"]
             continue
         # A cell shows all the faults that its pair met, so only those that met this one, once, are held to it.
         matrix = daemon.get(f"matrix?measure={measure}&since={since}&time={shifted(until, hours=1)}")
         names, sign = matrix["names"], math.copysign(1, incident["change"])
-        cells = [({names[row], names[column]}, sign * math.log1p(distance), met)
-                 for (row, column, _, distance), met in zip(matrix["cells"], matrix["incidents"])
-                 if distance is not None]
-        assert all(ends & set(incident["nodes"]) for ends, _, met in cells if incident["id"] in met)
+        cells = [({names[row], names[column]}, met, (sign * math.log1p(distance), samples))
+                 for (row, column, _, distance), met, samples
+                 in zip(matrix["cells"], matrix["incidents"], matrix["samples"]) if distance is not None]
+        assert all(ends & set(incident["nodes"]) for ends, met, _ in cells if incident["id"] in met)
         cells = [cell for cell in cells if cell[0] & set(incident["nodes"])]
-        assert statistics.median(shown for _, shown, _ in cells) > 0.75 * told, incident["summary"]
-        alone = [shown for ends, shown, met in cells
+        assert statistics.median(shown for *_, (shown, _) in cells) > 0.75 * told, incident["summary"]
+        alone = [figures for ends, met, figures in cells
                  if met == [incident["id"]] and (incident["scope"] == "cluster" or ends - set(incident["nodes"]))]
-        assert len(alone) < 5 or statistics.median(alone) == near(told), incident["summary"]
+        if len(alone) >= 5:
+            low, high = bounds_of_median(alone)
+            assert low - leeway(told) <= told <= high + leeway(told), incident["summary"]
     daemon.stop()
 
 
