@@ -35,6 +35,18 @@ static double most_of_one_node(struct detector *detector, const struct watch *wa
     return most;
 }
 
+/* All that leaves a switch takes the same uplinks, however far it then goes. */
+static enum path furthest_start(const struct detector *detector, const struct culprit *culprit)
+{
+    if (culprit->kind != CULPRIT_SWITCH)
+        return PATH_ACROSS_4;
+    const struct fabric *fabric = fabric_at(detector->judge->setting->fabrics, detector->cursor_us);
+    int32_t index = fabric_find(fabric, COMPONENT_SWITCH, culprit->name);
+    return index == NO_COMPONENT
+               ? PATH_ACROSS_4
+               : MIN(PATH_SAME_SWITCH + fabric_component(fabric, index)->level, PATH_ACROSS_4);
+}
+
 static bool narrow_paths(struct detector *detector, struct watch *watch, size_t end)
 {
     const struct entries *entries = &watch->entries;
@@ -45,11 +57,11 @@ static bool narrow_paths(struct detector *detector, struct watch *watch, size_t 
         sums[path_of(detector, watch, entries->items[i])] += ratio;
         all += ratio;
     }
-    enum path from = PATH_ACROSS;
+    enum path from = PATH_ACROSS, furthest = furthest_start(detector, &watch->finding->culprit);
     double shorter = sums[PATH_SAME_SWITCH];
     if (!cell_is_steady(watch->cell) && watch->finding->culprit.from_path == PATH_UNKNOWN)
         shorter -= most_of_one_node(detector, watch, end);
-    for (; shorter > -2 * LEAD && from < PATH_ACROSS_4; from++)
+    for (; shorter > -2 * LEAD && from < furthest; from++)
         shorter += sums[from];
     if (shorter > -2 * LEAD || all - shorter < 2 * threshold_of(detector))
         return false;

@@ -102,7 +102,8 @@ static struct explained explained_by_others(const struct kept *kept, const struc
     if (worst > 0 && view->key.id && !view->evens_out && breadth_of(view->key.kind) == OF_PART)
         sum = fmax(worst, sum - lull);
     double surely = (1 - SLACK) * (everywhere + worst);
-    if (at_times > 0 && residual - everywhere >= (1 - SLACK) * least_at_times) {
+    if (at_times > 0 && !view->takes_median &&
+        residual - everywhere >= (1 - SLACK) * least_at_times) {
         worst = fmax(worst, least_at_times);
         sum += at_times;
     }

@@ -72,13 +72,15 @@ struct fitted fitted_size(struct detector *detector, const struct entries *entri
     if (cell_is_failing(cell))
         return (struct fitted){ CRAWL_SIZE, CRAWL_SIZE, CRAWL_SIZE, 0, { 0, 0, 0 } };
     struct readings read = { 0 };
+    struct view sizing = *view;
+    sizing.takes_median = cell_is_steady(cell);
     size_t step = 1 + (end - first) / MOST_READINGS;
     for (int wanted = 2; wanted >= 0 && read.count < (wanted ? ENOUGH_READINGS : 1); wanted--)
         for (size_t i = first; i < end && read.count < MOST_READINGS; i += step) {
             struct entry entry = entries->items[i];
             const struct kept *kept = &detector->kept[entry.index];
             double value;
-            if (purity(kept, entry, view) == wanted && residual_left(kept, view, &value) &&
+            if (purity(kept, entry, view) == wanted && residual_left(kept, &sizing, &value) &&
                 isfinite(value) &&
                 (cell_is_steady(cell) || sample_ratio(detector, entry, view, cell) > 0)) {
                 add_reading(&read, detector, &kept->seen, value);

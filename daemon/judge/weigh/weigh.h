@@ -12,6 +12,7 @@ struct view {
     bool evens_out;           /* it is proven and wide, so others count at their usual size */
     double proven_size;       /* of a fault that stands, or 0 */
     bool adds_up;             /* its fault has been seen on top of others, so they cannot hide it */
+    bool takes_median;        /* of a steady fault, which what comes and goes does not move */
 };
 
 struct view view_of(const struct candidate *candidate);
