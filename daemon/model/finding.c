@@ -45,6 +45,13 @@ double change_of_size(const struct measure *measure, double size)
     return expm1(measure->better == BETTER_HIGHER ? -size : size);
 }
 
+double size_to_tell(double median, size_t count, double estimate)
+{
+    /* Two may be wild runs, so a median of three or four counts only near the estimate. */
+    bool is_near = fabs(median - estimate) < 0.4 * fabs(estimate);
+    return count >= (is_near ? 3 : 5) ? median : estimate;
+}
+
 void sample_place_find(struct sample_place *place, const struct cluster *cluster,
                        const struct fabric *fabric, const struct measure *measure, int64_t subject,
                        int64_t peer, const struct node *const *set, size_t set_count)

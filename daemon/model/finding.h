@@ -53,10 +53,6 @@ struct job_value {
 };
 enum { FINDING_JOBS = 24 };
 
-/* The sizes of other faults are estimates too, so a fault's figure is the median of the samples
- * that met it alone. Of so many, two may be wild runs. */
-enum { ENOUGH_ALONE = 5 };
-
 struct launch_counts {
     int64_t total, slow, failed;
     double worst; /* the size of the slowest that ended */
@@ -120,6 +116,9 @@ bool finding_is_failing(const struct finding *finding);
 const char *finding_set_up_fault(const struct finding *finding);
 /* As users read it: new/old - 1 in the measure's own unit. */
 double change_of_size(const struct measure *measure, double size);
+/* The sizes of other faults are estimates too, so a fault is told by the median of the `count`
+ * samples that met it alone. If those are too few, it is told by the estimate from all. */
+double size_to_tell(double median, size_t count, double estimate);
 
 /* Where one sample was taken. */
 struct sample_place {

@@ -182,10 +182,10 @@ static double distance_of(const struct crossed_pair *samples, size_t count)
     for (size_t i = 0; i < count; i++)
         if (!samples[i].met_other && isfinite(samples[i].distance))
             distances[alone++] = samples[i].distance;
-    double median =
-        alone >= ENOUGH_ALONE ? robust_median(distances, alone) : median_of(samples, count, true);
+    double size = size_to_tell(log1p(robust_median(distances, alone)), alone,
+                               log1p(median_of(samples, count, true)));
     free(distances);
-    return median;
+    return expm1(size);
 }
 
 /* Where the samples of one point end. None has samples from both sides of the count's start. */

@@ -16,7 +16,8 @@ static const double RECOVERY = 0.75;
 static const int64_t QUIET_US = 2 * DAY_US;
 /* All candidates are weighed again when an effect has moved by this share of its size. */
 static const double NEW_SIZE = 0.08;
-/* A review looks at the latest bad jobs: fewer where they are large. */
+/* A review looks at the latest bad jobs: fewer where they are large. A steady fault has its week.
+ */
 enum { MOST_REVIEWED_JOBS = 48, REVIEWED_SAMPLES = 512 };
 
 /* The stretch of a finding's entries that has its fault, and how surely the rest have not. */
@@ -277,16 +278,17 @@ static void forget_old_jobs(struct detector *detector, struct watch *watch,
 {
     struct entries *entries = &watch->entries;
     size_t needed = recovery->first_good, first = needed;
+    bool has_week = goes_on(watch, recovery) && recovery->fault_end == entries->count;
     for (int jobs = 0; first > 0; first--) {
         if (first < needed &&
             seen_in(detector, watch, first - 1)->job == seen_in(detector, watch, first)->job)
             continue;
-        if (jobs == MOST_REVIEWED_JOBS ||
+        if ((jobs == MOST_REVIEWED_JOBS && !has_week) ||
             (jobs >= FEWEST_SIZING_JOBS && needed - first >= REVIEWED_SAMPLES))
             break;
         jobs++;
     }
-    if (goes_on(watch, recovery) && recovery->fault_end == entries->count)
+    if (has_week)
         first = MAX(first, first_of_week(detector, entries, entries->count));
     if (has_eased(detector, watch, recovery))
         first = MAX(first, recovery->fault_end);

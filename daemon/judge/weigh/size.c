@@ -126,8 +126,7 @@ double plain_size(const struct detector *detector, const struct entries *entries
     count = robust_keep_finite(values, count, values);
     double median = robust_median(values, count);
     free(values);
-    bool is_near = count >= ENOUGH_READINGS && fabs(median - fit) < 2 * SLACK * fit;
-    return (count >= ENOUGH_ALONE || is_near) && median > 0 ? median : fit;
+    return median > 0 ? size_to_tell(median, count, fit) : fit;
 }
 
 /* Some faults add up over a pair's two ends, and of others one end is as bad as both. */

@@ -85,7 +85,7 @@ struct fitted {
 struct fitted fitted_size(struct detector *detector, const struct entries *entries, size_t first,
                           size_t end, const struct view *view, int cell);
 /* A steady fault's as an admin would work it out from the matrix: the median of the samples that
- * met it alone, by today's yardstick. Of too few, that counts only near the fit. */
+ * met it alone, by today's yardstick. */
 double plain_size(const struct detector *detector, const struct entries *entries, size_t first,
                   size_t end, const struct view *view, double fit);
 /* That of a steady fault where both ends of a pair met it. NAN if too few did. */
