@@ -18,7 +18,10 @@ pytestmark = [pytest.mark.soak, pytest.mark.large]
 # In 3049, a slow node's whole stack fails now and then. In 3035, a pod fails as a roll-out reaches it. In 3047,
 # a pod's first samples understate its fault. In 3023 and 3140, a node's last week is unlike its earlier ones.
 # In 4130, two of the three samples that met only a node's fault are wild runs.
-SEEDS = [*range(1, 13), 25, 56, 78, 99, 107, 3023, 3035, 3047, 3049, 3140, 4130] if SOAK else [1, 6, 3035, 3047]
+# In 5227, only four met it alone. In 4117, a roll-out lies nearly wholly under other faults.
+# In 5178, a leaf's fault first shows beyond its pod. In 5281, a slow link looks like a leaf that is slow at times.
+HARD_SEEDS = [25, 56, 78, 99, 107, 3023, 3035, 3047, 3049, 3140, 4117, 4130, 5178, 5227, 5281]
+SEEDS = [*range(1, 13), *HARD_SEEDS] if SOAK else [1, 6, 3035, 3047]
 FILES = ("first.ibnetdiscover", "routes.dump_fts", "later.ibnetdiscover", "facts.csv", "samples.csv")
 NODES = [f"n{i:02}" for i in range(32)]
 ROUNDING = 0.002
