@@ -238,16 +238,21 @@ void expectations_find_lull(struct expectations *expectations, const struct poin
     expectations->lull = fmax(0, robust_median(gains, robust_keep_finite(gains, count, gains)));
 }
 
+/* What a whole group or a switch does now and then is noise, which moves no median far. */
+static bool is_noise(const struct finding *finding)
+{
+    const struct culprit *culprit = &finding->culprit;
+    return finding_comes_and_goes(finding) &&
+           (culprit->kind == CULPRIT_GROUP ? !culprit->is_some : kind_is_switch(culprit->kind));
+}
+
 double expected_but_for(const struct expectations *expectations, const struct culprit *culprit,
                         const struct point *point, const struct sample_place *place)
 {
     double size = 0;
     for (size_t i = 0; i < expectations->findings.count; i++) {
         const struct finding *other = expectations->findings.items[i];
-        /* What a whole group does now and then is part of its noise. */
-        if (culprits_match(&other->culprit, culprit) ||
-            (finding_comes_and_goes(other) && other->culprit.kind == CULPRIT_GROUP &&
-             !other->culprit.is_some) ||
+        if (culprits_match(&other->culprit, culprit) || is_noise(other) ||
             !finding_explains(other, place, point->time_us))
             continue;
         if (finding_is_failing(other) || finding_comes_and_goes(other))

@@ -20,7 +20,8 @@ pytestmark = [pytest.mark.soak, pytest.mark.large]
 # In 4130, two of the three samples that met only a node's fault are wild runs.
 # In 5227, only four met it alone. In 4117, a roll-out lies nearly wholly under other faults.
 # In 5178, a leaf's fault first shows beyond its pod. In 5281, a slow link looks like a leaf that is slow at times.
-HARD_SEEDS = [25, 56, 78, 99, 107, 3023, 3035, 3047, 3049, 3140, 4117, 4130, 5178, 5227, 5281]
+# In 6042, a link lies behind leaves that seem slow at times.
+HARD_SEEDS = [25, 56, 78, 99, 107, 3023, 3035, 3047, 3049, 3140, 4117, 4130, 5178, 5227, 5281, 6042]
 SEEDS = [*range(1, 13), *HARD_SEEDS] if SOAK else [1, 6, 3035, 3047]
 FILES = ("first.ibnetdiscover", "routes.dump_fts", "later.ibnetdiscover", "facts.csv", "samples.csv")
 NODES = [f"n{i:02}" for i in range(32)]
@@ -163,6 +164,18 @@ def test_an_incidents_figure_follows_a_growing_fault(tmp_path, seed):
     shown = [distance for row, column, _, distance in matrix["cells"]
              if "n07" in (matrix["names"][row], matrix["names"][column])]
     assert incident["change"] == pytest.approx(statistics.median(shown), abs=0.01)
+
+
+def test_a_faint_fault_within_two_wider_ones_is_not_explained_away(tmp_path):
+    site = judged_site(tmp_path, import_busy_cluster, seed=6083)
+    [incident] = (each for each in site.sized if each["nodes"] == ["cn028"])
+    assert size(incident["change"]) == pytest.approx(size(0.08), abs=0.03)
+    assert max(map(float, re.findall(r"([\d.]+) us", incident["summary"]))) < 3, "told by a wild run"
+
+
+def test_every_fault_is_told_as_large_enough_to_matter(cluster):
+    for incident in cluster.sized:
+        assert size(incident["change"]) >= 0.025, incident["summary"]
 
 
 def test_the_map_gives_an_incidents_nodes_its_figure(cluster):

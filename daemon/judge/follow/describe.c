@@ -81,23 +81,28 @@ size_t describe_job(struct detector *detector, struct finding *finding,
 }
 
 /* Of the bad samples in the series that has most of them, so that like is set beside like. Those
- * that met another fault too are left out, if some did not. */
+ * that met another fault too are left out, if some did not. Where others hide a steady fault, only
+ * wild runs seem to show it, so all count as bad. NAN if none shows it. */
 static double bad_value(struct detector *detector, const struct entries *entries, size_t first,
                         size_t end, const struct view *view, int cell)
 {
     enum { ENOUGH = 3 };
-    size_t alone = 0;
+    size_t shown = 0, alone = 0;
     for (size_t i = first; i < end && alone < ENOUGH; i++)
-        alone += met_no_other(&detector->kept[entries->items[i].index], view) &&
-                 sample_ratio(detector, entries->items[i], view, cell) > 0;
+        if (sample_ratio(detector, entries->items[i], view, cell) > 0) {
+            shown++;
+            alone += met_no_other(&detector->kept[entries->items[i].index], view);
+        }
+    bool is_hidden = cell_is_steady(cell) && alone == 0 && shown > 0;
     size_t *counts = xcalloc(detector->yardstick->series_count, sizeof *counts), series = 0,
            count = 0;
     const struct observation **bad = xcalloc(end - first + 1, sizeof(void *));
     for (size_t i = first; i < end; i++) {
         const struct kept *kept = &detector->kept[entries->items[i].index];
         const struct observation *seen = &kept->seen;
-        if (isinf(seen->slowness) || (alone == ENOUGH && !met_no_other(kept, view)) ||
-            sample_ratio(detector, entries->items[i], view, cell) <= 0)
+        bool is_bad = is_hidden ? residual_left(kept, view, &(double){ 0 })
+                                : sample_ratio(detector, entries->items[i], view, cell) > 0;
+        if (!is_bad || isinf(seen->slowness) || (alone == ENOUGH && !met_no_other(kept, view)))
             continue;
         bad[count++] = seen;
         if (++counts[seen->series] >= counts[series])

@@ -28,6 +28,7 @@ struct readings {
     double expected[MOST_READINGS]; /* slowness */
     size_t count;
     bool are_twice;
+    bool met_others;                /* which may have explained the fault away */
     double loads, lulls, variances; /* sums */
 };
 
@@ -85,14 +86,16 @@ struct fitted fitted_size(struct detector *detector, const struct entries *entri
                 (cell_is_steady(cell) || sample_ratio(detector, entry, view, cell) > 0)) {
                 add_reading(&read, detector, &kept->seen, value);
                 read.are_twice = entry.twice;
+                read.met_others |= !met_no_other(kept, view);
             }
         }
     double n = fmax((double)read.count, 1), size = shift_size(cell);
     double sorted[MOST_READINGS];
     memcpy(sorted, read.values, read.count * sizeof *sorted);
     double median = robust_median(sorted, read.count);
-    bool is_beyond_grid = (median < size && cell < first_cell(detector) + SHIFT_SHARES) ||
-                          (median > size && cell >= SHIFT_CELLS - SHIFT_SHARES);
+    bool is_beyond_grid =
+        (median < size && cell < first_cell(detector) + SHIFT_SHARES && !read.met_others) ||
+        (median > size && cell >= SHIFT_CELLS - SHIFT_SHARES);
     /* Once a change has reached both ends of every pair, that is what it costs. */
     bool is_twice = read.are_twice && view->own && view->own->weight == 0 &&
                     fabs(median / 2 - size) < SLACK * size;
