@@ -178,19 +178,41 @@ static bool has_seat(const struct seated_pair *pair, struct seat seat)
     return !memcmp(&pair->a, &seat, sizeof seat) || !memcmp(&pair->b, &seat, sizeof seat);
 }
 
-/* Among a few nodes, a slow one at the end of its row would pass for a block. */
-static bool is_one_node_apart(const struct blocks *blocks, const struct seated_pair *pairs,
-                              size_t count)
+/* Among a few nodes, a slow one at the end of its row would pass for a block. If all the furthest
+ * pairs have one node, takes its pairs out. Returns how many are left. */
+static size_t drop_lone_node(const struct blocks *blocks, struct seated_pair *pairs, size_t count)
 {
     const struct seated_pair *first = NULL;
     bool all_of_a = true, all_of_b = true;
     for (const struct seated_pair *pair = pairs; pair < pairs + count; pair++)
-        if (distance(blocks, pair->a, pair->b) > 0) {
+        if (distance(blocks, pair->a, pair->b) == blocks->count) {
             first = first ? first : pair;
             all_of_a &= has_seat(pair, first->a);
             all_of_b &= has_seat(pair, first->b);
         }
-    return all_of_a || all_of_b;
+    if (!first || !(all_of_a || all_of_b))
+        return count;
+    struct seat lone = all_of_a ? first->a : first->b;
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!has_seat(&pairs[i], lone))
+            pairs[kept++] = pairs[i];
+    return kept;
+}
+
+/* Adds all that are worth it, and starts over without any node that they set apart by itself. */
+static void add_cuts(struct blocks *blocks, struct seated_pair *pairs, size_t *count, bool nests)
+{
+    const struct blocks known = *blocks;
+    size_t tried;
+    do {
+        tried = *count;
+        *blocks = known;
+        while (add_cut(blocks, pairs, tried, nests))
+            continue;
+        if (blocks->count > known.count)
+            *count = drop_lone_node(blocks, pairs, tried);
+    } while (*count < tried);
 }
 
 struct blocks blocks_learn(struct seated_pair *pairs, size_t count, struct blocks known)
@@ -209,12 +231,11 @@ struct blocks blocks_learn(struct seated_pair *pairs, size_t count, struct block
     /* Few pairs lie near a pod's edge, so it is found again among the edges of the leaves. */
     struct blocks blocks = known;
     if (known.count == 0) {
-        while (add_cut(&blocks, pairs, count, false))
-            continue;
-        blocks.count = is_one_node_apart(&blocks, pairs, count) ? 0 : MIN(blocks.count, 1U);
+        add_cuts(&blocks, pairs, &count, false);
+        blocks.count = MIN(blocks.count, 1U);
     }
-    while (blocks.count > 0 && add_cut(&blocks, pairs, count, true))
-        continue;
+    if (blocks.count > 0)
+        add_cuts(&blocks, pairs, &count, true);
 
     for (size_t place = 0; place <= blocks.count && blocks.count > 0; place++) {
         size_t found = 0;

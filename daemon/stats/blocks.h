@@ -51,5 +51,5 @@ struct seated_pair {
     double slowness;
 };
 
-/* Goes on from the cuts that are known, if any. Overwrites the pairs' wild values. */
+/* Goes on from the cuts that are known, if any. Overwrites the pairs. */
 struct blocks blocks_learn(struct seated_pair *pairs, size_t count, struct blocks known);

@@ -86,6 +86,24 @@ TEST(nor_does_the_first_of_eight_nodes_though_it_has_a_quarter_of_the_pairs)
     assert_int_equal(blocks_learn(pairs, PAIRS, from_one).count, 0);
 }
 
+/* Two leaves of six, and a slow node that has a row of names to itself. */
+TEST(a_slow_node_beyond_the_leaves_is_no_further_level)
+{
+    struct random random = { 1 };
+    struct seated_pair pairs[PAIRS];
+    for (size_t i = 0; i < PAIRS; i++) {
+        int a = (int)random_below(&random, 12), b = (a + 1 + (int)random_below(&random, 11)) % 12;
+        pairs[i] = (struct seated_pair){ { 1, a + 1 }, { 1, b + 1 }, 0.2 * (a / 6 != b / 6) };
+        if (i % 5 == 0)
+            pairs[i] = (struct seated_pair){ { 1, a + 1 }, { 2, 1 }, 1.2 };
+        pairs[i].slowness += 0.02 * random_normal(&random);
+    }
+    struct blocks blocks = blocks_learn(pairs, PAIRS, from_one);
+    assert_int_equal(blocks.count, 1);
+    assert_int_equal(blocks.cuts[0].width, 6);
+    assert_true(fabs(blocks.steps[1] - blocks.steps[0] - 0.2) < 0.02);
+}
+
 /* Few pairs have a node at a leaf's edge, so cuts a node or two off fit about as well. */
 TEST(of_cuts_that_fit_alike_the_one_from_the_first_name_is_taken)
 {
@@ -114,6 +132,7 @@ int main(void)
         cmocka_unit_test(of_cuts_that_fit_alike_the_one_from_the_first_name_is_taken),
         cmocka_unit_test(noise_and_a_slow_node_make_no_blocks),
         cmocka_unit_test(nor_does_the_first_of_eight_nodes_though_it_has_a_quarter_of_the_pairs),
+        cmocka_unit_test(a_slow_node_beyond_the_leaves_is_no_further_level),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -329,6 +329,13 @@ TEST(a_node_three_times_as_slow_is_not_learned_as_a_long_path)
     assert_true(run_sequence(40632, false));
 }
 
+/* It was renamed, and imported samples from before its incident show it slow. */
+TEST(nor_is_one_that_has_a_row_of_names_to_itself)
+{
+    assert_true(run_sequence(2812, false));
+    assert_true(run_sequence(9231, false));
+}
+
 /* Retention has taken the node's healthy past, so a rejudging is one job short of proof. */
 TEST(a_rejudging_does_not_end_a_fault_that_it_still_suspects)
 {
@@ -347,6 +354,7 @@ int main(void)
         cmocka_unit_test(a_slow_node_is_told_and_nothing_is_lost_whatever_the_order),
         cmocka_unit_test(a_regrouping_takes_no_level_from_a_suspect),
         cmocka_unit_test(a_node_three_times_as_slow_is_not_learned_as_a_long_path),
+        cmocka_unit_test(nor_is_one_that_has_a_row_of_names_to_itself),
         cmocka_unit_test(a_rejudging_does_not_end_a_fault_that_it_still_suspects),
         cmocka_unit_test(a_regrouping_takes_no_fault_out_of_samples_that_lack_it),
     };
