@@ -89,7 +89,9 @@ class Episodes:
         self.site.write("next-value", f"value {value}\n").replace(self.site.folder / "value")
 
     def states(self):
-        return [state for (state,) in self.site.sql("SELECT state FROM incidents WHERE confirmed ORDER BY id")]
+        """Of each episode so far. One that comes soon after another opens the same incident again."""
+        events = [event for (event,) in self.site.sql("SELECT event FROM events")]
+        return ["resolved"] * events.count("resolved") + ["open"] * (events.count("opened") - events.count("resolved"))
 
     def advance(self, may_begin=True):
         """Returns whether all that began is over."""
@@ -134,10 +136,8 @@ def test_seeded_kills_lose_and_double_no_job_incident_or_alert(site):
         return {(alert["event_id"], alert["incident"]["id"], alert["event"]) for alert in alerts(site)}
 
     wait_for(lambda: len(events()) >= 2 * episodes.count, "the alerts")
-    assert sorted(event[1:] for event in events()) == [
-        (number, event) for (number,) in site.sql("SELECT id FROM incidents WHERE confirmed ORDER BY id")
-        for event in ("opened", "resolved")]
-    print(f"{kills} kills: {len(done)} jobs, {episodes.count} incidents and {len(events())} alerts, each once;"
+    assert [event[1:] for event in sorted(events())] == [(1, "opened"), (1, "resolved")] * episodes.count
+    print(f"{kills} kills: {len(done)} jobs, {episodes.count} faults and {len(events())} alerts, each once;"
           f" {len(alerts(site)) - len(events())} alerts sent again under their ids")
 
 

@@ -269,7 +269,10 @@ static void (*const actions[])(void) = {
 
 static void await(bool is_told, const char *complaint)
 {
-    for (int i = 0; i < SWEEPS_TO_TELL && !model.is_accepted && (model.told != 0) != is_told; i++)
+    /* Imports may have shown the node slow only at times, and then a good sample proves less. */
+    bool is_erratic = model.told && site_incident(site, model.told).kind == KIND_ERRATIC;
+    int sweeps = is_erratic ? 2 * SWEEPS_TO_TELL : SWEEPS_TO_TELL;
+    for (int i = 0; i < sweeps && !model.is_accepted && (model.told != 0) != is_told; i++)
         pass_time(1);
     expect(model.is_accepted || (model.told != 0) == is_told, complaint);
 }
