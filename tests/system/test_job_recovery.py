@@ -219,10 +219,15 @@ def test_the_spool_is_pruned_but_the_output_of_failures_is_kept(site, limit):
 
 
 def footprint(site, daemon):
-    process = Path(f"/proc/{daemon.process.pid}")
+    """The least of many readings, since a pass of the judge takes a megabyte and gives it back."""
+    process, readings = Path(f"/proc/{daemon.process.pid}"), []
+    for _ in range(200):
+        memory = int(process.joinpath("status").read_text().split("RssAnon:")[1].split()[0])
+        readings.append((memory, len(os.listdir(process / "fd"))))
+        time.sleep(0.01 if SOAK else 0)
     return {
-        "memory KiB": int(process.joinpath("status").read_text().split("RssAnon:")[1].split()[0]),
-        "descriptors": min(len(os.listdir(process / "fd")) for _ in range(200)),
+        "memory KiB": min(memory for memory, _ in readings),
+        "descriptors": min(descriptors for _, descriptors in readings),
         "WAL KiB": (site.state / "plumbline.db-wal").stat().st_size // 1024,
         "spool folders": len(os.listdir(site.state / "spool")),
     }
