@@ -351,6 +351,12 @@ TEST(a_regrouping_takes_no_fault_out_of_samples_that_lack_it)
     assert_true(run_sequence(40033, false));
 }
 
+/* The judge has started afresh when an import shows the node slow before its accepted incident. */
+TEST(a_fault_is_no_worse_for_having_begun_earlier)
+{
+    assert_true(run_sequence(52421, false));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -360,6 +366,7 @@ int main(void)
         cmocka_unit_test(nor_is_one_that_has_a_row_of_names_to_itself),
         cmocka_unit_test(a_rejudging_does_not_end_a_fault_that_it_still_suspects),
         cmocka_unit_test(a_regrouping_takes_no_fault_out_of_samples_that_lack_it),
+        cmocka_unit_test(a_fault_is_no_worse_for_having_begun_earlier),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -351,7 +351,7 @@ void choose_culprits(struct detector *detector)
             continue;
         struct finding *finding = describe_finding(detector, hearing.candidate, &hearing.fit,
                                                    &hearing.view, culprit, arena);
-        if (may_be_distance(detector, &hearing, finding))
+        if (may_be_distance(detector, &hearing, finding) || is_known_from_later(detector, finding))
             continue;
         findings_add(&found, detector->judge->pass_arena, finding);
         *array_push(proven, count) = hearing;

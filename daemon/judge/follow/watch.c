@@ -100,13 +100,27 @@ static bool have_same_samples(const struct culprit *a, const struct culprit *b)
     return a->from_path == b->from_path && a->kind != CULPRIT_NEIGHBOURS && culprits_match(a, b);
 }
 
+static bool stands_for_same(const struct watch *watch, const struct finding *finding)
+{
+    return stands(watch) && finding_is_failing(watch->finding) == finding_is_failing(finding) &&
+           have_same_samples(&watch->finding->culprit, &finding->culprit);
+}
+
+bool is_known_from_later(const struct detector *detector, const struct finding *finding)
+{
+    for (size_t i = 0; i < detector->watch_count; i++)
+        if (detector->watches[i]->finding->began_us > detector->cursor_us &&
+            stands_for_same(detector->watches[i], finding))
+            return true;
+    return false;
+}
+
 static void follow_lesser_fault(struct detector *detector, struct finding *finding)
 {
     for (size_t i = 0; i < detector->watch_count; i++) {
         struct watch *watch = detector->watches[i];
         const struct finding *lesser = watch->finding;
-        if (!stands(watch) || finding_is_failing(lesser) || finding_is_failing(finding) ||
-            !have_same_samples(&lesser->culprit, &finding->culprit))
+        if (finding_is_failing(finding) || !stands_for_same(watch, finding))
             continue;
         finding->former_size = watch->effect.size;
         finding->fit_size = finding->first_size = watch->effect.told_size + finding->fit_size;
