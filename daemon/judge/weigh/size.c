@@ -115,6 +115,15 @@ struct fitted fitted_size(struct detector *detector, const struct entries *entri
                             .toll = toll_of(&read, detector->measure, median) };
 }
 
+/* Suspects do not count: nobody is told of them. */
+static bool met_another_finding(const struct kept *kept, const struct view *view)
+{
+    for (size_t i = 0; i < kept->effect_count; i++)
+        if (kept->effects[i] != view->own && kept->effects[i]->weight == 0)
+            return true;
+    return false;
+}
+
 double plain_size(const struct detector *detector, const struct entries *entries, size_t first,
                   size_t end, const struct view *view, double fit)
 {
@@ -122,7 +131,7 @@ double plain_size(const struct detector *detector, const struct entries *entries
     size_t count = 0;
     for (size_t i = first; i < end; i++) {
         const struct kept *kept = &detector->kept[entries->items[i].index];
-        if (purity(kept, entries->items[i], view) == 2)
+        if (!entries->items[i].twice && !met_another_finding(kept, view))
             values[count++] =
                 kept->seen.slowness - yardstick_expected(detector->yardstick, &kept->seen);
     }
