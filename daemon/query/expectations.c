@@ -172,10 +172,11 @@ int expectations_choose(struct expectations *expectations, const struct measure 
         return yardstick_recall(yardstick, survey->store, &levels, survey->arena, err);
     if (measure->better != BETTER_NEITHER && learn(expectations, time_us, err) < 0)
         return -1;
+    /* The judge's level can only have got better since. One that seems to have been better then
+     * is that of a few nodes that had got faster. */
     for (size_t i = 0; i < levels.count; i++) {
         struct series *series = series_of(yardstick, &levels.items[i]);
-        if (isnan(series->level))
-            series->level = levels.items[i].slowness;
+        series->level = fmax(series->level, levels.items[i].slowness);
     }
     return 0;
 }

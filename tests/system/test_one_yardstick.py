@@ -21,7 +21,8 @@ pytestmark = [pytest.mark.soak, pytest.mark.large]
 # In 5227, only four met it alone. In 4117, a roll-out lies nearly wholly under other faults.
 # In 5178, a leaf's fault first shows beyond its pod. In 5281, a slow link looks like a leaf that is slow at times.
 # In 6042, a link lies behind leaves that seem slow at times. In 8109, the last job confirms a node beside suspects.
-HARD_SEEDS = [25, 56, 78, 99, 107, 3023, 3035, 3047, 3049, 3140, 4117, 4130, 5178, 5227, 5281, 6042, 8109]
+# In 4147, a node was last bad some days ago, when half of the nodes had just got faster.
+HARD_SEEDS = [25, 56, 78, 99, 107, 3023, 3035, 3047, 3049, 3140, 4117, 4130, 4147, 5178, 5227, 5281, 6042, 8109]
 SEEDS = [*range(1, 13), *HARD_SEEDS] if SOAK else [1, 6, 3035, 3047]
 FILES = ("first.ibnetdiscover", "routes.dump_fts", "later.ibnetdiscover", "facts.csv", "samples.csv")
 NODES = [f"n{i:02}" for i in range(32)]
