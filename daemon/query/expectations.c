@@ -172,8 +172,8 @@ int expectations_choose(struct expectations *expectations, const struct measure 
         return yardstick_recall(yardstick, survey->store, &levels, survey->arena, err);
     if (measure->better != BETTER_NEITHER && learn(expectations, time_us, err) < 0)
         return -1;
-    /* The judge's level can only have got better since. One that seems to have been better then
-     * is that of a few nodes that had got faster. */
+    /* The judge's level never gets much worse. One that seems to have been better then is that of
+     * some nodes that had got faster. */
     for (size_t i = 0; i < levels.count; i++) {
         struct series *series = series_of(yardstick, &levels.items[i]);
         series->level = fmax(series->level, levels.items[i].slowness);

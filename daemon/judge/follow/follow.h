@@ -32,8 +32,7 @@ void describe_past(struct detector *detector, struct finding *finding);
 struct watch *watch_finding(struct detector *detector, struct finding *finding);
 /* If a pair is at fault and shares nodes with one that was before, those nodes are. */
 void narrow_by_pairs(const struct detector *detector, struct culprit *culprit, bool is_failing);
-/* Samples that came late may show a stored fault before its onset. It has not got worse for that.
- */
+/* Late samples may show a stored fault before its onset. It has not got worse for that. */
 bool is_known_from_later(const struct detector *detector, const struct finding *finding);
 void confirm_finding(struct detector *detector, const struct candidate *candidate,
                      const struct fit *fit, struct finding *finding);

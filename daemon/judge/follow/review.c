@@ -16,8 +16,7 @@ static const double RECOVERY = 0.75;
 static const int64_t QUIET_US = 2 * DAY_US;
 /* All candidates are weighed again when an effect has moved by this share of its size. */
 static const double NEW_SIZE = 0.08;
-/* A review looks at the latest bad jobs: fewer where they are large. A steady fault has its week.
- */
+/* A review looks at the latest bad jobs, fewer if they are large, or at a steady fault's week. */
 enum { MOST_REVIEWED_JOBS = 48, REVIEWED_SAMPLES = 512 };
 
 /* The stretch of a finding's entries that has its fault, and how surely the rest have not. */
